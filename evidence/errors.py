@@ -1,0 +1,41 @@
+"""Every error that the product raises on purpose.
+
+A message names the cause and the remedy. It writes a field or option in backticks (`sd_diff`),
+which the command line shows as `--sd-diff`, and puts the user's own text in double quotes.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+
+class EvidenceError(Exception):
+    """The base of all errors that a user can mend."""
+
+
+class InputError(EvidenceError, ValueError):
+    """A value, file or option that cannot be used as given."""
+
+
+class NotFoundError(EvidenceError, LookupError):
+    """An effect, study, result or entry that the ledger does not hold."""
+
+
+class LedgerError(EvidenceError):
+    """A ledger that cannot be opened, read or written."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in one row of input. `row` counts from 0 within the rows that were handed in."""
+
+    row: int
+    field: str
+    message: str
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the closest known name, or nothing when none is close."""
+    spellings = {candidate.casefold(): candidate for candidate in known}
+    close = get_close_matches(name.casefold(), spellings, n=1)
+    return f' Did you mean "{spellings[close[0]]}"?' if close else ""
