@@ -1,0 +1,1 @@
+"""The words that every layer shares: fields, frozen records and notation."""

@@ -1,0 +1,128 @@
+"""What all results share: they are frozen, and turn into JSON and data frames."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, overload
+
+import orjson
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = TypeVar("Row", bound="Record")
+Columns = dict[str, list[Any]]
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Record:
+    """The base of every result. Declare one with `@dataclass(frozen=True, repr=False)`.
+
+    None stands for what is undefined. A name that Python reserves ends in "_", which JSON and
+    data frames drop. `rows_field` names the attribute that `to_frame` lays out.
+    """
+
+    rows_field: ClassVar[str | None] = None
+
+    def to_json(self, *, indent: bool = False) -> str:
+        options = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_SERIALIZE_NUMPY
+        return orjson.dumps(self, _plain, options | (orjson.OPT_INDENT_2 * indent)).decode()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same as `to_json`, as dicts and lists."""
+        plain: dict[str, Any] = orjson.loads(self.to_json())
+        return plain
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The result's rows or, where it has none, the result as one row."""
+        rows = getattr(self, self.rows_field) if self.rows_field else None
+        return _frame([self] if rows is None else rows)
+
+    def __repr__(self) -> str:
+        shown = (
+            f"{field.name}={_brief(value)}"
+            for field in dataclasses.fields(self)
+            if field.repr and (value := getattr(self, field.name)) is not None
+        )
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+class Rows(Sequence[Row]):
+    """Flat records kept as columns, and made into objects only when they are looked at."""
+
+    def __init__(self, kind: type[Row], columns: Mapping[str, list[Any]]) -> None:
+        self._kind = kind
+        self._columns = [columns[name] for name in _names(kind)]
+        self._span = range(len(self._columns[0]))
+
+    def __len__(self) -> int:
+        return len(self._span)
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Row | Self:
+        if isinstance(index, slice):
+            part = object.__new__(type(self))
+            part._kind, part._columns, part._span = self._kind, self._columns, self._span[index]
+            return part
+        at = self._span[index]
+        return self._kind(*(column[at] for column in self._columns))
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self._kind, *self._cut())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} × {self._kind.__name__}>"
+
+    def columns(self) -> Columns:
+        return dict(zip(_names(self._kind).values(), self._cut(), strict=True))
+
+    def to_frame(self) -> "pd.DataFrame":
+        return _frame(self)
+
+    def _cut(self) -> list[list[Any]]:
+        span = self._span
+        if span.step != 1:
+            return [[column[at] for at in span] for column in self._columns]
+        return [column[span.start : span.stop] for column in self._columns]
+
+
+@cache
+def _names(kind: type[Record]) -> dict[str, str]:
+    """Each attribute with its name outside Python."""
+    return {field.name: field.name.rstrip("_") for field in dataclasses.fields(kind)}
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, Rows):
+        names = tuple(_names(value._kind).values())
+        return [dict(zip(names, row, strict=True)) for row in zip(*value._cut(), strict=True)]
+    omitted = getattr(value, "omitted_if_none", ())
+    return {
+        public: item
+        for name, public in _names(type(value)).items()
+        if (item := getattr(value, name)) is not None or name not in omitted
+    }
+
+
+def _frame(rows: Sequence[Record]) -> "pd.DataFrame":
+    import pandas as pd
+
+    if isinstance(rows, Rows):
+        return pd.DataFrame(rows.columns())
+    return pd.json_normalize([row.to_dict() for row in rows], sep="_")
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if isinstance(value, tuple | list):
+        if value and isinstance(value[0], Record):
+            return f"<{len(value)} × {type(value[0]).__name__}>"
+        return f"({', '.join(map(_brief, value))})"
+    return repr(value)

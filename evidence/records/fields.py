@@ -1,0 +1,164 @@
+"""The one vocabulary: each field is an option, a file column, a keyword and a form field."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+from evidence.errors import InputError, nearest
+from evidence.records import values
+
+T = TypeVar("T")
+
+CORRECTIONS = {"aicc": "AICc", "aic": "AIC", "bic": "BIC"}
+DEFAULT_CORRECTION = "aicc"
+
+
+class Group(StrEnum):
+    """What a field describes."""
+
+    NAME = "name"  # which effect, study, sample and outcome a result belongs to
+    STUDY = "study"
+    RESULT = "result"
+    SUMMARY = "summary"  # the numbers of a summary form
+    TABLE = "table"  # the inputs that are first reduced to two model fits
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    group: Group
+    read: Callable[[object], object]
+    help: str
+    choices: tuple[str, ...] = ()
+
+    def parse(self, value: object) -> object:
+        """The value as the ledger keeps it, or None where it is blank."""
+        if value is None or (isinstance(value, str) and not value.strip()):
+            return None
+        return checked(self.name, self.read, value)
+
+
+def checked(name: str, read: Callable[[object], T], value: object) -> T:
+    """Read one value, with an error that names the field or option."""
+    try:
+        return read(value)
+    except ValueError as fault:
+        shown = "".join(c if c.isprintable() else "?" for c in str(value)[:60])
+        raise InputError(f'`{name}` {fault}, but is "{shown}".') from None
+
+
+def _choice(name: str, group: Group, help: str, words: str, **synonyms: str) -> Field:
+    choices = tuple(words.split())
+    spellings = {other: word for word, others in synonyms.items() for other in others.split()}
+    spellings = {other: word.replace("_", "-") for other, word in spellings.items()}
+    return Field(name, group, values.choice(choices, spellings), help, choices)
+
+
+def _flag(name: str, group: Group, help: str) -> Field:
+    return Field(name, group, values.flag, help, ("yes", "no"))
+
+
+def _summary(name: str, read: Callable[[object], object], help: str) -> Field:
+    return Field(name, Group.SUMMARY, read, help)
+
+
+def _table(name: str, help: str) -> Field:
+    return Field(name, Group.TABLE, values.as_given, help)
+
+
+_ALL = (
+    Field("effect", Group.NAME, values.name, "The claim under test."),
+    Field("study", Group.NAME, values.name, "The piece of research."),
+    Field("sample", Group.NAME, values.name, "The participants, if not the study's own."),
+    Field("outcome", Group.NAME, values.name, "What tells a sample's results apart."),
+    Field("date", Group.STUDY, values.date, "When the study was done; a year is enough."),
+    Field("lab", Group.STUDY, values.name, "Who did the study."),
+    Field("citation", Group.STUDY, values.text, "Where the study is reported."),
+    _flag("preregistered", Group.STUDY, "Whether the study was preregistered."),
+    _flag("published", Group.STUDY, "Whether the study is published."),
+    _flag("primary", Group.RESULT, "Whether this is the result that counts for its sample."),
+    _choice("role", Group.RESULT, "The study's part in this effect.", "original replication"),
+    Field("notes", Group.RESULT, values.text, "Anything else worth keeping."),
+    _summary("n1", values.size, "Size of group 1, the treatment."),
+    _summary("mean1", values.number, "Mean of condition 1."),
+    _summary("sd1", values.spread, "SD of condition 1."),
+    _summary("n2", values.size, "Size of group 2, the control."),
+    _summary("mean2", values.number, "Mean of condition 2; the difference is 1 minus 2."),
+    _summary("sd2", values.spread, "SD of condition 2."),
+    _summary("n", values.size, "Participants; for two model fits, independent observations."),
+    _summary("mean", values.number, "Mean of one sample."),
+    _summary("sd", values.positive, "SD of one sample."),
+    _summary("null", values.number, "The mean under no effect; 0 unless given."),
+    _summary("r", values.correlation, "A correlation, or that between paired scores."),
+    _summary("sd_diff", values.positive, "SD of the paired differences."),
+    _summary("stat", values.text, 'A reported test, such as "t(38) = 1.04".'),
+    _choice(
+        "design",
+        Group.SUMMARY,
+        "How the conditions were compared; paired means within.",
+        "between within one-sample mixed correlation",
+        between="independent between-subjects between-groups",
+        within="paired within-subjects repeated-measures",
+    ),
+    _choice("direction", Group.SUMMARY, "The sign of an F, χ² or two fits.", "positive negative"),
+    _flag("reverse", Group.SUMMARY, "Flip the sign, for a measure on which lower means more."),
+    _summary("sse1", values.positive, "Unexplained sum of squares of model 1."),
+    _summary("sse2", values.positive, "The same for model 2, the one with the effect."),
+    _summary("rsq1", values.r_squared, "R² of model 1."),
+    _summary("rsq2", values.r_squared, "R² of model 2."),
+    _summary("k1", values.size, "Parameters of model 1, the variance included."),
+    _summary("k2", values.size, "Parameters of model 2, the variance included."),
+    _summary("complexity", values.positive, "The complexity term C of the MDL correction."),
+    _summary("events1", values.count, "Events among the n1 of group 1."),
+    _summary("events2", values.count, "Events among the n2 of group 2."),
+    _summary("estimate", values.number, "An effect size or a difference."),
+    _summary("se", values.positive, "Standard error of the estimate."),
+    _summary("variance", values.positive, "Sampling variance of the estimate."),
+    _summary("ci_low", values.number, "Lower end of the estimate's 95% interval."),
+    _summary("ci_high", values.number, "Upper end of the estimate's 95% interval."),
+    _choice(
+        "metric",
+        Group.SUMMARY,
+        "The estimate's scale; z is Fisher's.",
+        "d g dz r z log-odds odds-ratio log-ratio raw",
+        g="smd",
+        dz="d-z",
+        z="fisher-z zcor",
+        log_odds="logor log-or log-odds-ratio",
+        odds_ratio="or",
+        log_ratio="logrr log-rr log-hr",
+        raw="md",
+    ),
+    _summary("lr", values.ratio, "A published ratio for the effect, taken as corrected."),
+    _table("anova", "A file with an ANOVA table: source, df, SS."),
+    _table("data", "A file of participant-level data."),
+    _table("model1", "The model without the effect."),
+    _table("model2", "The model with the effect."),
+    _table("subject", "The column that names the participant."),
+    _table("within", "The factors that vary within participants."),
+    _table("means", "The condition means, separated by commas."),
+    _table("sds", "The conditions' SDs."),
+    _table("ns", "The conditions' sizes, or one size for all."),
+    _table("mse", "The error mean square, in place of the SDs."),
+    _table("conditions", "The conditions' names."),
+    _table("contrast", "Contrast weights, one for each condition."),
+)
+
+FIELDS = {field.name: field for field in _ALL}
+
+
+def fields_of(*groups: Group) -> list[Field]:
+    return [field for field in _ALL if field.group in groups]
+
+
+def refuse_unknown(names: Iterable[str], *groups: Group) -> None:
+    """Raise for the first name that is not a field of these groups."""
+    known = [field.name for field in fields_of(*groups)]
+    for name in names:
+        if name not in known:
+            raise InputError(f'"{name}" is not a field here.{nearest(name, known)}')
+
+
+def parse_correction(value: object) -> str:
+    return checked("correction", values.choice(tuple(CORRECTIONS), {}), value)

@@ -1,0 +1,75 @@
+"""How numbers are written for people. Ratios are never shown as logs."""
+
+import math
+
+MISSING = "–"
+METRIC_NAMES = {
+    "g": "g",
+    "dz": "g_z",
+    "z": "Fisher's z",
+    "log-odds": "log odds ratio",
+    "log-ratio": "log ratio",
+    "raw": "raw difference",
+}
+
+
+def magnitude(log_value: float) -> str:
+    """A positive number from its natural log: 0.542, 14.7, 1,234 or 3.1e42."""
+    exponent = log_value / math.log(10)
+    if -3 <= exponent < 5:
+        value = math.exp(log_value)
+        return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+    whole = math.floor(exponent)
+    mantissa = round(10 ** (exponent - whole), 1)
+    return f"1.0e{whole + 1}" if mantissa >= 10 else f"{mantissa:.1f}e{whole}"
+
+
+def odds(log_ratio: float | None) -> str:
+    """The form for tables: "14.7:1" favours model 2, and "1:1.84" model 1."""
+    if log_ratio is None:
+        return MISSING
+    return f"{magnitude(log_ratio)}:1" if log_ratio >= 0 else f"1:{magnitude(-log_ratio)}"
+
+
+def favouring(log_ratio: float | None, pro: str = "an effect", con: str = "no effect") -> str:
+    """The form for sentences: "14.7 : 1 for an effect"."""
+    if log_ratio is None:
+        return "undefined"
+    if abs(log_ratio) < 0.005:
+        return "1 : 1, even"
+    return f"{magnitude(abs(log_ratio))} : 1 for {pro if log_ratio > 0 else con}"
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    """Any quantity, to so many significant digits."""
+    if value is None:
+        return MISSING
+    if 10**digits - 0.5 <= abs(value) < 1e12:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def size(value: float | None, precision: float = 1.0) -> str:
+    """An effect size, with two decimals or as many more as its `precision` (its SE) needs."""
+    if value is None:
+        return MISSING
+    decimals = max(2, math.ceil(-math.log10(2 * precision))) if precision > 0 else 2
+    if decimals > 7 or abs(value) >= 1e7:
+        return f"{value:.3g}"
+    return f"{round(value, decimals) + 0.0:.{decimals}f}"
+
+
+def interval(estimate: float | None, low: float | None, high: float | None) -> str:
+    """An estimate with its interval: "0.10 [-0.01, 0.20]"."""
+    if low is None or high is None:
+        return size(estimate)
+    middle, left, right = (size(value, (high - low) / 4) for value in (estimate, low, high))
+    return f"{middle} [{left}, {right}]"
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(words: list[str], last: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)

@@ -1,0 +1,141 @@
+"""Readers of single values. Each raises ValueError with the end of a sentence that says why."""
+
+import datetime
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from decimal import Decimal, InvalidOperation
+from numbers import Real
+
+# Squares and ratios of numbers within these bounds stay finite.
+LARGEST = 1e50
+SMALLEST = 1e-50
+LARGEST_COUNT = 1e12
+LONGEST_NAME = 500
+
+_DATE = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", re.ASCII)
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_YES = ("yes", "y", "true", "t", "1")
+_NO = ("no", "n", "false", "f", "0")
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name have in common: case and spacing do not count."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    written = str(value).strip()
+    if _CONTROL.search(written):
+        raise ValueError("must not hold control characters")
+    return written
+
+
+def name(value: object) -> str:
+    written = " ".join(text(value).split())
+    if len(written) > LONGEST_NAME:
+        raise ValueError(f"must be at most {LONGEST_NAME} characters long")
+    return written
+
+
+def number(value: object) -> float:
+    if isinstance(value, str):
+        try:
+            # Python would read "1_0" as ten.
+            read = float(value.replace("−", "-").replace("_", "?"))
+        except ValueError:
+            hint = " with a decimal point and no commas" if "," in value else ""
+            raise ValueError(f"must be a number{hint}") from None
+    elif isinstance(value, (float, Real, Decimal)) and not isinstance(value, bool):
+        read = float(value) if abs(value) <= LARGEST else math.inf  # type: ignore[operator]
+    else:
+        raise ValueError("must be a number")
+    if not abs(read) <= LARGEST:
+        raise ValueError("must be a finite number of size at most 1e50")
+    return read
+
+
+def _bounded(allows: Callable[[float], bool], rule: str) -> Callable[[object], float]:
+    def read(value: object) -> float:
+        if not allows(found := number(value)):
+            raise ValueError(rule)
+        return found
+
+    return read
+
+
+positive = _bounded(lambda x: x >= SMALLEST, "must be greater than 0")
+spread = _bounded(lambda x: x == 0 or x >= SMALLEST, "must be 0 or more")
+correlation = _bounded(lambda x: -1 < x < 1, "must lie between -1 and 1, and be neither")
+r_squared = _bounded(lambda x: 0 <= x < 1, "must be at least 0 and below 1")
+
+
+def _whole(least: int) -> Callable[[object], int]:
+    def read(value: object) -> int:
+        found = number(value)
+        if not (found.is_integer() and least <= found <= LARGEST_COUNT):
+            raise ValueError(f"must be a whole number from {least} to 1e12")
+        return int(found)
+
+    return read
+
+
+count = _whole(0)
+size = _whole(1)
+
+
+def flag(value: object) -> bool:
+    word = text(value).casefold()
+    if word not in _YES + _NO:
+        raise ValueError("must be yes or no")
+    return word in _YES
+
+
+def choice(words: tuple[str, ...], synonyms: Mapping[str, str]) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        word = re.sub(r"[\s_]+", "-", text(value).casefold())
+        word = synonyms.get(word, word)
+        if word not in words:
+            raise ValueError(f"must be {', '.join(words[:-1])} or {words[-1]}")
+        return word
+
+    return read
+
+
+def date(value: object) -> str:
+    """A year, month or day in ISO order, so that dates sort as text."""
+    if isinstance(value, datetime.date):
+        return value.isoformat()[:10]
+    if not (parts := _DATE.fullmatch(text(value))):
+        raise ValueError("must be written 2013, 2013-05 or 2013-05-21")
+    year, month, day = parts.groups()
+    try:
+        full = datetime.date(int(year), int(month or 1), int(day or 1)).isoformat()
+    except ValueError:
+        raise ValueError("must be a date that exists") from None
+    return full[: 10 if day else 7 if month else 4]
+
+
+def log_of_ratio(value: object) -> float:
+    """The natural log of 10, "10:1", "1:3" or "1e1100", which no float could hold."""
+    top, colon, bottom = str(value).partition(":")
+    try:
+        logs = [float(Decimal(part).ln()) for part in (top, bottom if colon else "1")]
+    except InvalidOperation:
+        logs = [math.nan]
+    if not all(map(math.isfinite, logs)):
+        raise ValueError("must be a ratio greater than 0, such as 14.7, 0.2 or 1:5")
+    return logs[0] - logs[1]
+
+
+def ratio(value: object) -> str:
+    log_of_ratio(value)
+    return text(value)
+
+
+def as_given(value: object) -> object:
+    """For a file, data frame or list that the form itself reads."""
+    return value

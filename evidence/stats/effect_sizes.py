@@ -1,0 +1,76 @@
+"""Effect sizes with their sampling variances, by metafor's conventions (Viechtbauer 2010)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import poch
+
+from evidence.stats.arrays import Floats
+
+Z_95 = 1.959963984540054
+LOG_ODDS_PER_D = np.pi / np.sqrt(3)
+# The size of a d of 1 on each standardised scale, which sets the width of the priors there.
+UNITS = {"g": 1.0, "dz": 1.0, "z": 0.5, "log-odds": float(LOG_ODDS_PER_D)}
+
+
+class Estimate(NamedTuple):
+    value: Floats
+    variance: Floats
+
+
+def effective_n(n1: Floats, n2: Floats) -> Floats:
+    """The m for which a difference between two means has variance σ²/m."""
+    return n1 * n2 / (n1 + n2)
+
+
+def hedges_correction(df: Floats) -> Floats:
+    """J = Γ(df/2) / (√(df/2) Γ((df - 1)/2)) (Hedges 1981); undefined for df ≤ 1."""
+    df = np.where(df > 1, df, np.nan)
+    factor: Floats = poch((df - 1) / 2, 0.5) / np.sqrt(df / 2)
+    return factor
+
+
+def hedges_g(d: Floats, df: Floats, n_effective: Floats, participants: Floats) -> Estimate:
+    """metafor's SMD for two groups, and its SMCC for paired scores or one sample."""
+    g = hedges_correction(df) * d
+    return Estimate(g, 1 / n_effective + g**2 / (2 * participants))
+
+
+def raw_score_g(d_average: Floats, r: Floats, n: Floats) -> Estimate:
+    """metafor's SMCRP: a paired difference over the root mean square of the two SDs."""
+    g = hedges_correction(2 * (n - 1) / (1 + r**2)) * d_average
+    return Estimate(g, 2 * (1 - r) / n + g**2 * (1 + r**2) / (4 * n))
+
+
+def t_from_r(r: Floats, df: Floats) -> Floats:
+    return r * np.sqrt(df / (1 - r**2))
+
+
+def r_from_t(t: Floats, df: Floats) -> Floats:
+    return t / np.sqrt(t**2 + df)
+
+
+def fisher_z(t: Floats, df: Floats) -> Estimate:
+    """atanh r, with variance 1/(n - 3), or 1/(df - 1) so that it serves a partial r too."""
+    return Estimate(np.arcsinh(t / np.sqrt(df)), 1 / np.where(df > 1, df - 1, np.nan))
+
+
+def log_odds_ratio(events1: Floats, n1: Floats, events2: Floats, n2: Floats) -> Estimate:
+    """With 0.5 added to every cell of a table that has an empty one."""
+    cells = np.array([events1, n1 - events1, events2, n2 - events2])
+    a, b, c, d = cells + 0.5 * (cells == 0).any(axis=0)
+    return Estimate(np.log(a * d / (b * c)), 1 / a + 1 / b + 1 / c + 1 / d)
+
+
+def d_from_fisher_z(z: Floats, variance: Floats) -> Estimate:
+    """d = 2r/√(1 - r²) = 2 sinh z, with the delta-method variance (Borenstein et al. 2009)."""
+    return Estimate(2 * np.sinh(z), 4 * np.cosh(z) ** 2 * variance)
+
+
+def fisher_z_from_d(d: Floats) -> Floats:
+    return np.arcsinh(d / 2)
+
+
+def d_from_log_odds(log_odds: Floats, variance: Floats) -> Estimate:
+    """The logistic conversion (Hasselblad & Hedges 1995)."""
+    return Estimate(log_odds / LOG_ODDS_PER_D, variance / LOG_ODDS_PER_D**2)
