@@ -77,7 +77,7 @@ class Groups:
 
     def running(self, operation: np.ufunc, x: Values) -> Values:
         """`operation.accumulate` within each group, so that no group's rounding reaches another."""
-        result = np.empty_like(x)
+        result: Values = np.empty_like(x)
         for _, rows in self.by_size():
             result[rows] = operation.accumulate(x[rows], axis=1)
         return result
