@@ -1,0 +1,239 @@
+"""The one reader of tables, whatever program saved them."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, zip_longest
+from os import PathLike
+from statistics import median_high
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from evidence.errors import InputError, nearest
+from evidence.files.cells import Cell, is_number, to_cell, to_text
+from evidence.files.delimited import find_delimiter, split_rows
+from evidence.files.sources import Source, Upload, check_size, decode, load
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TOP_ROWS = 60
+"""The header is looked for in this many rows that are not empty."""
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """A header and the cells under it, by column, without empty rows.
+
+    `rows` holds each row's number as a spreadsheet shows it. `overflowing` holds the positions of
+    the rows that have more cells than the header, whose columns therefore cannot be trusted.
+    """
+
+    file: str
+    header: list[str]
+    columns: list[list[Cell]]
+    rows: Sequence[int]
+    sheet: str | None = None
+    hidden: bool = False
+    header_row: int = 1
+    delimiter: str | None = None
+    encoding: str | None = None
+    overflowing: list[int] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"Table({self.sheet or self.file!r}, {len(self.rows)} rows, {self.header})"
+
+    @property
+    def overflow_advice(self) -> str:
+        return (
+            f'The row has more cells than the header. Put text that holds a "{self.delimiter}" in '
+            "quotation marks, or name the extra column."
+        )
+
+
+def read_tables(source: Source, sheets: Sequence[str] = ()) -> list[Table]:
+    """The tables of a file or data frame: one, or one for each sheet that is not empty."""
+    if not isinstance(source, str | PathLike | Upload):
+        return choose_sheets([_from_frame("data frame", source)], sheets)
+    file = load(source)
+    if is_text(file):
+        text, encoding = decode(file)
+        tables = [replace(from_text(file.name, text), encoding=encoding)]
+    elif _is_workbook(file):
+        from evidence.files.workbooks import read_sheets
+
+        tables = [
+            replace(_from_rows(file.name, rows), sheet=name, hidden=hidden)
+            for name, hidden, rows in read_sheets(file)
+        ]
+    else:
+        tables = [_from_frame(file.name, _statistical_file(file))]
+    return choose_sheets(tables, sheets)
+
+
+def is_text(file: Upload) -> bool:
+    return not (_is_workbook(file) or _is_spss(file) or _is_stata(file))
+
+
+def _is_workbook(file: Upload) -> bool:
+    return file.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def _is_spss(file: Upload) -> bool:
+    return file.data.startswith((b"$FL2", b"$FL3"))
+
+
+def _is_stata(file: Upload) -> bool:
+    return file.data.startswith(b"<stata_dta>") or file.suffix == ".dta"
+
+
+def choose_sheets(tables: list[Table], wanted: Sequence[str]) -> list[Table]:
+    """The named sheets, or with no names all that hold something."""
+    filled = [table for table in tables if table.header]
+    if not filled:
+        raise InputError(f'"{tables[0].file}" is empty.' if tables else "The file has no sheets.")
+    named = {table.sheet.strip().casefold(): table for table in filled if table.sheet}
+    for name in wanted:
+        if name.strip().casefold() not in named:
+            known = [table.sheet for table in named.values() if table.sheet]
+            advice = f" It has {', '.join(known)}." if known else " Leave `sheet` out."
+            raise InputError(
+                f'"{filled[0].file}" has no sheet "{name}".{nearest(name, known) or advice}'
+            )
+    return [named[key] for key in dict.fromkeys(n.strip().casefold() for n in wanted)] or filled
+
+
+def from_text(name: str, text: str, most: int | None = None) -> Table:
+    """The table in a text, or in its first rows."""
+    if name.lower().endswith(".json") or text[:200].lstrip().startswith(("[{", "[\n", "{")):
+        return _from_json(name, text)
+    delimiter = find_delimiter(name, text)
+    return _from_rows(name, split_rows(name, text, delimiter, most), delimiter)
+
+
+def _from_rows(name: str, rows: Sequence[Sequence[Cell]], delimiter: str | None = None) -> Table:
+    numbered = ((at, list(map(to_cell, row))) for at, row in enumerate(rows))
+    top = list(islice(((at, row) for at, row in numbered if _filled(row)), TOP_ROWS))
+    if not top:
+        return Table(name, [], [], [])
+    at, header = _find_header(top)
+    body, width = rows[at + 1 :], len(header)
+    check_size(name, cells=len(body) * width)
+    overflowing = {i for i, row in enumerate(body) if len(row) > width and _filled(row[width:])}
+    cut = [row[:width] for row in body] if max(map(len, body), default=0) > width else body
+    trim: Callable[[Any], Cell] = str.strip if delimiter else to_cell
+    columns: list[list[Cell]] = [list(map(trim, each)) for each in zip_longest(*cut, fillvalue="")]
+    columns += [[""] * len(body) for _ in range(width - len(columns))]
+    numbers: Sequence[int] = range(at + 2, at + 2 + len(body))
+    if all("" in column for column in columns):
+        empty = ("",) * width
+        kept = [i for i, row in enumerate(zip(*columns, strict=True)) if row != empty]
+        kept = sorted({*kept, *overflowing})
+        columns = [[column[i] for i in kept] for column in columns]
+        numbers = [numbers[i] for i in kept]
+        overflowing = {new for new, old in enumerate(kept) if old in overflowing}
+    return Table(
+        name,
+        header,
+        columns,
+        numbers,
+        header_row=at + 1,
+        delimiter=delimiter,
+        overflowing=sorted(overflowing),
+    )
+
+
+def _filled(row: Sequence[Cell]) -> list[int]:
+    return [at for at, cell in enumerate(row) if not isinstance(cell, str) or cell.strip()]
+
+
+def _find_header(top: list[tuple[int, list[Cell]]]) -> tuple[int, list[str]]:
+    """The first row that spans the table, below any title, and the names in it."""
+    filled = [_filled(row) for _, row in top]
+    left = min(each[0] for each in filled[len(top) // 2 :])
+    span = median_high(each[-1] - left + 1 for each in filled[len(top) // 2 :])
+    # A title is one cell, and a line such as "Author, Smith" is two.
+    enough = min(span, max(3, span // 2 + 1))
+    first = next(
+        (
+            at
+            for at, each in enumerate(filled)
+            if each[-1] - left + 1 >= enough
+            and len(each) >= min(2, span)
+            and not to_text(top[at][1][0]).startswith("# ")
+        ),
+        0,
+    )
+    names = [_name(cell) for cell in top[first][1]]
+    below = top[first + 1][1] if first + 1 < len(top) else []
+    if len(_filled(below)) > len(filled[first]) + 1 and not any(map(is_number, below)):
+        return top[first + 1][0], _join_headers(names, [_name(cell) for cell in below])
+    return top[first][0], names
+
+
+def _name(cell: Cell) -> str:
+    return " ".join((cell if isinstance(cell, str) else to_text(cell)).split())
+
+
+def _join_headers(groups: list[str], names: list[str]) -> list[str]:
+    """ "Mean" under "Control" becomes "Mean (Control)", where "Mean" alone would not be clear."""
+    joined, group = [], ""
+    for above, name in zip_longest(groups, names, fillvalue=""):
+        group = above or group
+        repeated = name and group and names.count(name) > 1
+        joined.append(f"{name} ({group})" if repeated else name or above)
+    return joined
+
+
+def _from_json(name: str, text: str) -> Table:
+    try:
+        content = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise InputError(f'"{name}" is not valid JSON: {error}.') from None
+    records = content.get("results") if isinstance(content, dict) else content
+    if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
+        raise InputError(f'"{name}" must hold a list of objects, one for each result.')
+    header = list(dict.fromkeys(key for each in records for key in each))
+    check_size(name, rows=len(records), cells=len(records) * len(header))
+    columns = [[to_cell(each.get(key)) for each in records] for key in header]
+    return Table(name, header, columns, range(1, len(records) + 1), header_row=0)
+
+
+def _from_frame(name: str, frame: pd.DataFrame) -> Table:
+    if not hasattr(frame, "notna") or frame.ndim != 2:
+        raise InputError(f"Give a path or a data frame, not a {type(frame).__name__}.")
+    check_size(name, rows=len(frame), cells=frame.size)
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    filled = frame.notna().any(axis=1).to_numpy()
+    values = frame[filled].astype(object).where(frame[filled].notna(), None)
+    columns = [list(map(to_cell, column.tolist())) for _, column in values.items()]
+    header = [_name(to_cell(each)) for each in frame.columns]
+    return Table(name, header, columns, (filled.nonzero()[0] + 1).tolist(), header_row=0)
+
+
+def _statistical_file(file: Upload) -> pd.DataFrame:
+    """An SPSS or Stata file, with a column's codes replaced by labels if they all have one."""
+    try:
+        import pyreadstat
+    except ImportError:
+        raise InputError(
+            f'Reading "{file.name}" needs an extra: pip install "evidence-ledger[spss]".'
+        ) from None
+    read = pyreadstat.read_sav if _is_spss(file) else pyreadstat.read_dta
+    try:
+        _, about = read(io.BytesIO(file.data), metadataonly=True)
+        rows = about.number_rows or 0
+        check_size(file.name, rows=rows, cells=rows * len(about.column_names))
+        frame: pd.DataFrame
+        frame, about = read(io.BytesIO(file.data))
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise InputError(f'"{file.name}" cannot be read ({error}). Save it as CSV.') from None
+    for name, labels in about.variable_value_labels.items():
+        # A rating scale with a label on every point is still a number.
+        if len(labels) < 4 and frame[name].dropna().isin(list(labels)).all():
+            frame[name] = frame[name].map(labels)
+    return frame
