@@ -95,6 +95,15 @@ def correlation_log_bf(
     return log_bf
 
 
+def posterior_log_odds(prior_probability: float, log_ratio: float) -> float:
+    """Posterior odds are the prior odds times the likelihood ratio or Bayes factor."""
+    if not 0 < prior_probability < 1:
+        raise InputError(
+            f"`prior_probability` must be above 0 and below 1, not {prior_probability:g}."
+        )
+    return math.log(prior_probability) - math.log1p(-prior_probability) + log_ratio
+
+
 def broadcast(*values: ArrayLike) -> tuple[Floats, ...]:
     """The values as float arrays of one shape."""
     return tuple(np.broadcast_arrays(*(np.asarray(value, dtype=float) for value in values)))
@@ -126,7 +135,7 @@ def _mixture_log_bf(
     def either_sign(rows: Ints, log_g: Floats) -> Floats:
         inflation = 1 + np.exp(log_g)
         log_kernel = -(df[rows] + 1) / 2 * np.log1p(t2[rows] / df[rows] / inflation)
-        return log_prior(rows, log_g) - np.log(inflation) / 2 + log_kernel
+        return np.asarray(log_prior(rows, log_g) - np.log(inflation) / 2 + log_kernel)
 
     def against_the_data(rows: Ints, log_g: Floats) -> Floats:
         # Given G, the posterior probability of the other sign is the tail of t(df + 1) beyond q.
@@ -140,7 +149,7 @@ def _mixture_log_bf(
         return two_sided
     # The two one-sided factors average to the two-sided. Only the larger can be had by subtraction.
     smaller = _log_integral(against_the_data, start, stop, step, decay)
-    larger = two_sided + np.log(2 - np.exp(smaller - two_sided))
+    larger: Floats = two_sided + np.log(2 - np.exp(smaller - two_sided))
     return np.where((t > 0) == (alternative == "positive"), larger, smaller)
 
 

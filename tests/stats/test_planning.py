@@ -1,0 +1,92 @@
+"""Planned probabilities against studies simulated score by score."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from evidence.stats import planning, reading
+from evidence.stats.groups import Groups
+from evidence.stats.planning import Studies
+from evidence.stats.pooled_bayes import pooled_log_bf
+from evidence.stats.pooling import pool
+
+RUNS = 12_000
+N = 30
+SIZES = {"between": 0.6, "within": 0.45, "correlation": 0.4}
+
+
+def simulated_t(design, size, n=N):
+    x, noise = np.random.default_rng(6).normal(size=(2, RUNS, n))
+    if design == "between":
+        return stats.ttest_ind(x + size, noise, axis=1).statistic
+    if design == "within":
+        return stats.ttest_1samp(x + size, 0, axis=1).statistic
+    r = stats.pearsonr(x, size * x + math.sqrt(1 - size**2) * noise, axis=1).statistic
+    return r * np.sqrt((n - 2) / (1 - r**2))
+
+
+def assert_agrees(planned, happened):
+    error = math.sqrt(max(happened.mean() * (1 - happened.mean()), 1e-3) / len(happened))
+    assert planned == pytest.approx(happened.mean(), abs=3.5 * error)
+
+
+@pytest.mark.parametrize("design", SIZES)
+@pytest.mark.parametrize("measure", planning.MEASURES)
+def test_chances_of_strong_weak_and_misleading_evidence(design, measure):
+    study, size, level = Studies(design, np.array([float(N)])), SIZES[design], math.log(3)
+    planned = planning.chances(study, size, level, measure, "bic")
+    for truth, chances in zip((size, 0), planned, strict=True):
+        t = simulated_t(design, truth)
+        people = 2 * N if design == "between" else N
+        evidence = {
+            "lr": people / 2 * np.log1p(t**2 / study.df) - math.log(people) / 2,
+            "bf": study.log_bf(t),
+            "fixed": study.misfit(t, 0) - study.misfit(t, size),
+        }[measure]
+        weak = np.abs(evidence) < level
+        strong = (evidence >= level) & (t > 0) if truth else evidence <= -level
+        assert_agrees(chances.strong[0], strong)
+        assert_agrees(chances.weak[0], weak)
+        assert_agrees(chances.misleading[0], ~weak & ~strong)
+
+
+@pytest.mark.parametrize("design", SIZES)
+@pytest.mark.parametrize("variance", [0, 0.02])
+def test_chance_of_showing_failure(design, variance):
+    study, size = Studies(design, np.array([float(N)])), SIZES[design]
+    t = simulated_t(design, 0)
+    y, v = study.estimate(t)
+    evidence = (size - y) ** 2 / (2 * (v + variance)) - 1
+    if not variance:
+        evidence = study.misfit(t, size) + study.correction("aicc")
+    planned = planning.failure_chance(study, size, variance, math.log(3))
+    assert_agrees(planned[0], (evidence >= math.log(3)) & (y < size))
+
+
+def test_the_smallest_n_is_that_of_a_power_analysis():
+    def power(n):
+        return 1 - Studies("between", n).cdf(stats.t.isf(0.025, 2 * n - 2), 0.5)
+
+    assert planning.smallest_n(power, 0.8) == 64  # Cohen (1988), table 2.4.1
+    assert planning.smallest_n(power, 0.01) == planning.SMALLEST_N
+    assert planning.smallest_n(lambda n: 0.7 * power(n), 0.8) is None
+
+
+def test_the_outlook_for_the_next_study():
+    y, v = np.array([0.55, -0.1, 0.4, 0.1]), np.array([0.05, 0.03, 0.04, 0.02])
+    planned = planning.outlook(y, v, 1, Studies("between", np.array([200.0])), math.log(10))
+
+    now, rng, runs = pool(y, v, Groups.single(4)), np.random.default_rng(7), 4000
+    truth = rng.normal(rng.normal(now.estimate, now.se, runs), np.sqrt(now.tau2))
+    g = rng.normal(truth, 0.1) / np.sqrt(rng.chisquare(398, runs) / 398) * (1 - 3 / 1591)
+    all_y = np.column_stack([np.tile(y, (runs, 1)), g]).ravel()
+    all_v = np.column_stack([np.tile(v, (runs, 1)), 0.01 + g**2 / 800]).ravel()
+    groups = Groups(np.full(runs, 5))
+    log_bf = pooled_log_bf(all_y, all_v, groups, np.ones(runs))
+    readings = reading.from_pooled(log_bf, pool(all_y, all_v, groups), np.full(runs, True))
+    for name, probability in planned.readings.items():
+        assert_agrees(probability, readings == name)
+    assert_agrees(planned.for_effect, log_bf >= math.log(10))
+    assert 0.05 < planned.for_effect < 0.95
