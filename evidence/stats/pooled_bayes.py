@@ -5,52 +5,57 @@ y ~ N(μ, v + τ²), μ ~ Cauchy(0, 1/√2) and τ ~ inverse-gamma(1, 0.15), on 
 the integral over μ is a Voigt profile, which leaves one smooth integral over ln τ.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
-from scipy.special import voigt_profile
 
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.groups import Groups
+from evidence.stats.mean_priors import MEAN_SCALE, Cauchy, HalfCauchy, MeanPrior, Zero
 from evidence.stats.sweep import Block, sweep
 from evidence.stats.tabulated import MARGIN, bend, subdivide
 
-MEAN_SCALE = 0.5**0.5
 TAU_SCALE = 0.15
 _NEGLIGIBLE = 11  # how far below its peak, in logs, an integrand is left out
 
 
-class MeanPrior(Protocol):
-    """A prior for μ, as the density that it implies for a normal estimate of μ."""
-
-    def log_density(self, mean: Floats, variance: Floats) -> Floats: ...
-
-    def rough_log_density(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
-        """A quick, smooth stand-in that finds where the mass is, and how far too high it can be."""
-
-
-@dataclass(frozen=True)
-class Cauchy:
-    scale: float = MEAN_SCALE
-
-    def log_density(self, mean: Floats, variance: Floats) -> Floats:
-        return np.log(voigt_profile(mean, np.sqrt(variance), self.scale), dtype=np.float64)
-
-    def rough_log_density(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
-        width2 = variance + self.scale**2
-        width = np.sqrt(width2)
-        return np.log(width / (np.pi * (width2 + mean**2))), np.log(width / self.scale)
-
-
 def pooled_log_bf(y: Floats, v: Floats, groups: Groups, unit: Floats) -> Floats:
     """Each group's log Bayes factor. `unit` is the size of one d on each group's scale."""
-    return averaged(*model_log_bfs(y, v, groups, unit, Cauchy()))
+    return averaged(*model_log_bfs(y, v, groups, unit, [Cauchy()])[0])
 
 
 def running_log_bf(y: Floats, v: Floats, groups: Groups, unit: Floats) -> Floats:
     """For each row, the log Bayes factor of its group's rows up to and including it."""
-    return averaged(*model_log_bfs(y, v, groups, unit, Cauchy(), running=True))
+    return averaged(*model_log_bfs(y, v, groups, unit, [Cauchy()], running=True)[0])
+
+
+@dataclass(frozen=True)
+class BayesParts:
+    """Log Bayes factors among four models: μ is zero or not, and τ is zero or not."""
+
+    scale: float
+    sides: str
+    log_bf: float  # either model with an effect, against no effect in any study
+    common: float  # μ against none, given τ = 0
+    random: float  # μ against none, given τ > 0
+    averaged: float  # μ against none, over both models of τ
+    heterogeneity: float  # τ > 0 against τ = 0, over both models of μ
+
+
+def bayes_parts(
+    y: Floats, v: Floats, unit: float, scales: Sequence[float] = (MEAN_SCALE,)
+) -> list[BayesParts]:
+    """One effect's Bayes factors at each prior scale, two-sided and then for a positive effect."""
+    priors = [kind(scale) for scale in scales for kind in (Cauchy, HalfCauchy)]
+    models = model_log_bfs(y, v, Groups.single(len(y)), np.array([unit]), [Zero(), *priors])
+    no_mean, found = models[0][1], []
+    for prior, (common, random) in zip(priors, models[1:], strict=True):
+        effect, none = averaged(common, random), np.zeros(1)
+        heterogeneity = averaged(random, no_mean) - averaged(common, none)
+        log_bfs = effect, common, random - no_mean, effect - averaged(none, no_mean), heterogeneity
+        found.append(BayesParts(prior.scale, prior.sides, *(x.item() for x in log_bfs)))
+    return found
 
 
 def averaged(common: Floats, random: Floats) -> Floats:
@@ -60,19 +65,31 @@ def averaged(common: Floats, random: Floats) -> Floats:
 
 
 def model_log_bfs(
-    y: Floats, v: Floats, groups: Groups, unit: Floats, prior: MeanPrior, *, running: bool = False
-) -> tuple[Floats, Floats]:
-    """The log Bayes factors of a common and of a varying effect, against y ~ N(0, v)."""
+    y: Floats,
+    v: Floats,
+    groups: Groups,
+    unit: Floats,
+    priors: Sequence[MeanPrior],
+    *,
+    running: bool = False,
+) -> list[tuple[Floats, Floats]]:
+    """For each prior, the log Bayes factors of a common and of a varying effect against none."""
     y, v = y / unit[groups.index], v / unit[groups.index] ** 2
     wanted = slice(None) if running else groups.last
     weight, weighted, null = (
         groups.running_sum(terms)[wanted] for terms in (1 / v, y / v, y**2 / v + np.log(v))
     )
     mean = weighted / weight
-    common = (weighted * mean + np.log(2 * np.pi / weight)) / 2 + prior.log_density(
-        mean, 1 / weight
-    )
+    flat = (weighted * mean + np.log(2 * np.pi / weight)) / 2
+    common = [flat + prior.log_density(mean, 1 / weight) for prior in priors]
+    random = _log_marginals(y, v, groups, priors, running)[:, wanted] + null / 2
+    return list(zip(common, random, strict=True))
 
+
+def _log_marginals(
+    y: Floats, v: Floats, groups: Groups, priors: Sequence[MeanPrior], running: bool
+) -> Floats:
+    """Of the varying effect, without the factors of 2π: a line for each prior, a column a row."""
     # Interpolation errors add up over studies, so a long group gets a finer grid.
     step = np.select([groups.sizes <= 40, groups.sizes <= 20_000], [0.25, 0.125], 0.1)
     # As τ shrinks, the likelihood rises no faster than 1/τᵏ, where k counts the studies precise
@@ -87,54 +104,55 @@ def model_log_bfs(
         tau2: Floats = np.exp(2 * (lowest[members, None] + step[members, None] * np.arange(count)))
         return tau2
 
-    random = np.empty(len(y))
+    log_sums = np.zeros((len(priors), len(y)))
     for rows, block in sweep(y, v, groups, nodes, grid, running=running):
-        deviance = block.deviance()
+        deviance = block.total("deviance", block.precision * block.surprise**2 - np.log(block.w))
         if len(rows):
-            random[rows] = _log_sum_over_tau(block, deviance, prior)
-    return common, (random + np.log(step)[groups.index])[wanted] + null / 2
+            log_sums[:, rows] = [_log_sum_over_tau(block, deviance, prior) for prior in priors]
+    log_sums += np.log(step)[groups.index]
+    return log_sums
 
 
 def _log_sum_over_tau(block: Block, deviance: Floats, prior: MeanPrior) -> Floats:
-    """The trapezoid rule in ln τ, in units of one step, with as many halvings as it needs."""
+    """The trapezoid rule in ln τ, in units of the grid's step, as fine as each peak needs.
+
+    The Voigt profile is costly, so a stand-in first shows which points can matter.
+    """
     mean, variance = block.table(block.mean), block.table(block.variance)
     rate = TAU_SCALE / np.sqrt(block.tau2)
     log_prior = block.table(np.broadcast_to(np.log(rate) - rate, block.w.shape))
-    stand_in, excess = prior.rough_log_density(mean, variance)
+    stand_in, slack = prior.rough_log_density(mean, variance)
     rough = log_prior + (np.log(2 * np.pi * variance) - deviance) / 2 + stand_in
-
-    lines, width = rough.shape
-    peak = (rough - excess).max(axis=1)
+    peak = (rough - slack).max(axis=1)
     rough -= peak[:, None]
+
     bends = bend(rough)
     bends[:, [0, -1]] = 0
-    # Between nodes, a function rises above its higher end by an eighth of its bend at most.
-    near = rough + bends / 6 > -_NEGLIGIBLE
-    # The rule errs by 2·exp(-2π²σ²/h²) on a peak of width σ: 1e-5 when the bend h²/σ² is 1.6.
-    sharpness = (bends * (rough + bends / 6 > -4)).max(axis=1)
-    halvings = np.ceil(np.log2(np.maximum(sharpness / 1.6, 1)) / 2).astype(np.int64)
+    # Between nodes, a function rises above its higher end by about an eighth of its bend at most.
+    ceiling = rough + bends / 6
+    # The rule errs by 2·exp(-2π²σ²/h²) on a peak of width σ: 1e-7 when the bend h²/σ² is 1.2.
+    sharpness = (bends * (ceiling > -3)).max(axis=1)
+    halvings = np.ceil(np.log2(np.maximum(sharpness / 1.2, 0.25)) / 2).astype(np.int64)
 
-    log_sums = np.empty(lines)
+    log_sums = np.empty(len(rough))
     for halved in np.unique(halvings).tolist():
-        chosen, parts = halvings == halved, 2**halved
-        if parts == 1:
-            (points,) = np.nonzero(((rough > -_NEGLIGIBLE) & chosen[:, None]).ravel())
-            line = points // width
-            terms, means, variances = (x.ravel()[points] for x in (rough, mean, variance))
+        chosen, tables = halvings == halved, [rough, mean, variance]
+        if halved <= 0:
+            line, keep = np.arange(len(rough)), (rough > -_NEGLIGIBLE) & chosen[:, None]
+            keep[:, 1::2] &= halved == 0
         else:
-            cells = (near[:, :-1] | near[:, 1:])[:, MARGIN:-MARGIN] & chosen[:, None]
-            line, node = np.nonzero(cells)
-            fine = [subdivide(x, line, node + MARGIN, parts) for x in (rough, mean, variance)]
-            top = Groups.of(line)
-            floor = top.max(fine[0].max(axis=1) - excess[line, node + MARGIN + 1]) - _NEGLIGIBLE
-            keep = fine[0] > floor[top.index, None]
-            keep[:, -1] = False
-            (points,) = np.nonzero(keep.ravel())
-            line = line[points // (parts + 1)]
-            terms, means, variances = (x.ravel()[points] for x in fine)
+            near = (ceiling > -_NEGLIGIBLE) & chosen[:, None]
+            line, node = np.nonzero((near[:, :-1] | near[:, 1:])[:, MARGIN:-MARGIN])
+            tables = [subdivide(table, line, node + MARGIN, 2**halved) for table in tables]
+            cells = Groups.of(line)
+            top = cells.max(tables[0].max(axis=1) - slack[line, node + MARGIN])
+            keep = tables[0] > top[cells.index, None] - _NEGLIGIBLE
+            keep[:, -1] = False  # the next cell starts here
+        points = np.flatnonzero(keep)
+        terms, means, variances = (table.ravel()[points] for table in tables)
         terms += prior.log_density(means, variances) - prior.rough_log_density(means, variances)[0]
-        each = Groups.of(line)
+        each = Groups.of(line[points // keep.shape[1]])
         largest = each.max(terms)
-        log_sums[chosen] = largest + np.log(each.sum(np.exp(terms - largest[each.index])) / parts)
-    log_sums += peak
+        total = each.sum(np.exp(terms - largest[each.index]))
+        log_sums[chosen] = peak[chosen] + largest + np.log(total / 2.0**halved)
     return log_sums

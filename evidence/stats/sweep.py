@@ -60,14 +60,6 @@ class Block:
         """The table of a running sum."""
         return self.table(self.running(name, terms))
 
-    def q(self) -> Floats:
-        """The table of Σw(y - μ)²."""
-        return self.total("q", self.precision * self.surprise**2)
-
-    def deviance(self) -> Floats:
-        """The table of Σln(v + τ²) + Σw(y - μ)²: -2 ln L at the best mean, less a constant."""
-        return self.total("deviance", self.precision * self.surprise**2 - np.log(self.w))
-
 
 def sweep(
     y: Floats,

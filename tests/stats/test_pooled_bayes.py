@@ -4,8 +4,15 @@ import pytest
 from scipy.special import logsumexp, voigt_profile
 
 from evidence.stats.groups import Groups
-from evidence.stats.pooled_bayes import Cauchy, model_log_bfs, pooled_log_bf, running_log_bf
-from tests.paths import REFERENCE
+from evidence.stats.mean_priors import Cauchy, HalfCauchy
+from evidence.stats.pooled_bayes import (
+    averaged,
+    bayes_parts,
+    model_log_bfs,
+    pooled_log_bf,
+    running_log_bf,
+)
+from tests.paths import REFERENCE, real
 from tests.stats.sample_effects import EFFECTS, estimates
 
 
@@ -56,7 +63,7 @@ def test_hard_ledgers_match_slow_integration(k, mean, tau, variance):
     rng = np.random.default_rng(k)
     v = variance * np.exp(rng.normal(0, 1, k))
     y = rng.normal(mean, np.sqrt(v + tau**2))
-    common, random = model_log_bfs(y, v, Groups.single(k), np.ones(1), Cauchy(), running=True)
+    common, random = model_log_bfs(y, v, Groups.single(k), np.ones(1), [Cauchy()], running=True)[0]
     for n in {1, 2, k // 2, k}:
         expected = slow_log_bfs(y[:n], v[:n])
         assert (common[n - 1], random[n - 1]) == pytest.approx(expected, abs=3e-4, rel=1e-14)
@@ -73,3 +80,47 @@ def test_the_unit_puts_each_effect_on_the_scale_of_d():
 
 def test_no_effects():
     assert len(running_log_bf(np.zeros(0), np.zeros(0), Groups.single(0), np.zeros(0))) == 0
+
+
+def test_the_published_power_pose_bayes_factors():
+    rows = pd.read_csv(real("power-pose.csv"))
+    both, positive = bayes_parts(rows.effectSize.to_numpy(), rows.SE.to_numpy() ** 2, 1)
+    assert np.exp(both.log_bf) == pytest.approx(27.98, abs=0.005)
+    found = np.exp([positive.common, positive.random, positive.averaged])
+    assert found == pytest.approx([89.570, 9.374, 33.136], abs=0.001)
+
+
+def test_the_bayes_factor_for_heterogeneity():
+    y, v = estimates("red-attraction-males")
+    tau = np.exp(np.arange(-6, 3, 0.02))
+    total = v + tau[:, None] ** 2
+    fit = (np.log(v / total) + y**2 / v - y**2 / total).sum(axis=1) / 2
+    no_mean = logsumexp(fit + np.log(0.02 * 0.15 / tau) - 0.15 / tau)
+    common, random = slow_log_bfs(y, v)
+    expected = np.logaddexp(random, no_mean) - np.logaddexp(common, 0)
+    assert bayes_parts(y, v, 1)[0].heterogeneity == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("k", "mean", "tau"), [(1, 0.4, 0), (12, -0.1, 0.2), (300, 0.02, 0.3), (8, 40, 30)]
+)
+def test_the_two_sides_average_to_the_two_sided_factor(k, mean, tau):
+    rng = np.random.default_rng(k)
+    v = np.exp(rng.normal(-3, 1, k))
+    y, rest = rng.normal(mean, np.sqrt(v + tau**2)), (v, Groups.single(k), np.ones(1))
+    both, positive = np.array(model_log_bfs(y, *rest, [Cauchy(0.5), HalfCauchy(0.5)]))
+    (negative,) = np.array(model_log_bfs(-y, *rest, [HalfCauchy(0.5)]))
+    assert averaged(positive, negative) == pytest.approx(both, abs=1e-4)
+
+
+def test_a_clear_effect_on_the_wrong_side():
+    rng = np.random.default_rng(0)
+    v = np.exp(rng.normal(-4, 1, 30))
+    y = rng.normal(-2, np.sqrt(v))
+    # Sums over ln μ and ln τ, with nothing integrated in closed form.
+    mu, tau = np.exp(np.arange(-22, 4, 0.1))[:, None], np.exp(np.arange(-4, 4, 0.05))
+    total = v + tau[:, None] ** 2
+    fit = (np.log(v / total) + y**2 / v - (y - mu[:, :, None]) ** 2 / total).sum(axis=2) / 2
+    prior = np.log(2 * mu * 0.5**0.5 / (np.pi * (0.5 + mu**2)) * 0.15 / tau) - 0.15 / tau
+    ((_, random),) = model_log_bfs(y, v, Groups.single(30), np.ones(1), [HalfCauchy()])
+    assert random == pytest.approx(logsumexp(fit + prior) + np.log(0.1 * 0.05), abs=1e-4)

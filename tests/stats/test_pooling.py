@@ -6,7 +6,8 @@ import pytest
 
 from evidence.errors import InputError
 from evidence.stats.groups import Groups
-from evidence.stats.pooling import METHODS, pool, pool_running
+from evidence.stats.pooling import pool, pool_running
+from evidence.stats.tau2 import METHODS
 from tests.stats.sample_effects import EFFECTS, METAFOR, estimates
 
 
