@@ -131,7 +131,8 @@ def _log_sum_over_tau(block: Block, deviance: Floats, prior: MeanPrior) -> Float
     # Between nodes, a function rises above its higher end by about an eighth of its bend at most.
     ceiling = rough + bends / 6
     # The rule errs by 2·exp(-2π²σ²/h²) on a peak of width σ: 1e-7 when the bend h²/σ² is 1.2.
-    sharpness = (bends * (ceiling > -3)).max(axis=1)
+    # A loose stand-in may hide some of the bend.
+    sharpness = ((bends + slack / 8) * (ceiling > -3)).max(axis=1)
     halvings = np.ceil(np.log2(np.maximum(sharpness / 1.2, 0.25)) / 2).astype(np.int64)
 
     log_sums = np.empty(len(rough))

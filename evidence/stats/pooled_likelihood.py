@@ -50,6 +50,7 @@ def varying_effect(y: Floats, v: Floats) -> Support:
     best, at_zero = log_likelihood(np.array([estimate, 0]))
 
     def limit(outside: float) -> float:
+        # The profile can have several peaks, so close in on the outermost crossing.
         inside = estimate
         while abs(outside - inside) > 1e-11 * moments.unit + 1e-13 * abs(inside):
             means = np.linspace(inside, outside, 65)

@@ -12,7 +12,7 @@ import numpy as np
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.groups import Groups
 
-_BLOCK_CELLS = 50_000
+_BLOCK_CELLS = 40_000
 
 
 class Block:

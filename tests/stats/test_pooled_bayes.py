@@ -124,3 +124,11 @@ def test_a_clear_effect_on_the_wrong_side():
     prior = np.log(2 * mu * 0.5**0.5 / (np.pi * (0.5 + mu**2)) * 0.15 / tau) - 0.15 / tau
     ((_, random),) = model_log_bfs(y, v, Groups.single(30), np.ones(1), [HalfCauchy()])
     assert random == pytest.approx(logsumexp(fit + prior) + np.log(0.1 * 0.05), abs=1e-4)
+
+
+def test_the_quick_voigt_profile_agrees_with_scipy():
+    mean, sd = (
+        x.ravel() for x in np.meshgrid(np.sinh(np.linspace(-9, 9, 301)), np.geomspace(1e-4, 9, 400))
+    )
+    expected = np.log(voigt_profile(mean, sd, 0.5**0.5))
+    np.testing.assert_allclose(Cauchy().log_density(mean, sd**2), expected, atol=1e-5, rtol=0)
