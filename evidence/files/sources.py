@@ -56,7 +56,9 @@ def decode(file: Upload) -> tuple[str, str]:
     """A file's text and the name of its encoding."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(file.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    matches = from_bytes(file.data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # Not the library's best guess, which takes some short UTF-8 files for Windows-1252.
+    match = max(matches, key=lambda each: each.encoding != "cp1252", default=None)
     text = "\0" if match is None else str(match)
     if match is None or "\0" in text:
         raise InputError(

@@ -1,0 +1,106 @@
+"""What the user says about a file, and the file's rows on their way to becoming results."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from evidence.records.base import Columns
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to read a file. A key of `map` or `set` may start with a sheet's name and a colon."""
+
+    map: Mapping[str, str] = field(default_factory=dict)
+    set: Mapping[str, object] = field(default_factory=dict)
+    sheets: Sequence[str] = ()
+    treatments: Sequence[str] = ()
+    originals: Sequence[str] = ()
+    skip_rows: Sequence[int] = ()
+    decimal: str | None = None
+    dates: str | None = None
+    samples: str | None = None
+
+
+def for_sheet(settings: Mapping[str, T], sheet: str | None) -> dict[str, T]:
+    """The settings for all sheets, overridden by those for this one."""
+    split = [(*key.rpartition(":")[::2], value) for key, value in settings.items()]
+    own = (sheet or "").strip().casefold()
+    return {
+        name.strip().lower().replace("-", "_"): value
+        for wanted in ("", own)
+        for scope, name, value in split
+        if scope.strip().casefold() == wanted
+    }
+
+
+@dataclass
+class Draft:
+    """One table's rows by column. Everything is keyed by position; `rows` has the file's numbers.
+
+    A role is a field, or a column such as `t` or `d` from which a field is made. A cell that
+    cannot be read is a fault, which matters only if its row comes to need it.
+    """
+
+    file: str
+    sheet: str | None
+    rows: list[int]
+    header: list[str] = field(default_factory=list)
+    how_read: list[str] = field(default_factory=list)
+    sources: dict[str, str] = field(default_factory=dict)  # each role's column
+    values: Columns = field(default_factory=dict)
+    moderators: Columns = field(default_factory=dict)
+    faults: defaultdict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    broken: dict[int, str] = field(default_factory=dict)  # rows that are unusable as a whole
+    skipped: dict[int, str] = field(default_factory=dict)  # rows that are not results
+    notes: list[tuple[int | None, str]] = field(default_factory=list)
+    refusal: str | None = None  # why the table as a whole cannot be imported yet
+    suggestion: Options | None = None  # what would lift the refusal, for the user to confirm
+    unconfirmed: bool = False  # picked out of prose, so the user has to look first
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    def column(self, role: str) -> list[Any]:
+        """A role's values, for changing in place."""
+        if role not in self.values:
+            self.values[role] = [None] * self.size
+        return self.values[role]
+
+    def get(self, role: str, at: int) -> Any:
+        return self.values[role][at] if role in self.values else None
+
+    def has(self, at: int, *roles: str) -> bool:
+        """Whether a row has something, readable or not, in each of these roles."""
+        return all(self.get(r, at) is not None or at in self.faults.get(r, ()) for r in roles)
+
+    def filled(self, role: str) -> Iterable[int]:
+        """The positions that have something in a role."""
+        if role not in self.values:
+            return ()
+        faults = self.faults.get(role, ())
+        return [at for at, each in enumerate(self.values[role]) if each is not None or at in faults]
+
+    def clear(self, at: int, *roles: str) -> None:
+        for role in roles:
+            if role in self.values:
+                self.values[role][at] = None
+                self.faults.get(role, {}).pop(at, None)
+
+    def move(self, at: int, source: str, target: str) -> None:
+        """Give a role another's cell, with its fault."""
+        self.clear(at, target)
+        self.column(target)[at] = self.get(source, at)
+        if at in self.faults.get(source, ()):
+            self.faults[target][at] = self.faults[source][at]
+        if source in self.sources:
+            self.sources.setdefault(target, self.sources[source])
+        self.clear(at, source)
+
+    def fault(self, at: int, role: str, message: str) -> None:
+        self.column(role)[at] = None
+        self.faults[role][at] = message

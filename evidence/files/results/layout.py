@@ -1,0 +1,146 @@
+"""Which column of a table plays which role."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from evidence.errors import InputError, nearest
+from evidence.files.cells import to_text
+from evidence.files.results import conditions
+from evidence.files.results.dialects import Dialect, find_dialect
+from evidence.files.results.draft import Options
+from evidence.files.results.names import COMPUTED, ESTIMATES, MODERATOR, NAMES, key
+from evidence.files.tables import Table
+from evidence.records.fields import FIELDS
+from evidence.records.notation import listed
+
+CARRYING = frozenset(
+    {
+        "mean1",
+        "mean",
+        "r",
+        "stat",
+        "t",
+        "f",
+        "events1",
+        "sse1",
+        "rsq1",
+        "estimate",
+        "lr",
+        *ESTIMATES,
+    }
+)
+"""A table with none of these roles holds no results."""
+
+
+@dataclass
+class Layout:
+    columns: dict[str, list[int]]  # more than one where a header is repeated
+    dialect: Dialect | None
+    signed_by_user: bool  # the user said which column is group 1
+    question: str | None = None
+    suggestion: Options | None = None
+
+
+def find_column(table: Table, wanted: str) -> int:
+    """The column with a header, or at a position such as "#11"."""
+    for same in (str.strip, key):
+        found = [at for at, name in enumerate(table.header) if same(name) == same(wanted) != ""]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(repeated(table, found, "FIELD"))
+    if wanted[:1] == "#" and wanted[1:9].isdecimal() and 0 < int(wanted[1:9]) <= len(table.header):
+        return int(wanted[1:9]) - 1
+    advice = nearest(wanted, table.header) or f" It has {', '.join(table.header[:40])}."
+    raise InputError(f'There is no column "{wanted}" to `map`.{advice}')
+
+
+def repeated(table: Table, columns: list[int], role: str) -> str:
+    places = listed([str(at + 1) for at in columns])
+    return (
+        f'Columns {places} are all called "{table.header[columns[0]]}". '
+        f'Choose one by its position, with `map` "{role}=#{columns[0] + 1}".'
+    )
+
+
+def lay_out(table: Table, mapped: Mapping[str, int | None], options: Options) -> Layout:
+    """`mapped` has the user's choices, with None for a role that no column is to play."""
+    dialect = find_dialect(table.header)
+    columns = _recognise(table, dialect, taken=set(mapped.values()))
+    columns = {role: found for role, found in columns.items() if role not in mapped}
+    columns |= {role: [at] for role, at in mapped.items() if at is not None}
+    chosen = {role for role, at in mapped.items() if at is not None}
+    layout = Layout(columns, dialect, signed_by_user=bool(chosen & {"mean1", "events1"}))
+    has_groups = any({f"{name}1", f"{name}2"} <= columns.keys() for name in ("mean", "events"))
+    if not (dialect or has_groups or chosen & CARRYING):
+        _use_conditions(table, layout, options)
+    # A mapped estimate or test is what the user wants read, even where the row has more.
+    if chosen & CARRYING and not dialect and not chosen & {"r", "mean", "mean1", "events1"}:
+        for role in (CARRYING - {"r"}) - chosen:
+            columns.pop(role, None)
+    return layout
+
+
+def _recognise(
+    table: Table, dialect: Dialect | None, taken: set[int | None]
+) -> dict[str, list[int]]:
+    places = defaultdict(list)
+    for at, name in enumerate(table.header):
+        if at not in taken and not name.casefold().startswith((MODERATOR, COMPUTED)):
+            places[key(name)].append(at)
+    names = {role: [key(name)] for role, name in dialect.names.items()} if dialect else NAMES
+    if not dialect and "ai" in places:  # Elsewhere "CI" is an interval.
+        names = names | {"events2": [*names["events2"], "ci"]}
+    columns = {}
+    for role, spellings in names.items():
+        for name in spellings:
+            if name in places and (name == key(role) or _suits(table, places[name][0], role)):
+                columns[role] = places[name]
+                break
+    return columns
+
+
+def _suits(table: Table, at: int, role: str) -> bool:
+    """False for a column such as "study type" that has a role's name and none of its values."""
+    if role not in FIELDS or not FIELDS[role].choices:
+        return True
+    for cell in set(table.columns[at]):
+        try:
+            if FIELDS[role].parse(to_text(cell)) is not None:
+                return True
+        except InputError:
+            continue
+    return False
+
+
+def _use_conditions(table: Table, layout: Layout, options: Options) -> None:
+    found = conditions.find_conditions(table.header)
+    wanted = [key(name) for name in options.treatments]
+    treated = [each for name in wanted for each in found if key(each.name) == name]
+    names = listed([f'"{each.name}"' for each in found])
+    if len(found) == 2 and treated:
+        assigned = conditions.assign(treated[0], found[1 - found.index(treated[0])])
+        # What the user mapped by hand stands.
+        layout.columns |= {role: [at] for role, at in assigned.items() if role not in options.map}
+        layout.signed_by_user = True
+    elif len(found) == 2:
+        layout.question = (
+            f"The headers name the conditions {names}. Say with `treatment` which is group 1: "
+            "the difference is group 1 minus group 2."
+        )
+        layout.suggestion = Options(treatments=[found[0].name])
+    elif found:
+        layout.question = f"The headers name the conditions {names}. `map` the two to compare."
+        layout.suggestion = _as_map(table, conditions.assign(*found[:2]))
+    elif counts := conditions.find_counts(table.header):
+        layout.question = (
+            "Four columns hold counts. Say with `map` which are the events and the non-events of "
+            "group 1 and of group 2."
+        )
+        layout.suggestion = _as_map(table, counts)
+
+
+def _as_map(table: Table, columns: dict[str, int]) -> Options:
+    scope = f"{table.sheet}:" if table.sheet else ""
+    return Options(map={scope + role: f"#{at + 1}" for role, at in columns.items()})

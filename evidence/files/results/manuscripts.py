@@ -1,0 +1,80 @@
+"""Results from text: a list with one test a line, or a results section."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping
+from pathlib import Path
+
+from evidence.files.results.draft import Draft
+from evidence.files.sources import check_size
+from evidence.files.statistics import Mention, find_statistics
+
+_COMMENT = re.compile(r"^[ \t]*+#.*+", re.MULTILINE)
+_LABEL = re.compile(r"(?:(?:[-*•]|\d+[.)])\s++)?(?:([^\n]{1,200}?)\s*+[:\t]\s*+)?")
+_LONGEST_TAIL = 80  # room for a p value and an effect size, but not for a sentence
+
+
+def from_text(name: str, text: str, given: Mapping[str, object]) -> Draft | None:
+    """A draft with a row for each test in a text, or None if it has none."""
+    text = _COMMENT.sub("", re.sub(r"\r\n?", "\n", text))
+    mentions = find_statistics(text)
+    if not mentions:
+        return None
+    check_size(name, rows=len(mentions))
+    lines = text.split("\n")
+    starts = [0, *(each.end() for each in re.finditer("\n", text))]
+    numbers = [bisect_right(starts, mention.start) for mention in mentions]
+    labels = [
+        _LABEL.fullmatch(text, starts[number - 1] + _indent(lines[number - 1]), mention.start)
+        if len(lines[number - 1]) < 500
+        else None
+        for number, mention in zip(numbers, mentions, strict=True)
+    ]
+    ends = (starts[number - 1] + len(lines[number - 1]) for number in numbers)
+    is_list = (
+        all(labels)
+        and all(end - each.start < _LONGEST_TAIL for end, each in zip(ends, mentions, strict=True))
+        and len(set(numbers)) == len(numbers) > sum(bool(line.strip()) for line in lines) / 2
+    )
+    draft = Draft(name, None, numbers if is_list else list(range(1, len(mentions) + 1)))
+    _add_tests(draft, mentions)
+    if is_list:
+        draft.how_read.append("a list of tests, numbered by line")
+        _name_lines(draft, [label and label[1] for label in labels], one_study="study" in given)
+        tested = set(numbers)
+        if others := [
+            str(n) for n, line in enumerate(lines, 1) if line.strip() and n not in tested
+        ]:
+            draft.notes.append((None, f"No test was found on line {', '.join(others[:50])}."))
+    else:
+        draft.how_read.append("running text, with its tests numbered in order")
+        draft.values["outcome"] = [f"test {number}" for number in draft.rows]
+        draft.unconfirmed = True
+    return draft
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _add_tests(draft: Draft, mentions: list[Mention]) -> None:
+    from evidence.files.p_values import p_mismatch
+
+    draft.values["stat"] = [each.statistic and str(each.statistic) for each in mentions]
+    for at, mention in enumerate(mentions):
+        if mention.statistic is None:
+            draft.broken[at] = f'Cannot read "{mention.text}": {mention.problem}.'
+        elif mismatch := p_mismatch(mention.statistic):
+            draft.notes.append((at, mismatch))
+
+
+def _name_lines(draft: Draft, labels: list[str | None], *, one_study: bool) -> None:
+    stem = "" if one_study else f"{Path(draft.file).stem} "
+    names = [label or f"{stem}line {row}" for label, row in zip(labels, draft.rows, strict=True)]
+    draft.values["outcome" if one_study else "study"] = names
+    if not one_study and not all(labels):
+        note = (
+            "Each line counts as a study with participants of its own. To join lines, start them "
+            'with the same label ("Exp 1: t(38) = 1.04"), or `set` one study for all.'
+        )
+        draft.notes.append((None, note))

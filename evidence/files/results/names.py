@@ -1,0 +1,81 @@
+"""The names under which columns are recognised."""
+
+import re
+import unicodedata
+
+from evidence.records.fields import Group, fields_of
+
+FIELD_NAMES = [
+    each.name for each in fields_of(Group.NAME, Group.STUDY, Group.RESULT, Group.SUMMARY)
+]
+MODERATOR = "moderator:"  # a header that starts so is never taken for a field
+COMPUTED = "computed_"  # an export's derived columns, which an import works out again
+
+ESTIMATES = {"g": "g", "d": "d", "dz": "dz", "log_odds": "log-odds", "fisher_z": "z"}
+"""Columns whose name gives the metric. Each may have its own `_se` or `_var` column."""
+
+EFFECT_DETAILS = ("effect_description", "effect_positive", "effect_smallest")
+
+# Each role's other names in metafor, R meta, RevMan Web, CMA and everyday use, the best first.
+# Case, spaces and punctuation do not count.
+_OTHER_NAMES = {
+    "effect": "effect_name",
+    "study": "study_label studlab slab study_id site author authors first_author experiment",
+    "sample": "sample_id sample_name",
+    "outcome": "outcome_name measure_name dv",
+    "date": "study_date year publication_year pub_year year_of_study",
+    "lab": "laboratory",
+    "citation": "reference full_ref",
+    "preregistered": "prereg",
+    "role": "study_type",
+    "notes": "note comment comments",
+    "n1": "n1i n.e experimental_n",
+    "mean1": "m1 m1i mean.e experimental_mean",
+    "sd1": "sd1i sd.e experimental_sd",
+    "n2": "n2i n.c control_n",
+    "mean2": "m2 m2i mean.c control_mean",
+    "sd2": "sd2i sd.c control_sd",
+    "n": "ni sample_size total_n n_total",
+    "mean": "mi m",
+    "sd": "sdi",
+    "r": "ri cor corr correlation correlation_r pearson_r",
+    "stat": "statistic test_statistic",
+    "events1": "event1 event.e ai tpos experimental_cases",
+    "events2": "event2 event.c cpos control_cases",
+    "nonevents1": "bi tneg",
+    "nonevents2": "di cneg",
+    "estimate": "yi TE effect_size es effect_estimate",
+    "se": "sei seTE std_err std_error standard_error",
+    "variance": "vi var",
+    "ci_low": "ci.lb ci_lower lower lower_ci lower_limit ci_start",
+    "ci_high": "ci.ub ci_upper upper upper_ci upper_limit ci_end",
+    "metric": "sm measure",
+    "t": "ti t_value t_stat",
+    "f": "f_value",
+    "df": "",
+    "df1": "",
+    "df2": "",
+    "d": "cohens_d cohen_d std_diff_in_means",
+    "g": "hedges_g hedgess_g smd",
+    "dz": "",
+    "log_odds": "log_or log_odds_ratio ln_or",
+    "fisher_z": "fishers_z fis",
+    **{f"{name}_se": f"se_{name}" for name in ESTIMATES},
+    **{f"{name}_var": f"var_{name} v_{name} {name}_variance" for name in ESTIMATES},
+    **dict.fromkeys(EFFECT_DETAILS, ""),
+}
+ROLES = list(dict.fromkeys([*FIELD_NAMES, *_OTHER_NAMES]))
+
+
+def key(header: str) -> str:
+    """What the spellings of one header have in common."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
+
+
+NAMES = {
+    role: [key(name) for name in (role, *_OTHER_NAMES.get(role, "").split())] for role in ROLES
+}
+# Beside "Study name", a column called "Study" holds a serial number.
+NAMES["study"].insert(0, "studyname")
+NAMES["fisher_z_se"].append("sefis")
+KNOWN = frozenset(name for names in NAMES.values() for name in names)

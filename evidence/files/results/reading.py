@@ -1,0 +1,204 @@
+"""Reading a file of results, from its bytes to drafts in the ledger's fields."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+
+from evidence.errors import InputError, nearest
+from evidence.files import dates, template
+from evidence.files.results import identity, manuscripts, pairs
+from evidence.files.results.completion import complete
+from evidence.files.results.dialects import EXPORT
+from evidence.files.results.draft import Draft, Options, for_sheet
+from evidence.files.results.layout import CARRYING, Layout, find_column, lay_out
+from evidence.files.results.names import FIELD_NAMES, KNOWN, ROLES, key
+from evidence.files.results.values import read_moderators, read_values
+from evidence.files.sources import Source, Upload, decode, load
+from evidence.files.tables import Table, choose_sheets, is_text, read_tables
+from evidence.records.fields import FIELDS
+from evidence.records.values import name_key
+
+_DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+_PAIRED_ROLES = [f"{side}_{role}" for side in pairs.ROLES for role in ROLES]
+_NOTHING = "No columns with the numbers of a result were recognised"
+
+
+def read_drafts(source: Source, options: Options) -> list[Draft]:
+    """One draft for each sheet. What is wrong with a sheet or a row is in its draft, not raised."""
+    _check(options)
+    if isinstance(source, str | PathLike | Upload):
+        source = load(source)
+        if is_text(source) and (draft := _from_prose(source, options)):
+            return [draft]
+    tables = read_tables(source)
+    scopes = [name.rpartition(":")[0] for name in (*options.map, *options.set) if ":" in name]
+    choose_sheets(tables, scopes)
+    tables = choose_sheets(tables, options.sheets)
+    if len(tables) == 1 or options.sheets:
+        drafts = [_from_table(table, options, several_sheets=len(tables) > 1) for table in tables]
+    else:
+        drafts = _from_workbook(tables, options)
+    studies = {name for draft in drafts for name in draft.values.get("study", ()) if name}
+    for name in options.originals:
+        if studies and name_key(name) not in map(name_key, studies):
+            raise InputError(
+                f'`original` "{name}" is no study in the file.{nearest(name, studies)}'
+            )
+    return drafts
+
+
+def _check(options: Options) -> None:
+    for option, known in (("map", ROLES + _PAIRED_ROLES), ("set", FIELD_NAMES)):
+        for written in getattr(options, option):
+            (name,) = for_sheet({written.rpartition(":")[2]: None}, None)
+            if name not in known:
+                raise InputError(f'There is no field "{name}" to `{option}`.{nearest(name, known)}')
+    for option, words in (("dates", dates.ORDERS), ("samples", identity.SAMPLE_RULES)):
+        if getattr(options, option) not in (None, *words):
+            raise InputError(f'`{option}` is "{words[0]}" or "{words[1]}".')
+
+
+def _from_prose(file: Upload, options: Options) -> Draft | None:
+    """The tests in a text, unless the text is a table."""
+    if options.map or file.suffix == ".json":
+        return None
+    try:
+        (top,) = read_tables(Upload(file.name, _first_lines(file)))
+    except InputError:
+        top = Table(file.name, [], [], [])
+    named = [name for name in top.header if key(name) in KNOWN]
+    if len(named) > 1 or (len(top.header) > 1 and file.suffix in (".csv", ".tsv")):
+        return None
+    given = for_sheet(options.set, None)
+    draft = manuscripts.from_text(file.name, decode(file)[0], given)
+    if draft:
+        _set_values(draft, given, keep=())
+        _finish(draft, options)
+    return draft
+
+
+def _first_lines(file: Upload) -> bytes:
+    if len(file.data) < 1_000_000:
+        return file.data
+    return "".join(decode(file)[0][:200_000].splitlines(keepends=True)[:-1]).encode()
+
+
+def _from_workbook(tables: list[Table], options: Options) -> list[Draft]:
+    """Every sheet that holds results; the others are named and passed over."""
+    drafts = [_from_table(table, options, several_sheets=True) for table in tables]
+    useful = [
+        table
+        for table, draft in zip(tables, drafts, strict=True)
+        if table.rows and not table.hidden and not (draft.refusal or "").startswith(_NOTHING)
+    ]
+    if template.RESULTS in _names(tables):
+        useful = [table for table in useful if table.sheet != template.EXAMPLES]
+    if not useful:
+        return drafts[:1]
+    if len(useful) == 1:
+        drafts = [_from_table(useful[0], options, several_sheets=False)]
+    elif "effect" in options.set:
+        raise InputError(
+            f'"{tables[0].file}" has {len(useful)} sheets of results, which `effect` would pool as '
+            "one. Leave it out to name each effect after its sheet, or choose with `sheet`."
+        )
+    else:
+        drafts = [draft for draft in drafts if draft.sheet in _names(useful)]
+    if passed := [f'"{name}"' for name in _names(tables) if name not in _names(useful)]:
+        note = f"Not read, being hidden or without results: sheet {', '.join(passed)}."
+        drafts[0].notes.append((None, note))
+    return drafts
+
+
+def _names(tables: list[Table]) -> list[str | None]:
+    return [table.sheet for table in tables]
+
+
+def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draft:
+    wanted, given = for_sheet(options.map, table.sheet), for_sheet(options.set, table.sheet)
+    draft = Draft(table.file, table.sheet, list(table.rows), table.header, _how_read(table))
+    try:
+        mapped = {role: find_column(table, name) if name else None for role, name in wanted.items()}
+    except InputError as error:
+        draft.refusal = str(error)
+        return draft
+    if stacked := pairs.stack(table, {role: at for role, at in mapped.items() if at is not None}):
+        table, mapped = stacked, {role: None for role, at in mapped.items() if at is None}
+        draft.rows = list(table.rows)
+        draft.how_read.append("an original and its replication on each row")
+    # A value that is set replaces a recognised column, and fills the gaps of a mapped one.
+    mapped = dict.fromkeys(given) | {role: at for role, at in mapped.items() if role in ROLES}
+    if stacked and "effect" in given:
+        table = _without(table, "effect")
+    layout = lay_out(table, mapped, replace(options, map=wanted))
+    notation = read_values(table, layout, options, draft)
+    if notation.mark == ",":
+        draft.how_read.append("decimal commas")
+    draft.broken |= dict.fromkeys(table.overflowing, table.overflow_advice)
+    if layout.dialect:
+        draft.how_read.append(layout.dialect.title)
+        layout.dialect.adjust(draft)
+    if layout.dialect is not EXPORT:
+        identity.skip_summaries(table, draft)
+    read_moderators(table, layout, notation, draft)
+    _set_values(draft, given, keep=tuple(layout.columns))
+    identity.name_effects(draft, given, several_sheets=several_sheets)
+    identity.name_studies(draft)
+    if layout.dialect is not EXPORT and "sample" not in given:
+        identity.name_samples(draft, options.samples)
+    _refuse_unclear(draft, layout)
+    if layout.dialect is not EXPORT and not draft.refusal:
+        means_reversed = bool(layout.dialect and layout.dialect.means_reversed)
+        complete(draft, means_reversed=means_reversed, signed_by_user=layout.signed_by_user)
+    _finish(draft, options)
+    return draft
+
+
+def _without(table: Table, name: str) -> Table:
+    kept = [at for at, each in enumerate(table.header) if each != name]
+    return replace(
+        table, header=[table.header[at] for at in kept], columns=[table.columns[at] for at in kept]
+    )
+
+
+def _how_read(table: Table) -> list[str]:
+    ways = [_ENCODINGS.get(table.encoding, table.encoding)] if table.encoding else []
+    ways += [_DELIMITERS.get(table.delimiter, table.delimiter)] if table.delimiter else []
+    return ways + ([f"header in row {table.header_row}"] if table.header_row > 1 else [])
+
+
+def _set_values(draft: Draft, given: Mapping[str, object], keep: tuple[str, ...]) -> None:
+    for name, written in given.items():
+        value = FIELDS[name].parse(written)
+        old = draft.values[name] if name in keep else [None] * draft.size
+        draft.values[name] = [value if each is None else each for each in old]
+
+
+def _refuse_unclear(draft: Draft, layout: Layout) -> None:
+    if layout.question:
+        draft.refusal, draft.suggestion = layout.question, layout.suggestion
+    elif not CARRYING & layout.columns.keys():
+        draft.refusal = (
+            f"{_NOTHING} among {', '.join(draft.header[:30])}. Name them with `map`, as in "
+            '"mean1=COLUMN", "stat=COLUMN" or "estimate=COLUMN".'
+        )
+
+
+def _finish(draft: Draft, options: Options) -> None:
+    identity.mark_originals(draft, options)
+    if options.skip_rows:
+        unwanted = set(options.skip_rows)
+        draft.skipped |= {at: "as asked" for at, row in enumerate(draft.rows) if row in unwanted}
+    missing = [
+        advice
+        for name, advice in (
+            ("effect", "Nothing names the effect: give `effect`."),
+            ("study", 'Nothing names the studies: use `map` "study=COLUMN" or `set` "study=NAME".'),
+        )
+        if name not in draft.values
+    ]
+    if missing and not (draft.refusal or "").startswith(_NOTHING):
+        draft.refusal = " ".join(filter(None, [draft.refusal, *missing]))
+    elif not draft.refusal and not draft.rows:
+        draft.refusal = "There are no rows under the header."

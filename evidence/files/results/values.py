@@ -1,0 +1,136 @@
+"""A table's cells as the values of their roles."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from evidence.errors import InputError
+from evidence.files import dates
+from evidence.files.cells import MISSING, Cell, Notation, is_number, to_text
+from evidence.files.results.draft import Draft, Options
+from evidence.files.results.layout import Layout, repeated
+from evidence.files.results.names import COMPUTED, MODERATOR
+from evidence.files.tables import Table
+from evidence.records.fields import FIELDS, Group
+
+_WHOLE = frozenset({"n", "n1", "n2", "events1", "events2", "nonevents1", "nonevents2", "df", "df2"})
+_TEXT = frozenset({"stat", "lr", "effect_description", "effect_positive"})
+
+
+def is_numeric(role: str) -> bool:
+    if role in FIELDS:
+        return FIELDS[role].group == Group.SUMMARY and not (FIELDS[role].choices or role in _TEXT)
+    return role not in _TEXT and (role.startswith("_#") or not role.startswith("_"))
+
+
+def read_values(table: Table, layout: Layout, options: Options, draft: Draft) -> Notation:
+    """Fill in a draft's roles, and say how the table writes its numbers."""
+    notation = _notation(table, layout, options)
+    for role, places in layout.columns.items():
+        cells = table.columns[places[0]]
+        draft.sources[role] = table.header[places[0]] or f"#{places[0] + 1}"
+        if any(table.columns[at] != cells for at in places[1:]):
+            message = repeated(table, places, role)
+            values: list[Any] = [None] * draft.size
+            filled = (
+                any(to_text(table.columns[at][i]) for at in places) for i in range(draft.size)
+            )
+            faults = {i: message for i, something in enumerate(filled) if something}
+        elif is_numeric(role):
+            values, faults = notation.numbers(cells)
+            if role not in _WHOLE and options.decimal is None:
+                faults |= _stray_thousands(cells, values, notation)
+        else:
+            values, faults = _read_distinct(cells, _reader(role, cells, notation, options))
+        draft.values[role] = values
+        for at, message in faults.items():
+            draft.fault(at, role, message)
+    return notation
+
+
+def _notation(table: Table, layout: Layout, options: Options) -> Notation:
+    roles = [role for role in layout.columns if is_numeric(role) or role == "lr"]
+    numeric = [table.columns[layout.columns[role][0]] for role in roles]
+    notation = Notation.of(numeric, table.delimiter, options.decimal)
+    if notation.settled or notation.usual:
+        return notation
+    others = (each for each in table.columns if all(c in MISSING or is_number(c) for c in each))
+    return Notation.of([*numeric, *others], table.delimiter)
+
+
+def _stray_thousands(cells: list[Cell], values: list[Any], notation: Notation) -> dict[int, str]:
+    """A lone 1,234 among small numbers is more likely a slip than a thousand."""
+    if max(map(abs, filter(None, values)), default=0) < 1000:
+        return {}
+    other = "," if notation.mark == "." else "."
+    marked = {
+        at for at, cell in enumerate(cells) if other in str(cell)[-4:-3] and cell != values[at]
+    }
+    rest = [abs(value) for at, value in enumerate(values) if value and at not in marked]
+    if not rest or max(rest) >= 100:
+        return {}
+    advice = 'far above the rest of its column. Mend it, or set `decimal` to "point" or "comma".'
+    return {at: f'"{cells[at]}" reads as {values[at]:g}, {advice}' for at in marked if values[at]}
+
+
+def _reader(
+    role: str, cells: list[Cell], notation: Notation, options: Options
+) -> Callable[[str], object] | None:
+    if role == "date":
+        order = options.dates or dates.find_order(map(to_text, set(cells)))
+        return partial(dates.read_date, order=order)
+    if role == "lr":
+        return partial(_read_ratio, notation=notation)
+    if role in FIELDS and FIELDS[role].choices:
+        return lambda text: FIELDS[role].parse(text.removesuffix("."))
+    return None
+
+
+def _read_ratio(text: str, notation: Notation) -> str:
+    """Kept as text, since a ratio such as 1e1100 is beyond a float."""
+    parts = [part.strip() for part in text.split(":")]
+    return ":".join(to_text(notation.number(p) or 0.0) if "e" not in p else p for p in parts)
+
+
+def _read_distinct(
+    cells: list[Cell], read: Callable[[str], object] | None
+) -> tuple[list[Any], dict[int, str]]:
+    values: dict[Cell, object] = {}
+    faults: dict[Cell, str] = {}
+    for cell in set(cells):
+        text = to_text(cell)
+        try:
+            values[cell] = read(text) if read and text else text or None
+        except InputError as error:
+            faults[cell] = str(error)
+    at_fault = {at: faults[c] for at, c in enumerate(cells) if c in faults} if faults else {}
+    return list(map(values.get, cells)), at_fault
+
+
+def read_moderators(table: Table, layout: Layout, notation: Notation, draft: Draft) -> None:
+    """Keep each column that has no role: as numbers if it holds nothing else, or as text."""
+    # A dialect's own text columns, such as the instrument, are worth keeping too.
+    roles = [role for role in layout.columns if not role.startswith("_") or is_numeric(role)]
+    used = {at for role in roles for at in layout.columns[role]}
+    times = Counter(name.casefold() for name in table.header)
+    for at, (name, cells) in enumerate(zip(table.header, table.columns, strict=True)):
+        row_names = at == 0 and not name
+        if at in used or row_names or name.casefold().startswith(COMPUTED):
+            continue
+        if draft.skipped:
+            cells = ["" if i in draft.skipped else cell for i, cell in enumerate(cells)]
+        values: list[Any]
+        values, faults = notation.numbers(cells)
+        if faults or any(map(_is_code, set(cells))):
+            values, _ = _read_distinct(cells, None)
+        if values.count(None) < draft.size:
+            if not name or times[name.casefold()] > 1:
+                name = f"{name} (column {at + 1})" if name else f"column {at + 1}"
+            marked = name.casefold().startswith(MODERATOR)
+            draft.moderators[name[len(MODERATOR) :].strip() if marked else name] = values
+
+
+def _is_code(cell: Cell) -> bool:
+    """Digits that a number would not keep, as in 007 or a long identifier."""
+    return isinstance(cell, str) and cell.isdigit() and (len(cell) > 15 or "00" <= cell[:2] <= "09")
