@@ -133,16 +133,20 @@ _ALL = (
     _summary("lr", values.ratio, "A published ratio for the effect, taken as corrected."),
     _table("anova", "A file with an ANOVA table: source, df, SS."),
     _table("data", "A file of participant-level data."),
-    _table("model1", "The model without the effect."),
+    _table("model1", "The model without the effect: a formula, terms, weights or a pattern."),
     _table("model2", "The model with the effect."),
     _table("subject", "The column that names the participant."),
-    _table("within", "The factors that vary within participants."),
+    _table("within", 'For wide data, the factor and its columns: "time = pre, post".'),
+    _table("where", 'The rows of the data to use: "task = recall; rt < 2000".'),
+    _table("sheet", "The sheet of a workbook that holds the table."),
+    _table("decimal", "The data's decimal mark where it is unclear: point or comma."),
     _table("means", "The condition means, separated by commas."),
     _table("sds", "The conditions' SDs."),
     _table("ns", "The conditions' sizes, or one size for all."),
     _table("mse", "The error mean square, in place of the SDs."),
     _table("conditions", "The conditions' names."),
-    _table("contrast", "Contrast weights, one for each condition."),
+    _table("contrast", 'Weights for the means or, with data, the sign: "valid - invalid".'),
+    _table("size", "A raw size at which model 2 holds the effect, in place of fitting it."),
 )
 
 FIELDS = {field.name: field for field in _ALL}

@@ -1,0 +1,54 @@
+"""ANOVA tables, condition means and participant-level data, each reduced to two model fits."""
+
+from evidence.errors import InputError
+from evidence.ledger.tables.summary import Fields, Summary, TermTest
+from evidence.records.notation import listed
+
+__all__ = ["Summary", "TermTest", "every_term", "summarise"]
+
+_SHARED = {"model1", "model2", "design", "direction", "size", "reverse", "complexity"}
+_TAKES = {
+    "anova": {"subject", "sheet", "n", "n1", "n2", "r"},
+    "data": {"subject", "within", "where", "contrast", "sheet", "decimal"},
+    "means": {"sds", "ns", "n", "mse", "conditions", "contrast"},
+}
+
+
+def summarise(fields: Fields) -> Summary:
+    """The two fits that these fields describe. Only `data` pays for importing pandas."""
+    kind, given = _checked(fields)
+    if kind == "anova":
+        from evidence.ledger.tables.anova import summarise_anova
+
+        return summarise_anova(given)
+    if kind == "data":
+        from evidence.ledger.tables.data import summarise_data
+
+        return summarise_data(given)
+    from evidence.ledger.tables.means import summarise_means
+
+    return summarise_means(given)
+
+
+def every_term(fields: Fields) -> tuple[list[TermTest], dict[str, object]]:
+    """Each term of a table or formula against the model without it, and the input's details."""
+    kind, given = _checked(fields)
+    if kind == "anova":
+        from evidence.ledger.tables.anova import anova_terms
+
+        return anova_terms(given)
+    from evidence.ledger.tables.data import data_terms
+
+    return data_terms(given)
+
+
+def _checked(fields: Fields) -> tuple[str, Fields]:
+    given = {name: value for name, value in fields.items() if value is not None}
+    kinds = [kind for kind in _TAKES if kind in given]
+    if len(kinds) != 1:
+        options = listed([f"`{name}`" for name in kinds or given.keys() - {"design"}])
+        cause = f"Both {options} were given" if kinds else f"Nothing was given to go with {options}"
+        raise InputError(f"{cause}. Give one of `anova`, `data` and `means`.")
+    if spare := sorted(given.keys() - _SHARED - _TAKES[kinds[0]] - {kinds[0]}):
+        raise InputError(f"`{kinds[0]}` has no use for {listed([f'`{name}`' for name in spare])}.")
+    return kinds[0], given
