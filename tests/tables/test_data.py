@@ -67,7 +67,7 @@ def test_many_rows_are_fitted_in_pieces_and_conditions_have_each_models_mean():
 def test_every_term_is_type_iii():
     frame = study().assign(sex=lambda each: 1 + (each.z > 0.3))
     expected = anova_lm(smf.ols("y ~ C(sex, Sum) * C(site, Sum) + x", frame).fit(), typ=3).F
-    tests, _ = every_term({"data": frame, "model2": "y ~ sex * site + x"})
+    tests, _ = every_term({"data": frame, "model": "y ~ sex * site + x"})
     assert [test.term for test in tests] == ["sex", "site", "x", "sex:site"]
     assert [f_of_term(test)[0] for test in tests] == pytest.approx(
         expected.iloc[[1, 2, 4, 3]].tolist()

@@ -24,7 +24,7 @@ def f_values(**fields):
 
 def test_maxwell_and_delaney_table_12_1():
     given = {"data": real("raw-within.csv"), "subject": "id"}
-    assert f_values(**given, model2="rt ~ angle * noise") == {
+    assert f_values(**given, model="rt ~ angle * noise") == {
         "angle": pytest.approx((40.72, 2, 18), abs=0.005),
         "noise": pytest.approx((33.77, 1, 9), abs=0.005),
         "angle:noise": pytest.approx((45.31, 2, 18), abs=0.005),
@@ -38,7 +38,7 @@ def test_singmann_and_klauer():
         data=real("raw-mixed.csv"),
         subject="id",
         where="what = affirmation",
-        model2="response ~ instruction * inference * type",
+        model="response ~ instruction * inference * type",
     )
     published = [0.13, 13.01, 12.44, 0.06, 3.09, 29.62, 10.73]
     assert list(found.values()) == [pytest.approx((f, 1, 38), abs=0.005) for f in published]
@@ -47,7 +47,7 @@ def test_singmann_and_klauer():
 def test_wide_file_with_missing_cells():
     path, columns = real("raw-wide-bugs.csv"), ["LDLF", "LDHF", "HDLF", "HDHF"]
     within = "disgust(low, high) * fright(low, high) = " + ", ".join(columns)
-    tests, details = every_term({"data": path, "within": within, "model2": "y ~ disgust * fright"})
+    tests, details = every_term({"data": path, "within": within, "model": "y ~ disgust * fright"})
     complete = pd.read_csv(path, sep=";").dropna(subset=columns)
     long = complete.melt("Subject", columns)
     long = long.assign(d=long.variable.str[0], f=long.variable.str[2])
@@ -67,7 +67,9 @@ def test_wide_file_with_missing_cells():
 )
 def test_unequal_groups_agree_with_car(reference, given):
     expected = pd.read_csv(REFERENCE / "anova" / f"{reference}-type3.csv", index_col="term")
-    found = {test.term: test.comparison for test in every_term(given)[0]}
+    found = {
+        test.term: test.comparison for test in every_term(given | {"model": given["model2"]})[0]
+    }
     assert set(found) == set(expected.index)
     for term, row in expected.iterrows():
         c = found[term]

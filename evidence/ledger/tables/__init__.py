@@ -2,6 +2,7 @@
 
 from evidence.errors import InputError
 from evidence.ledger.tables.summary import Fields, Summary, TermTest
+from evidence.records.fields import FIELDS
 from evidence.records.notation import listed
 
 __all__ = ["Summary", "TermTest", "every_term", "summarise"]
@@ -9,7 +10,7 @@ __all__ = ["Summary", "TermTest", "every_term", "summarise"]
 _SHARED = {"model1", "model2", "design", "direction", "size", "reverse", "complexity"}
 _TAKES = {
     "anova": {"subject", "sheet", "n", "n1", "n2", "r"},
-    "data": {"subject", "within", "where", "contrast", "sheet", "decimal"},
+    "data": {"model", "subject", "within", "where", "contrast", "sheet", "decimal"},
     "means": {"sds", "ns", "n", "mse", "conditions", "contrast"},
 }
 
@@ -43,7 +44,8 @@ def every_term(fields: Fields) -> tuple[list[TermTest], dict[str, object]]:
 
 
 def _checked(fields: Fields) -> tuple[str, Fields]:
-    given = {name: value for name, value in fields.items() if value is not None}
+    read = {name: FIELDS[name].parse(v) if name in FIELDS else v for name, v in fields.items()}
+    given = {name: value for name, value in read.items() if value is not None}
     kinds = [kind for kind in _TAKES if kind in given]
     if len(kinds) != 1:
         options = listed([f"`{name}`" for name in kinds or given.keys() - {"design"}])
@@ -51,4 +53,6 @@ def _checked(fields: Fields) -> tuple[str, Fields]:
         raise InputError(f"{cause}. Give one of `anova`, `data` and `means`.")
     if spare := sorted(given.keys() - _SHARED - _TAKES[kinds[0]] - {kinds[0]}):
         raise InputError(f"`{kinds[0]}` has no use for {listed([f'`{name}`' for name in spare])}.")
+    if given.get("reverse") and "direction" in given:
+        raise InputError("`direction` already gives the sign. Leave out `reverse`.")
     return kinds[0], given

@@ -68,22 +68,23 @@ def summarise_data(given: Fields) -> Summary:
 
 
 def data_terms(given: Fields) -> tuple[list[TermTest], dict[str, object]]:
-    formula = _formula(given, "model2")
-    layout = lay_out(given, {"model2": formula})
+    formula = _formula(given, "model")
+    layout = lay_out(given, {"model": formula})
     predictors = read_predictors(layout, [formula], as_in_anova=True)
     effects = with_margins(terms_of(formula, predictors))
     if not any(effects):
         raise InputError('The model has no terms to test. Name them, as in "score ~ cue * load".')
     design = Design(layout, predictors.values(), effects)
-    full = design.model(effects, "model2")
+    full = design.model(effects, "model")
     _check_design(design, given)
+    notes = [*layout.assumptions, _TYPE_III, *_cautions(design, effects, effects)]
     tests = []
     for effect in design.in_order(filter(None, effects)):
-        comparison, stratum = _compare(design, design.model(effects - {effect}, "model2"), full)
+        comparison, stratum = _compare(design, design.model(effects - {effect}, "model"), full)
+        comparison = replace(comparison, assumptions=notes + comparison.assumptions)
         tests.append(TermTest(design.name(effect), stratum, comparison))
     strata = list(dict.fromkeys(["between", *(test.stratum for test in tests)]))
-    notes = [*layout.assumptions, _TYPE_III, *_cautions(design, effects, effects)]
-    details = {"table": "data", **layout.details, "model2": formula.text, "assumptions": notes}
+    details = {"table": "data", **layout.details, "model": formula.text}
     return sorted(tests, key=lambda test: strata.index(test.stratum)), details
 
 
@@ -111,12 +112,11 @@ def _compare(
     scores = sorted({*only_first, *only_second})
     refuse_strata(list(dict.fromkeys(map(design.stratum, scores))))
     sse1, sse2 = (sum(design.fit(each[s], s).sse for s in scores) for each in (first, second))
-    for option, sse in (("model1", sse1), ("model2", sse2)):
-        if linear.is_perfect(sse, design.y):
-            raise InputError(
-                f"`{option}` is a perfect fit: it leaves no error, so no ratio exists. Check that "
-                "the response varies, and is not computed from the predictors."
-            )
+    if linear.is_perfect(min(sse1, sse2), design.y):
+        raise InputError(
+            "A model is a perfect fit: it leaves no error, so no ratio exists. Check that the "
+            "response varies, and is not computed from the predictors."
+        )
     k1, k2 = (sum(len(each[s]) for s in scores) + 1 for each in (first, second))
     difference = None
     if not only_first and k2 - k1 == 1:

@@ -46,7 +46,7 @@ def lay_out(given: Fields, formulas: dict[str, Formula]) -> Layout:
     selected = len(frame)
     subject = str(given["subject"]).strip() if "subject" in given else None
     require_columns(frame, [subject] if subject else [], "subject", as_labels=True)
-    response = formulas["model2"].response
+    response = next(iter(formulas.values())).response
     predictors = [name for each in formulas.values() for name in _columns(each.variables)]
     within = given.get("within", "")
     within = ", ".join(map(str, within)) if isinstance(within, list | tuple) else str(within)

@@ -115,6 +115,7 @@ def summary_of(
         "n": c.n,
         "participants": c.participants,
         "design": c.design,
+        "complexity": given.get("complexity"),
     }
     assumptions = list(c.assumptions)
     effect, sign = _effect(c, given.get("direction"))
@@ -124,7 +125,7 @@ def summary_of(
         conditions = tuple(_at_share(each, size, effect) for each in conditions)
         assumptions += [sign, f"Model 2 holds it at {size:g}, so it has no effect size to pool."]
     else:
-        fields |= effect
+        fields |= effect | {"reverse": given.get("reverse") if effect else None}
         assumptions.append(sign)
     fields = {name: value for name, value in fields.items() if value is not None}
     return Summary(fields, conditions, details | {"nested": c.nested, "assumptions": assumptions})
