@@ -1,0 +1,109 @@
+"""Appending one entry, with the rows that belong to it."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from evidence.records.base import Columns
+from evidence.store import chain, schema
+from evidence.store.schema import TABLES
+from evidence.store.snapshot import Snapshot
+
+_ROWS_PER_INSERT = 10_000
+
+
+class Change:
+    """Rows gathered for the next entry. `before` reads the ledger without them."""
+
+    def __init__(self, before: Snapshot) -> None:
+        self.before = before
+        self.entry = before.entry + 1
+        self._pending: dict[str, list[Columns]] = defaultdict(list)
+        self._last_ids: dict[str, int] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._pending)
+
+    def new_ids(self, table: str, count: int) -> range:
+        if table not in self._last_ids:
+            highest = sa.select(sa.func.max(TABLES[table].c.id))
+            self._last_ids[table] = self.before.connection.scalar(highest) or 0
+        self._last_ids[table] += count
+        return range(self._last_ids[table] - count + 1, self._last_ids[table] + 1)
+
+    def append(self, table: str, columns: Mapping[str, list[Any]]) -> None:
+        """Add whole rows. A column that is left out is empty, and `state` is active."""
+        if size := _size(columns):
+            state = {"state": [schema.ACTIVE] * size} if "state" in TABLES[table].c else {}
+            self._pending[table].append({**state, **columns, "entry": [self.entry] * size})
+
+    def revise(self, table: str, changes: Mapping[int, Mapping[str, Any]]) -> None:
+        """Add a version of each of these ids that differs from the current one as given.
+
+        A result keeps its conditions unless its `input` is among the changes.
+        """
+        rows = self.before.current(table, id=changes)
+        for at, identity in enumerate(rows["id"]):
+            for name, value in changes[identity].items():
+                rows[name][at] = value
+        if table == "results":
+            versions = zip(rows["id"], rows["entry"], strict=True)
+            self._carry_conditions({i: e for i, e in versions if "input" not in changes[i]})
+        self.append(table, rows)
+
+    def write(self, action: str, author: str, reason: str | None) -> None:
+        if not self:
+            return
+        entry = {
+            "id": self.entry,
+            "uid": uuid.uuid4().hex,
+            "at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+            "author": author,
+            "action": action,
+            "reason": reason,
+        }
+        rows = {name: _joined(name, parts) for name, parts in self._pending.items()}
+        previous = self.before.entries([self.before.entry])["hash"]
+        digest = chain.entry_hash(previous[0] if previous else "", entry, rows)
+        self.before.connection.execute(schema.entries.insert(), {**entry, "hash": digest})
+        for name, columns in rows.items():
+            insert(self.before.connection, name, columns)
+
+    def _carry_conditions(self, versions: Mapping[int, int]) -> None:
+        rows = self.before.versions("conditions", result_id=versions)
+        pairs = zip(rows["result_id"], rows["entry"], strict=True)
+        kept = [at for at, (identity, entry) in enumerate(pairs) if versions[identity] == entry]
+        self.append("conditions", {name: [rows[name][at] for at in kept] for name in rows})
+
+
+def insert(connection: sa.Connection, table: str, columns: Columns) -> None:
+    """Insert as tuples, which spares Core a dict and a parameter pass for every row."""
+    statement = TABLES[table].insert().compile(connection, column_keys=list(columns))
+    names = statement.positiontup or []
+    for start in range(0, _size(columns), _ROWS_PER_INSERT):
+        part = (columns[name][start : start + _ROWS_PER_INSERT] for name in names)
+        connection.exec_driver_sql(str(statement), list(zip(*part, strict=True)))
+
+
+def _size(columns: Mapping[str, list[Any]]) -> int:
+    return len(next(iter(columns.values()), ()))
+
+
+def _joined(table: str, parts: list[Columns]) -> Columns:
+    """The parts as one set of columns in key order, without the columns that are empty."""
+    joined: Columns = {}
+    for name in TABLES[table].c.keys():  # noqa: SIM118 (iterating gives columns, not names)
+        values: list[Any] = []
+        for part in parts:
+            values += part.get(name) or [None] * _size(part)
+        if values.count(None) < len(values):
+            joined[name] = values
+    keys = list(zip(*(joined[key.name] for key in TABLES[table].primary_key), strict=True))
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    if order == list(range(len(keys))):
+        return joined
+    return {name: [values[at] for at in order] for name, values in joined.items()}

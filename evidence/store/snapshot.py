@@ -1,0 +1,128 @@
+"""Reading the ledger as it stood at one entry. Rows come back as columns: a list for each name."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import sqlalchemy as sa
+
+from evidence.records.base import Columns
+from evidence.store import schema
+from evidence.store.schema import TABLES
+
+# Values in one IN list; well under the limits of SQLite and PostgreSQL.
+_CHUNK = 10_000
+_STUDY_COLUMNS = {
+    "study": schema.studies.c.name,
+    "study_state": schema.studies.c.state,
+    **{
+        name: schema.studies.c[name]
+        for name in ("date", "lab", "citation", "preregistered", "published")
+    },
+}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    connection: sa.Connection
+    entry: int
+    last_entry: int
+
+    @classmethod
+    def latest(cls, connection: sa.Connection) -> Self:
+        last = connection.scalar(sa.select(sa.func.max(schema.entries.c.id))) or 0
+        return cls(connection, last, last)
+
+    def at(self, entry: int) -> Self:
+        return replace(self, entry=entry)
+
+    def last_entry_before(self, instant: str) -> int:
+        """The last entry up to which all were made before this UTC time; 0 if there is none."""
+        entries = schema.entries.c
+        first_after = sa.select(sa.func.min(entries.id)).where(entries.at >= instant)
+        return (self.connection.scalar(first_after) or self.last_entry + 1) - 1
+
+    def entries(self, ids: Collection[int] | None = None) -> Columns:
+        query = sa.select(schema.entries).where(schema.entries.c.id <= self.entry)
+        return self._fetch(query.order_by("id"), schema.entries, {"id": ids})
+
+    def current(
+        self, table: str, columns: Iterable[str] | None = None, **having: Collection[Any] | None
+    ) -> Columns:
+        """The current version of each thing, retracted ones too, in no promised order.
+
+        A keyword keeps only the rows in which that column has one of the given values.
+        """
+        source = TABLES[table]
+        chosen = source.c if columns is None else [source.c[name] for name in columns]
+        return self._fetch(sa.select(*chosen).where(self._is_current(source)), source, having)
+
+    def results(
+        self, columns: Iterable[str] | None = None, **having: Collection[Any] | None
+    ) -> Columns:
+        """Like `current`, with each result's `effect`, `sample`, `study` and study columns."""
+        results = schema.results
+        known: dict[str, sa.Column[Any]] = {
+            **dict(results.c.items()),
+            **_STUDY_COLUMNS,
+            "effect": schema.effects.c.name,
+            "sample": schema.samples.c.name,
+        }
+        chosen = {name: known[name] for name in (known if columns is None else columns)}
+        joined: sa.FromClause = results
+        for table, reference in (
+            (schema.studies, results.c.study_id),
+            (schema.effects, results.c.effect_id),
+            (schema.samples, results.c.sample_id),
+        ):
+            if any(column.table is table for column in chosen.values()):
+                # An outer join keeps SQLite reading the results first, and in storage order.
+                on = sa.and_(table.c.id == reference, self._is_current(table))
+                joined = joined.outerjoin(table, on)
+        query = sa.select(*(column.label(name) for name, column in chosen.items()))
+        query = query.select_from(joined).where(self._is_current(results))
+        return self._fetch(query, results, having)
+
+    def versions(self, table: str, **having: Collection[Any] | None) -> Columns:
+        """Every row written up to this entry, replaced and undone ones too, in key order."""
+        source = TABLES[table]
+        query = sa.select(source).where(source.c.entry <= self.entry)
+        return self._fetch(query.order_by(*source.primary_key), source, having)
+
+    def names_around(self, table: str, key: str, reach: int = 500) -> list[str]:
+        """The names that sort nearest to this key: where a misspelt one is likely to be."""
+        source = TABLES[table]
+        keys = source.c.name_key
+        query = sa.select(source.c.name).where(self._is_current(source)).limit(reach)
+        sides = (
+            query.where(keys < key).order_by(keys.desc()),
+            query.where(keys >= key).order_by(keys),
+        )
+        return [name for side in sides for name in self.connection.scalars(side)]
+
+    def _is_current(self, table: sa.Table) -> sa.ColumnElement[bool]:
+        later = table.alias()
+        replaced = sa.exists().where(later.c.id == table.c.id, later.c.entry > table.c.entry)
+        present = table.c.state != schema.UNDONE
+        if self.entry == self.last_entry:
+            return sa.and_(present, ~replaced)
+        # "+ 0" keeps the planner off the index on entry, which would match nearly every row.
+        written = table.c.entry + 0 <= self.entry
+        return sa.and_(present, written, ~replaced.where(later.c.entry <= self.entry))
+
+    def _fetch(
+        self, query: sa.Select[Any], table: sa.Table, having: dict[str, Collection[Any] | None]
+    ) -> Columns:
+        queries = [query]
+        for name, allowed in having.items():
+            if allowed is not None:
+                values = sorted(set(allowed))
+                parts = [values[at : at + _CHUNK] for at in range(0, len(values), _CHUNK)]
+                queries = [q.where(table.c[name].in_(part)) for q in queries for part in parts]
+        rows: list[Sequence[Any]] = []
+        for each in queries:
+            rows += self.connection.execute(each).all()
+        names = query.selected_columns.keys()
+        if not rows:
+            return {name: [] for name in names}
+        return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
