@@ -1,9 +1,9 @@
 """What all results share: they are frozen, and turn into JSON and data frames."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast, overload
 
 import orjson
 
@@ -92,10 +92,12 @@ class Rows(Sequence[Row]):
         return [column[span.start : span.stop] for column in self._columns]
 
 
-@cache
-def _names(kind: type[Record]) -> dict[str, str]:
+def _public_names(kind: type[Record]) -> dict[str, str]:
     """Each attribute with its name outside Python."""
     return {field.name: field.name.rstrip("_") for field in dataclasses.fields(kind)}
+
+
+_names = cast(Callable[[type[Record]], dict[str, str]], cache(_public_names))
 
 
 def _plain(value: Any) -> object:

@@ -26,8 +26,9 @@ def standardised_misfit(t: Floats, df: Floats, n: Floats, noncentrality: Floats)
     root = np.sqrt(cross**2 + 4 * n * total)
     # The two forms of the root are equal; each avoids the cancellation that the other meets.
     u = np.where(cross > 0, (cross + root) / (2 * total), 2 * n / (root + np.abs(cross)))
-    fixed = n * np.log(u) - (df * u**2 + (t * u - noncentrality) ** 2) / 2
-    return n / 2 * (np.log(n / df) - 1) - fixed
+    fixed: Floats = n * np.log(u) - (df * u**2 + (t * u - noncentrality) ** 2) / 2
+    free: Floats = n / 2 * (np.log(n / df) - 1)
+    return free - fixed
 
 
 def disagreement(y1: Floats, v1: Floats, y2: Floats, v2: Floats) -> Floats:

@@ -18,7 +18,7 @@ def from_pooled(log_bf: Floats, pooled: Pooled, both_signs: Bools) -> NDArray[np
     """The reading that rests on the pooled Bayes factor."""
     covers_zero = (pooled.ci_low <= 0) & (pooled.ci_high >= 0)
     cases = [log_bf <= -CLEAR, ~(log_bf >= CLEAR), covers_zero & both_signs, pooled.estimate < 0]
-    return READINGS[np.select(cases, [_NO_EFFECT, _INCONCLUSIVE, _MIXED, _OPPOSITE], _EFFECT)]
+    return READINGS.take(np.select(cases, [_NO_EFFECT, _INCONCLUSIVE, _MIXED, _OPPOSITE], _EFFECT))
 
 
 def from_product(log_lr: Floats, samples: Ints) -> NDArray[np.object_]:
@@ -30,4 +30,4 @@ def from_product(log_lr: Floats, samples: Ints) -> NDArray[np.object_]:
     # A published ratio of exactly 3 must not fall short by a rounding error.
     clear = CLEAR - 1e-12
     cases = [log_lr >= clear, (log_lr <= -clear) & (samples == 1)]
-    return READINGS[np.select(cases, [_EFFECT, _NO_EFFECT], _INCONCLUSIVE)]
+    return READINGS.take(np.select(cases, [_EFFECT, _NO_EFFECT], _INCONCLUSIVE))

@@ -1,0 +1,97 @@
+"""The list of commands. A command is built only when it is called."""
+
+import inspect
+import re
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from evidence import __version__
+from evidence.cli.options import Command, Db, chosen_ledger
+from evidence.errors import EvidenceError, nearest
+
+# In the order of the help. Each module lists its functions in COMMANDS.
+_MODULES = (
+    *("demo", "recording", "factorial", "importing", "reporting", "replicating", "meta"),
+    *("planning", "plotting", "browsing", "history", "exporting", "upkeep", "serving"),
+)
+COMMANDS: dict[str, Command] = {
+    function.__name__.rstrip("_"): function
+    for module in _MODULES
+    for function in import_module(f"evidence.cli.{module}").COMMANDS
+}
+
+
+def _typer(**settings: Any) -> typer.Typer:
+    return typer.Typer(
+        add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, **settings
+    )
+
+
+class _Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f'There is no command "{cmd_name}".{nearest(cmd_name, COMMANDS)}')
+        if cmd_name not in self.commands:
+            single = _typer()
+            single.command(cmd_name)(COMMANDS[cmd_name])
+            self.commands[cmd_name] = typer.main.get_command(single)
+        return self.commands[cmd_name]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        summaries = [(inspect.getdoc(each) or "").splitlines()[0] for each in COMMANDS.values()]
+        with formatter.section("Commands"):
+            formatter.write_dl(list(zip(COMMANDS, summaries, strict=True)))
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except EvidenceError as error:
+            from evidence.report.text import printable
+
+            parameters = self.commands[ctx.invoked_subcommand].params
+            options = {option for parameter in parameters for option in parameter.opts}
+            lines = _with_options(str(error), options).splitlines()
+            typer.echo("Error: " + "\n".join(map(printable, lines)), err=True)
+            raise typer.Exit(1) from None
+
+
+def _with_options(message: str, options: set[str]) -> str:
+    """Write `sd_diff` as --sd-diff where the command has that option."""
+
+    def spelt(found: re.Match[str]) -> str:
+        option = "--" + found[1].replace("_", "-")
+        return option if option in options else found[1]
+
+    return re.sub(r"`(\w+)`", spelt, message)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"evidence {__version__}")
+        raise typer.Exit
+
+
+app = _typer(
+    cls=_Commands, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+
+@app.callback()
+def _evidence(
+    db: Db = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A lab's ledger of studies, likelihood ratios and cumulative replication evidence.
+
+    Start with: evidence demo
+    """
+    chosen_ledger.set(db)

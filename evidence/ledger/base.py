@@ -1,0 +1,99 @@
+"""What every part of `Ledger` stands on: where the ledger is, who writes, and at which entry."""
+
+import getpass
+import os
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+
+from evidence import __version__
+from evidence.errors import InputError, NotFoundError
+from evidence.records import values
+from evidence.records.base import Record
+from evidence.records.fields import checked
+from evidence.store.change import Change
+from evidence.store.database import Database
+from evidence.store.snapshot import Snapshot
+
+# An entry's number, or a day or moment in ISO form.
+AsOf = int | str | date | None
+
+
+@dataclass(frozen=True, repr=False)
+class Provenance(Record):
+    """What makes a figure again: the same version and settings, with `as_of` set to `entry`."""
+
+    entry: int
+    hash: str | None
+    version: str
+    correction: str
+    where: tuple[str, ...]
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, correction: str, where: tuple[str, ...]) -> "Provenance":
+        hashes = snapshot.entries([snapshot.entry])["hash"]
+        return cls(snapshot.entry, hashes[0] if hashes else None, __version__, correction, where)
+
+
+class LedgerBase:
+    def __init__(self, db: str | os.PathLike[str] | None = None, *, author: str | None = None):
+        """Name a ledger; nothing is opened or created until a method needs it.
+
+        `db` defaults to EVIDENCE_DB, then to evidence.db. `author` goes into every entry, and
+        defaults to EVIDENCE_USER, then to the login name.
+        """
+        self._database = Database(db or os.environ.get("EVIDENCE_DB") or "evidence.db")
+        self._author = author or os.environ.get("EVIDENCE_USER")
+
+    @property
+    def location(self) -> str:
+        return self._database.name
+
+    def __repr__(self) -> str:
+        return f"Ledger({self.location!r})"
+
+    @contextmanager
+    def _reading(self, as_of: AsOf = None) -> Iterator[Snapshot]:
+        with self._database.reading() as snapshot:
+            yield snapshot if as_of is None else snapshot.at(entry_at(snapshot, as_of))
+
+    def _writing(self, action: str, reason: str | None = None) -> AbstractContextManager[Change]:
+        author = checked("author", values.name, self._author or _login_name())
+        reason = checked("reason", values.text, reason) if reason else None
+        return self._database.writing(action, author, reason)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
+
+
+def entry_at(snapshot: Snapshot, as_of: int | str | date) -> int:
+    """The entry that a number names, or the last one made by the end of a day or by a moment.
+
+    A day, and a moment without an offset, are in local time.
+    """
+    written = as_of.isoformat() if isinstance(as_of, date) else str(as_of).strip()
+    if re.fullmatch(r"\d{1,18}", written):
+        if int(written) > snapshot.last_entry:
+            raise NotFoundError(
+                f"There is no entry {written}: the last is {snapshot.last_entry}. "
+                "Write a date in full, as 2026-12-31."
+            )
+        return int(written)
+    try:
+        if len(written) <= len("2026-12-31"):
+            end = datetime.combine(date.fromisoformat(written) + timedelta(days=1), time())
+        else:
+            end = datetime.fromisoformat(written) + timedelta(microseconds=1)
+        instant = end.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
+    except (ValueError, OverflowError):
+        raise InputError(
+            f'"{written[:60]}" is not an entry number, a day (2026-12-31) or a moment '
+            "(2026-12-31T14:30)."
+        ) from None
+    return snapshot.last_entry_before(f"{instant}Z")

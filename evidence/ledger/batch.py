@@ -1,0 +1,116 @@
+"""Rows of input, checked and derived, ready to be compared with a ledger."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from evidence.errors import InputError, Problem
+from evidence.ledger.forms.derive import derive
+from evidence.ledger.lookup import to_json
+from evidence.records import values
+from evidence.records.base import Columns
+from evidence.records.fields import FIELDS, Field, Group, checked, fields_of, refuse_unknown
+from evidence.records.results import Condition
+
+
+@dataclass(frozen=True)
+class Batch:
+    size: int
+    described: Columns  # every name, study and result field, parsed
+    stored: Columns  # columns of the results table: the input and all that follows from it
+    problems: list[Problem]
+    conditions: Mapping[int, Sequence[Condition]] = field(default_factory=dict)
+
+    def with_stored(self, **columns: list[Any]) -> "Batch":
+        """With more columns of the results table: moderators, details, source, source_row."""
+        return replace(self, stored=self.stored | columns)
+
+
+def prepare(
+    columns: Mapping[str, Sequence[object]], size: int, *, spare_fields: bool, named: bool = True
+) -> Batch:
+    """Check and derive rows given as a column for each field, with None or "" for a blank.
+
+    `spare_fields` lets a row hold more than one form, of which the most informative is used.
+    """
+    problems: list[Problem] = []
+    parsed = {name: _parse(FIELDS[name], cells, problems) for name, cells in columns.items()}
+    unreadable = {p.row for p in problems if FIELDS[p.field].group is Group.SUMMARY}
+    inputs = {f.name: parsed[f.name] for f in fields_of(Group.SUMMARY) if f.name in parsed}
+    derivation = derive(inputs, size, spare_fields=spare_fields)
+    problems += [problem for problem in derivation.problems if problem.row not in unreadable]
+    blank = [None] * size
+    described = {
+        f.name: parsed.get(f.name, blank) for f in fields_of(Group.NAME, Group.STUDY, Group.RESULT)
+    }
+    for name in ("effect", "study") if named else ():
+        faulty = {problem.row for problem in problems if problem.field == name}
+        problems += [
+            Problem(row, name, f"`{name}` is missing: every result needs one.")
+            for row, value in enumerate(described[name])
+            if value is None and row not in faulty
+        ]
+    entered = [
+        to_json({name: cell for name, cell in zip(inputs, row, strict=True) if cell is not None})
+        for row in zip(*inputs.values(), strict=True)
+    ]
+    stored = derivation.columns | {"input": entered or blank}
+    return Batch(size, described, stored, sorted(problems, key=lambda problem: problem.row))
+
+
+def _parse(spec: Field, cells: Sequence[object], problems: list[Problem]) -> list[Any]:
+    parsed: list[Any] = []
+    seen: dict[str, object] = {}
+    for row, cell in enumerate(cells):
+        try:
+            if type(cell) is not str:
+                parsed.append(spec.parse(cell))
+            else:
+                parsed.append(
+                    seen[cell] if cell in seen else seen.setdefault(cell, spec.parse(cell))
+                )
+        except InputError as error:
+            problems.append(Problem(row, spec.name, str(error)))
+            parsed.append(None)
+    return parsed
+
+
+def prepare_one(
+    fields: Mapping[str, object], moderators: Mapping[str, object] | None = None, *, named: bool
+) -> Batch:
+    """One result in any one form, the table forms included. Any fault raises."""
+    groups = Group if named else (Group.SUMMARY, Group.TABLE)
+    refuse_unknown(fields, *groups)
+    given = {name: value for name, value in fields.items() if value is not None}
+    details: Mapping[str, object] = {}
+    conditions: Sequence[Condition] = ()
+    if any(FIELDS[name].group is Group.TABLE for name in given):
+        from evidence.ledger.tables import summarise
+
+        numbers = {field.name for field in fields_of(Group.SUMMARY, Group.TABLE)}
+        summary = summarise({name: given.pop(name) for name in list(given) if name in numbers})
+        given |= summary.fields
+        details, conditions = summary.details, summary.conditions
+    columns = {name: [value] for name, value in given.items()}
+    batch = prepare(columns, 1, spare_fields=False, named=named)
+    if batch.problems:
+        raise InputError("\n".join(problem.message for problem in batch.problems))
+    return replace(batch, conditions={0: conditions}).with_stored(
+        details=[to_json(details)], moderators=[to_json(parse_moderators(moderators or {}))]
+    )
+
+
+def parse_moderators(moderators: Mapping[str, object]) -> dict[str, float | str]:
+    """Each value as a number where it is one, and otherwise as text. Blanks are left out."""
+    parsed: dict[str, float | str] = {}
+    for given, value in moderators.items():
+        name = checked("moderator", values.name, given)
+        if not name or name.casefold() in FIELDS:
+            raise InputError(f'A `moderator` needs a name that is not a field\'s, unlike "{name}".')
+        try:
+            parsed[name] = values.number(value)
+        except ValueError:
+            # NaN is how a data frame leaves a cell blank.
+            if value is not None and value == value:
+                parsed[name] = checked("moderator", values.text, value)
+    return {name: value for name, value in parsed.items() if value != ""}

@@ -1,0 +1,113 @@
+"""`list` and `show`: what the ledger holds."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from evidence.errors import NotFoundError
+from evidence.ledger import lookup
+from evidence.ledger.base import AsOf, LedgerBase
+from evidence.ledger.holdings import read_effects, read_holdings
+from evidence.ledger.results import results_of
+from evidence.ledger.selection import Where, parse_filters
+from evidence.records.base import Record, Rows
+from evidence.records.fields import DEFAULT_CORRECTION, parse_correction
+from evidence.records.results import Result
+from evidence.store.schema import RETRACTED
+
+
+@dataclass(frozen=True, repr=False)
+class Listed(Record):
+    """One result in brief. `estimate` is on the result's own `metric`."""
+
+    id: int
+    effect: str
+    study: str
+    sample: str
+    outcome: str | None
+    date: str | None
+    lab: str | None
+    role: str | None
+    form: str
+    n: int | None
+    metric: str | None
+    estimate: float | None
+    log_lr: float | None
+    retracted: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Listing(Record):
+    rows_field: ClassVar[str] = "results"
+
+    correction: str
+    results: Rows[Listed]
+
+
+@dataclass(frozen=True, repr=False)
+class Study(Record):
+    """A study with all its results."""
+
+    rows_field: ClassVar[str] = "results"
+
+    study: str
+    date: str | None
+    lab: str | None
+    citation: str | None
+    preregistered: bool | None
+    published: bool | None
+    retracted: bool
+    results: tuple[Result, ...]
+
+
+class Browsing(LedgerBase):
+    def list(
+        self,
+        effect: str | None = None,
+        *,
+        correction: str = DEFAULT_CORRECTION,
+        where: Where = None,
+        as_of: AsOf = None,
+    ) -> Listing:
+        """The results of one effect or of all, retracted ones too, in the order of the steps."""
+        correction, filters = parse_correction(correction), parse_filters(where)
+        plain = (
+            "id",
+            "effect",
+            "study",
+            "sample",
+            "outcome",
+            "date",
+            "lab",
+            "role",
+            "form",
+            "metric",
+        )
+        with self._reading(as_of) as snapshot:
+            effects = read_effects(snapshot, effect)
+            holdings = read_holdings(snapshot, effects, correction, filters, plain)
+        sources = {name: name for name in (*plain, "estimate")}
+        sources |= {"n": "participants", "log_lr": f"log_lr_{correction}"}
+        columns = {name: holdings[source] for name, source in sources.items()}
+        columns["retracted"] = holdings.excluded == RETRACTED
+        kept = np.all([np.ones(len(holdings), bool), *map(holdings.passes, filters)], axis=0)
+        return Listing(correction, Rows(Listed, {n: c[kept].tolist() for n, c in columns.items()}))
+
+    def show(self, what: int | str, *, as_of: AsOf = None) -> Result | Study:
+        """A result by its number, or a study by its name. Text that names no study is a number."""
+        with self._reading(as_of) as snapshot:
+            if isinstance(what, str):
+                try:
+                    study = lookup.find(snapshot, "studies", what)
+                except NotFoundError:
+                    if not what.removeprefix("#").isdecimal():
+                        raise
+                else:
+                    rows = lookup.rows_of(snapshot.results(study_id=[study["id"]]))
+                    results = results_of(snapshot, sorted(rows, key=lambda row: row["id"]))
+                    facts = ("name", "date", "lab", "citation", "preregistered", "published")
+                    retracted = study["state"] == RETRACTED
+                    return Study(*(study[name] for name in facts), retracted, tuple(results))  # type: ignore[call-arg]
+            number = int(str(what).removeprefix("#")[:20])
+            return results_of(snapshot, [lookup.find_result(snapshot, number)])[0]

@@ -1,0 +1,115 @@
+"""Filters, such as `lab=Leiden`, `date>=2015` or `preregistered=yes`."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evidence.errors import InputError, nearest
+from evidence.ledger.lookup import from_json
+from evidence.records import values
+from evidence.records.fields import FIELDS, Group, checked, fields_of
+from evidence.stats.arrays import Bools
+
+# Conditions that must all hold, as text; or a value that each column must equal.
+Where = str | Sequence[str] | Mapping[str, object] | None
+
+# Each name that can be filtered on or used as a moderator, with its column.
+COLUMNS = {
+    **{field.name: field.name for field in fields_of(Group.NAME, Group.STUDY, Group.RESULT)},
+    **{name: name for name in ("design", "form", "metric")},
+    "primary": "is_primary",
+    "n": "participants",
+}
+_CONDITION = re.compile(r"([^=!<>]+)(!=|>=|<=|=|<|>)(.*)", re.DOTALL)
+_OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+@dataclass(frozen=True)
+class Filter:
+    name: str
+    comparison: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.name}{self.comparison}{self.value}"
+
+    @property
+    def column(self) -> str:
+        return column_of(self.name)
+
+    def passes(self, results: Mapping[str, Sequence[Any]]) -> Bools:
+        """Which results meet the condition. A blank meets only `!=`, and `=` with no value."""
+        cells = column_values(results, self.name)
+        compare, target = _OPERATORS[self.comparison], self._target()
+
+        def meets(cell: Any) -> bool:
+            if cell is None or target is None:
+                return self.comparison in ("=", "!=") and compare(cell, target)
+            if self.name == "date":
+                # A year stands for all its days, on either side.
+                shared = min(len(cell), len(target))
+                return compare(cell[:shared], target[:shared])
+            if isinstance(cell, str) or isinstance(target, str):
+                if self.comparison not in ("=", "!="):
+                    raise InputError(f'The filter "{self}" needs numbers, but meets "{cell}".')
+                return compare(*(values.name_key(values.text(side)) for side in (cell, target)))
+            return compare(cell, target)
+
+        verdicts = {cell: meets(cell) for cell in set(cells)}
+        return np.array([verdicts[cell] for cell in cells], dtype=bool)
+
+    def _target(self) -> Any:
+        if not self.value:
+            return None
+        if self.name in COLUMNS and self.name in FIELDS:
+            return FIELDS[self.name].parse(self.value)
+        try:
+            return values.number(self.value)
+        except ValueError:
+            return checked("where", values.text, self.value)
+
+
+def parse_filters(where: Where) -> tuple[Filter, ...]:
+    if isinstance(where, Mapping):
+        where = [f"{name}={'' if value is None else value}" for name, value in where.items()]
+    filters = []
+    for condition in [where] if isinstance(where, str) else where or ():
+        if not (parts := _CONDITION.fullmatch(condition)):
+            raise InputError(f'`where` takes NAME=VALUE, or != < <= > >=, not "{condition}".')
+        name = parts[1].strip()
+        name = name.casefold() if name.casefold() in COLUMNS else name
+        filters.append(Filter(name, parts[2], parts[3].strip()))
+    return tuple(filters)
+
+
+def column_of(name: str) -> str:
+    """The column to read so that `column_values` can give this name."""
+    return COLUMNS.get(name, "moderators")
+
+
+def column_values(results: Mapping[str, Sequence[Any]], name: str) -> list[Any]:
+    """Each result's value of a stored column or a moderator, with None for a blank."""
+    if name in COLUMNS:
+        return list(results[COLUMNS[name]])
+    parsed = {stored: from_json(stored) for stored in set(results["moderators"])}
+    known = {values.name_key(key): key for each in parsed.values() for key in each}
+    wanted = values.name_key(name)
+    if parsed and wanted not in known:
+        hint = nearest(name, [*COLUMNS, *known.values()])
+        raise InputError(f'No result here has a column or moderator "{name}".{hint}')
+    found = {
+        stored: next((value for key, value in each.items() if values.name_key(key) == wanted), None)
+        for stored, each in parsed.items()
+    }
+    return [found[stored] for stored in results["moderators"]]

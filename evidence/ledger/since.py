@@ -1,0 +1,5 @@
+from evidence.ledger.base import LedgerBase
+
+
+class Comparing(LedgerBase):
+    pass

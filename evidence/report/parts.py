@@ -1,0 +1,33 @@
+"""Pieces that several views share."""
+
+from collections.abc import Sequence
+
+from evidence.ledger.base import Provenance
+from evidence.ledger.samples import LeftOut
+from evidence.records.fields import CORRECTIONS
+from evidence.report.blocks import Block, Heading, Paragraph, table
+
+_PARTS = {"product": "the product", "pool": "the pool", "both": "everything"}
+
+
+def left_out(items: Sequence[LeftOut]) -> list[Block]:
+    if not items:
+        return []
+    columns = [("Result", "r"), ("Study", "l"), ("Left out of", "l"), ("Reason", "l")]
+    rows = [(item.result, item.study, _PARTS[item.from_], item.reason) for item in items]
+    return [Heading("Left out"), table(columns, rows)]
+
+
+def provenance(made: Provenance) -> Paragraph:
+    filters = f"; only {', '.join(made.where)}" if made.where else ""
+    digest = f" ({made.hash[:8]})" if made.hash else ""
+    return Paragraph(
+        f"Ledger entry {made.entry}{digest}; evidence {made.version}; "
+        f"{CORRECTIONS[made.correction]} correction{filters}. To make this again, add "
+        f"--as-of {made.entry}.",
+        "note",
+    )
+
+
+def notes(*texts: str | None) -> list[Block]:
+    return [Paragraph(text) for text in texts if text]

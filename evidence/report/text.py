@@ -1,0 +1,91 @@
+"""Blocks as plain text of a given width."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len, chop_cells
+
+from evidence.report.blocks import Block, Bullets, Code, Facts, Heading, Paragraph, Table
+
+_GAP = "  "
+_NARROWEST = 8
+# Control characters would let a user's text drive the terminal.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A ratio or an interval is not broken across lines.
+_TIGHT = re.compile(r"(?<=\d) : (?=1\b)|(?<=\d), (?=-?\d[\d.e+-]*\])| = (?=[-\d])")
+_NO_BREAK = "\0"
+
+
+def render(blocks: Iterable[Block], width: int = 80) -> str:
+    parts = ("\n".join(line.rstrip() for line in _lines(block, width)) for block in blocks)
+    return "\n\n".join(filter(None, parts))
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def _lines(block: Block, width: int) -> list[str]:
+    match block:
+        case Heading(text, level):
+            lines = _wrap(text, width)
+            return [*lines, ("=" if level == 1 else "-") * max(map(cell_len, lines))]
+        case Paragraph(text):
+            return _wrap(text, width)
+        case Code(text):
+            return [_GAP + printable(line) for line in text.splitlines()]
+        case Bullets(items):
+            return [line for item in items for line in _row(["-", item], [1, width - 2], "ll", " ")]
+        case Facts(items):
+            left = min(max((cell_len(label) for label, _ in items), default=0), width // 3)
+            widths = [left, width - left - len(_GAP)]
+            return [line for item in items for line in _row(item, widths, "ll")]
+        case Table():
+            return _table(block, width) if block.rows else []
+
+
+def _table(table: Table, width: int) -> list[str]:
+    body = [max(map(cell_len, column)) for column in zip(*table.rows, strict=True)]
+    widths = [
+        max(cells, cell_len(header)) for cells, header in zip(body, table.headers, strict=True)
+    ]
+    room = width - len(_GAP) * (len(widths) - 1)
+    if sum(widths) > room:
+        words = [max(map(cell_len, header.split() or [""])) for header in table.headers]
+        widths = [max(pair) for pair in zip(body, words, strict=True)]
+    wrappable = [at for at, align in enumerate(table.align) if align == "l"]
+    while sum(widths) > room and wrappable:
+        widest = max(wrappable, key=widths.__getitem__)
+        if widths[widest] <= _NARROWEST:
+            break
+        widths[widest] -= max(1, widths[widest] - room)
+    rule = _GAP.join("-" * each for each in widths)
+    rows = (line for row in table.rows for line in _row(row, widths, table.align))
+    return [*_row(table.headers, widths, table.align), rule, *rows]
+
+
+def _row(cells: Sequence[str], widths: Sequence[int], align: str, gap: str = _GAP) -> list[str]:
+    wrapped = [_wrap(cell, width) for cell, width in zip(cells, widths, strict=True)]
+    return [
+        gap.join(
+            _pad(lines[at] if at < len(lines) else "", width, side)
+            for lines, width, side in zip(wrapped, widths, align, strict=True)
+        )
+        for at in range(max(map(len, wrapped)))
+    ]
+
+
+def _pad(text: str, width: int, align: str) -> str:
+    padding = " " * (width - cell_len(text))
+    return text + padding if align == "l" else padding + text
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    text = printable(text)
+    if cell_len(text) <= width:
+        return [text]
+    text = _TIGHT.sub(lambda found: found[0].replace(" ", _NO_BREAK), text)
+    lines = textwrap.wrap(text, width, break_on_hyphens=width < 40) or [""]
+    # textwrap counts characters, and some take two cells.
+    return [part for line in lines for part in chop_cells(line.replace(_NO_BREAK, " "), width)]

@@ -1,0 +1,71 @@
+"""Views of what the ledger holds: `init`, `list`, `effect`, and `show` for a study."""
+
+from evidence.ledger.browsing import Listing, Study
+from evidence.ledger.effects import Effect
+from evidence.ledger.recording import Created
+from evidence.records.fields import CORRECTIONS
+from evidence.records.notation import METRIC_NAMES, counted, number, odds
+from evidence.report.blocks import Block, Heading, Paragraph, facts, table
+from evidence.report.views import view
+
+
+@view.register
+def _created(result: Created) -> list[Block]:
+    done = "Created the ledger {}." if result.created else "{} is a ledger already."
+    return [Paragraph(done.format(result.ledger))]
+
+
+@view.register
+def _effect(effect: Effect) -> list[Block]:
+    return [
+        Heading(effect.effect, 1),
+        facts(
+            ("Claim", effect.description or "not described yet"),
+            ("Positive means", effect.positive or "not stated yet"),
+            ("Smallest size, raw", effect.smallest),
+            ("Smallest size, as d", effect.smallest_d),
+            ("One d in raw units", effect.unit),
+        ),
+    ]
+
+
+@view.register
+def _listing(listing: Listing) -> list[Block]:
+    results = list(listing.results)
+    several = len({result.effect for result in results}) > 1
+    columns = [("Result", "r"), ("Effect", "l"), ("Study", "l"), ("Date", "r"), ("n", "r")]
+    columns += [("Estimate", "l"), ("Ratio", "r")]
+    rows = [
+        (
+            result.id,
+            result.effect if several else None,
+            result.study
+            + f", sample {result.sample}" * (result.sample != result.study)
+            + f", {result.outcome}" * bool(result.outcome)
+            + " (retracted)" * result.retracted,
+            result.date,
+            result.n and number(result.n),
+            result.metric and f"{METRIC_NAMES[result.metric]} {number(result.estimate, 2)}",
+            odds(result.log_lr),
+        )
+        for result in results
+    ]
+    total = (
+        f"{counted(len(rows), 'result')}; ratios are {CORRECTIONS[listing.correction]}-corrected."
+    )
+    return [table(columns, rows), Paragraph(total if rows else "There are no results.", "note")]
+
+
+@view.register
+def _study(study: Study) -> list[Block]:
+    described = facts(
+        ("Date", study.date),
+        ("Lab", study.lab),
+        ("Citation", study.citation),
+        ("Preregistered", study.preregistered),
+        ("Published", study.published),
+        ("Retracted", study.retracted or None),
+        ("Results", len(study.results)),
+    )
+    each = [block for result in study.results for block in view(result)]
+    return [Heading(study.study, 1), described, *each]
