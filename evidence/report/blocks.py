@@ -51,7 +51,43 @@ class Table:
     rows: Sequence[Sequence[str]]
 
 
-Block = Heading | Paragraph | Code | Bullets | Facts | Table
+@dataclass(frozen=True)
+class Picture:
+    """A figure at the address `source`. `size` is its width and height in inches, if known."""
+
+    source: str
+    caption: str
+    size: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A paragraph for a manuscript, of plain, `Italic` and `Subscript` spans."""
+
+    spans: Sequence[str]
+    hanging: bool = False
+
+
+class Italic(str):
+    pass
+
+
+class Subscript(str):
+    pass
+
+
+class Link(str):
+    """Text that a page links to `address`, wherever a block takes a string."""
+
+    address: str
+
+    def __new__(cls, text: str, address: str) -> "Link":
+        link = super().__new__(cls, text)
+        link.address = address
+        return link
+
+
+Block = Heading | Paragraph | Code | Bullets | Facts | Table | Picture | Prose
 
 
 def facts(*items: tuple[str, object]) -> Facts:
@@ -71,6 +107,8 @@ def table(columns: Sequence[tuple[str, str]], rows: Iterable[Sequence[object]]) 
 
 
 def cell(value: object) -> str:
+    if isinstance(value, Link):
+        return value
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):

@@ -6,7 +6,17 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, chop_cells
 
-from evidence.report.blocks import Block, Bullets, Code, Facts, Heading, Paragraph, Table
+from evidence.report.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Facts,
+    Heading,
+    Paragraph,
+    Picture,
+    Prose,
+    Table,
+)
 
 _GAP = "  "
 _NARROWEST = 8
@@ -33,6 +43,10 @@ def _lines(block: Block, width: int) -> list[str]:
             return [*lines, ("=" if level == 1 else "-") * max(map(cell_len, lines))]
         case Paragraph(text):
             return _wrap(text, width)
+        case Prose(spans):
+            return _wrap("".join(spans), width)
+        case Picture():
+            return []
         case Code(text):
             return [_GAP + printable(line) for line in text.splitlines()]
         case Bullets(items):

@@ -1,0 +1,1 @@
+"""Reports as files: HTML, Markdown and LaTeX."""
