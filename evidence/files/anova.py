@@ -1,16 +1,17 @@
 """The rows of an ANOVA table, as typed from a paper or pasted from SPSS, JASP, jamovi or R.
 
-Pasted tables seldom keep their columns in line, so a row is read as a label followed by numbers in
-the order of the headings. A row's mean square, where it has one, checks that reading.
+Pasted tables seldom keep their columns in line. A row without a cell for each heading is read as a
+label followed by numbers in the headings' order, and its mean square, if any, checks that reading.
 """
 
 import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 
 from evidence.errors import InputError
+from evidence.files.cells import Notation, is_number
+from evidence.records.values import LARGEST
 
 MAX_LINES = 2000
 MAX_LINE_LENGTH = 2000
@@ -24,11 +25,10 @@ _HEADINGS = {
     "test": r"f( value| ratio)?|p( value)?|sig|pr f|statistic",
 }
 _HEADING = re.compile("|".join(rf"\b(?P<{role}>{words})\b" for role, words in _HEADINGS.items()))
-_NUMBER = re.compile(
-    r"(?P<value>[-−]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?)(?:\s?\^?\(?[a-dᵃᵇᶜᵈ]\)?|\s?\*+)?"
-)
+# What may stand around a number: "< .001", or a footnote's mark.
+_DECORATED = re.compile(r"[<>≤≥= ]*(.*\d)(?:\s?\^?\(?[a-dᵃᵇᶜᵈ]\)?|\s?\*+)?")
+_LABEL_HEADING = re.compile(r"source|cases|term|effect", re.IGNORECASE)
 _FILLER = re.compile(r"[-–—.*]+|NaN|NA|n\.?s\.?|[a-dᵃᵇᶜᵈ]|=", re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r"^0?,|\d{4},|,(?!\d{3}(?![\deE]))|\.\d{3},")
 _NOTE = re.compile(
     r"(notes?\b|signif\. codes|table \w+|dependent variable|measure:|response:|transformed var"
     r"|call:|#|>|\*|[a-dᵃᵇᶜᵈ]\.? +(r squared|computed|mauchly|design))|.*observations? deleted",
@@ -95,7 +95,7 @@ def split_text(text: str) -> list[list[str]]:
     return [_split_spaces(line, heading) for line in lines]
 
 
-def read_anova(grid: Sequence[Sequence[str]]) -> AnovaTable:
+def read_anova(grid: Sequence[Sequence[str]], decimal: str | None = None) -> AnovaTable:
     """The sources in rows of cells, which may hold titles, notes and several tables."""
     _check_size(len(grid), max((len("".join(cells)) for cells in grid), default=0))
     lines = list(_lines(grid))
@@ -104,9 +104,9 @@ def read_anova(grid: Sequence[Sequence[str]]) -> AnovaTable:
             'No ANOVA table was found in `anova`. It needs a line of headings with "df" and "SS" '
             '(or "Sum of Squares"), and under it a row for each source.'
         )
-    comma = _has_decimal_commas([value for line in lines for value in line.values.values()])
+    notation = Notation.of((line.values.values() for line in lines), None, decimal)
     text = "\n".join(" ".join(cells) for cells in grid)
-    rows = tuple(_row(line, comma) for line in lines)
+    rows = tuple(_row(line, notation) for line in lines)
     return AnovaTable(rows, bool(_PARTIAL.search(text)), "Transformed Variable" in text)
 
 
@@ -118,10 +118,14 @@ def _check_size(lines: int, longest: int) -> None:
         )
 
 
+def _roles_in(heading: str) -> list[str]:
+    words = " ".join(re.findall(r"[^\W_]+", heading.casefold()))
+    return [str(found.lastgroup) for found in _HEADING.finditer(words)]
+
+
 def _roles(cells: Sequence[str]) -> list[str]:
     """What each numeric column holds, if these cells are an ANOVA table's headings."""
-    words = " | ".join(" ".join(re.findall(r"[^\W_]+", cell.casefold())) for cell in cells)
-    roles = [str(found.lastgroup) for found in _HEADING.finditer(words)]
+    roles = [role for cell in cells for role in _roles_in(cell)]
     return roles if {"df", "ss"} <= set(roles) else []
 
 
@@ -142,83 +146,90 @@ def _split_spaces(line: str, heading: str) -> list[str]:
 
 
 def _lines(grid: Sequence[Sequence[str]]) -> Iterator[_Line]:
-    roles: list[str] = []
+    headings: Sequence[str] = ()
     section, in_contrasts = "", False
     for number, row in enumerate(grid, start=1):
-        cells = [" ".join(cell.split()) for cell in row if cell.strip()]
-        whole = " ".join(cells)
+        cells = [" ".join(cell.split()) for cell in row]
+        whole = " ".join(filter(None, cells))
         if _NOTE.match(whole):
             continue
-        label, values = _label_and_numbers(cells)
-        if not values and (other := _OTHER_TABLE.search(whole)) and not _roles(cells):
-            roles, in_contrasts = [], bool(other["contrasts"])
-        elif headings := _roles(cells):
-            roles = [] if in_contrasts else headings
-        elif not values and _SECTION.search(whole):
+        has_numbers = any(is_number(_bare(cell)) for cell in cells)
+        if _roles(cells):
+            headings = () if in_contrasts else cells
+        elif not has_numbers and (other := _OTHER_TABLE.search(whole)):
+            headings, in_contrasts = (), bool(other["contrasts"])
+        elif not has_numbers and _SECTION.search(whole):
             section, in_contrasts = whole, False
-        elif values and roles and not _CORRECTED_FOR_SPHERICITY.search(label):
-            label = _UNCORRECTED.sub("", label)
-            yield _Line(number, section, label, _by_role(number, label, values, roles))
+        elif has_numbers and headings and not _CORRECTED_FOR_SPHERICITY.search(whole):
+            label, values = _by_column(cells, headings) or _by_order(cells, headings)
+            if label and "df" in values and "ss" in values:
+                label = _UNCORRECTED.sub("", label).replace("\\times", "×")
+                yield _Line(number, section, label, values)
+            else:
+                raise InputError(
+                    f'Line {number} of `anova`, "{whole}", needs a source, its df and its sum of '
+                    "squares."
+                )
 
 
-def _label_and_numbers(cells: list[str]) -> tuple[str, list[str]]:
-    numbers = [_NUMBER.fullmatch(cell.lstrip("<>≤≥= ")) for cell in cells]
-    # A number ahead of the label only counts the rows.
-    start = 1 if len(cells) > 1 and cells[0].isdecimal() and not numbers[1] else 0
-    end = next((at for at in range(start, len(cells)) if numbers[at]), len(cells))
-    values = [
-        found["value"] if found else cell
-        for cell, found in zip(cells[end:], numbers[end:], strict=True)
-        if found or not _FILLER.fullmatch(cell)
-    ]
-    return " ".join(cells[start:end]).replace("\\times", "×"), values
+def _bare(cell: str) -> str:
+    return found[1] if (found := _DECORATED.fullmatch(cell)) and is_number(found[1]) else cell
 
 
-def _by_role(number: int, label: str, values: list[str], roles: list[str]) -> dict[str, str]:
+def _by_column(cells: list[str], headings: Sequence[str]) -> tuple[str, dict[str, str]] | None:
+    """A row's label and numbers, if it has a cell under each heading."""
+    roles = [_roles_in(heading) for heading in headings]
+    if len(cells) != len(headings) or max(map(len, roles)) > 1:
+        return None
+    first = next(at for at, role in enumerate(roles) if role)
+    titled = [at for at, title in enumerate(headings) if _LABEL_HEADING.match(title)]
+    if titled and cells[titled[0]] and not is_number(cells[titled[0]]):
+        label = cells[titled[0]]
+    elif not (label := _label_and_rest(cells[:first])[0]):
+        return None
+    filled = ((role[0], _bare(cell)) for role, cell in zip(roles, cells, strict=True) if role)
+    return label, {role: cell for role, cell in filled if cell and not _FILLER.fullmatch(cell)}
+
+
+def _by_order(cells: list[str], headings: Sequence[str]) -> tuple[str, dict[str, str]]:
+    label, rest = _label_and_rest(cells)
+    values = [_bare(cell) for cell in rest if not _FILLER.fullmatch(cell)]
+    roles = _roles(headings)
     # Error rows have no test, and total rows no mean square either.
     for absent in ("test", "ms"):
         if len(values) < len(roles):
             roles = [role for role in roles if role != absent]
-    if len(values) < len(roles) or not label:
-        raise InputError(
-            f'Line {number} of `anova`, "{" ".join([label, *values])}", needs a source, '
-            "its df and its sum of squares."
-        )
-    return {role: value for role, value in zip(roles, values, strict=False) if role != "test"}
+    return label, dict(zip(roles, values, strict=False))
 
 
-def _has_decimal_commas(values: list[str]) -> bool:
-    """The decimal mark is settled for the whole table, and never cell by cell."""
-    with_comma = [value for value in values if "," in value]
-    if any(_DECIMAL_COMMA.search(value) for value in with_comma):
-        return True
-    if with_comma and not any("." in value or value.count(",") > 1 for value in values):
-        raise InputError(
-            f'In `anova`, the comma in "{with_comma[0]}" could mark decimals or thousands. '
-            "Write the numbers with a decimal point and no commas."
-        )
-    return False
+def _label_and_rest(cells: list[str]) -> tuple[str, list[str]]:
+    cells = list(filter(None, cells))
+    # A number ahead of the label only counts the rows.
+    if len(cells) > 1 and cells[0].isdecimal() and not is_number(cells[1]):
+        cells = cells[1:]
+    end = next((at for at, cell in enumerate(cells) if is_number(_bare(cell))), len(cells))
+    return " ".join(cells[:end]), cells[end:]
 
 
-def _number(line: _Line, role: str, comma: bool) -> tuple[float, float]:
+def _number(line: _Line, role: str, notation: Notation) -> tuple[float, float]:
     """A cell's value, and the most that rounding can have moved it."""
     written = line.values[role]
-    plain = written.translate(str.maketrans(",.", ".,")) if comma else written
-    if re.fullmatch(r"(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?([eE][-+]?\d{1,2})?", plain):
-        exact = Decimal(plain.replace(",", ""))
-        if exact < 1e50:
-            return float(exact), 0.5 * 10.0 ** int(exact.as_tuple().exponent)
-    mark = ", with a decimal comma like the others" if comma else ""
-    raise InputError(
-        f'Line {line.number} of `anova`: "{written}" in the row "{line.label}" '
-        f"must be a number of 0 or more{mark}."
-    )
+    where = f'Line {line.number} of `anova`, in the row "{line.label}":'
+    try:
+        value = notation.number(written)
+    except InputError as error:
+        raise InputError(f"{where} {error}") from None
+    if value is None or not 0 <= value <= LARGEST:
+        raise InputError(f'{where} "{written}" must be a finite number of 0 or more.')
+    digits, _, power = written.casefold().partition("e")
+    decimals = len(digits.partition(notation.mark)[2])
+    return value, float(f"0.5e{int(power or 0) - decimals}")
 
 
-def _row(line: _Line, comma: bool, prefix: str = "") -> Row:
+def _row(line: _Line, notation: Notation, prefix: str = "") -> Row:
     where = f'Line {line.number} of `anova`: the row "{line.label}"'
-    df, _ = _number(line, prefix + "df", comma)
-    ss, rounding = _number(line, prefix + "ss", comma)
+    df, _ = _number(line, prefix + "df", notation)
+    ss, rounding = _number(line, prefix + "ss", notation)
     if df < 1 or not df.is_integer():
         raise InputError(
             f"{where} has df {df:g}. Give whole df of 1 or more, not corrected for sphericity."
@@ -226,11 +237,11 @@ def _row(line: _Line, comma: bool, prefix: str = "") -> Row:
     if prefix:
         return Row("Error", int(df), ss, rounding)
     if "ms" in line.values:
-        ms, ms_rounding = _number(line, "ms", comma)
+        ms, ms_rounding = _number(line, "ms", notation)
         if abs(ss / df - ms) > rounding / df + 2 * ms_rounding + 0.005 * ms:
             raise InputError(
                 f"{where} has SS {ss:g} on {df:g} df, which is a mean square of {ss / df:g}, "
                 f"but the table says {ms:g}. Check the row against its source."
             )
-    error = _row(line, comma, "error_") if {"error_ss", "error_df"} <= set(line.values) else None
+    error = _row(line, notation, "error_") if {"error_ss", "error_df"} <= set(line.values) else None
     return Row(line.label, int(df), ss, rounding, line.section, error)

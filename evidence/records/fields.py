@@ -109,6 +109,8 @@ _ALL = (
     _summary("rsq2", values.r_squared, "R² of model 2."),
     _summary("k1", values.size, "Parameters of model 1, the variance included."),
     _summary("k2", values.size, "Parameters of model 2, the variance included."),
+    _summary("participants", values.size, "Participants behind two fits, where that is not n."),
+    _summary("n_effective", values.positive, "For two fits of a contrast, m in d = t / √m."),
     _summary("complexity", values.positive, "The complexity term C of the MDL correction."),
     _summary("events1", values.count, "Events among the n1 of group 1."),
     _summary("events2", values.count, "Events among the n2 of group 2."),

@@ -54,6 +54,8 @@ TABLE_2_AS = {
     "single spaces": TABLE_2.replace(",", " ").replace("×", "x"),
     "F first": "Effect,F,p,df,SS\nT,29.3,.001,1,383.1\nC,28.9,.001,1,376.9\nT:C,8,.008,1,104.1\n"
     "Error,,,36,470.1\n",
+    "columns reversed, with a note": "SS,df,Source,Note\n383.1,1,T,ok\n376.9,1,C,\n104.1,1,T:C,\n"
+    "470.1,36,Error,ok\n1 334.2,39,Total,ok\n",
     "numbered rows": ",term,df,sumsq\n1,T,1,383.1\n2,C,1,376.9\n3,T:C,1,104.1\n"
     "4,Residuals,36,470.1\n",
 }
@@ -236,14 +238,15 @@ def test_a_mixed_table_gives_no_difference_in_raw_units():
         (TABLE_2.replace("376.9", "367.9"), "add up to 1325.2, but its total is 1334.2"),
         (TABLE_2.replace("Error,36", "Error,35"), "df in `anova` add up to 38"),
         (TABLE_2.replace("Error,36,470.1\n", ""), "no error row"),
-        (TABLE_2.replace("376.9", "37x.9"), '"37x.9" in the row "Concreteness'),
+        (TABLE_2.replace("376.9", "37x.9"), '"37x.9" is not a number'),
         (TABLE_2.replace("376.9", "-376.9"), "0 or more"),
         (TABLE_2.replace("376.9", ""), "Line 3"),
         (TABLE_2.replace("Error,36", "Error,35.5"), "whole df"),
         (TABLE_2.replace("Concreteness (C)", "Trials (T)"), "twice"),
         (MARKDOWN.replace("| 376.9 | 376.9", "| 367.9 | 376.9"), "mean square of 367.9"),
-        ("Source;df;SS\nT;1;383,100\nError;36;470,100\n", "decimals or thousands"),
+        ("Source;df;SS\nT;1;383,100\nError;36;470,100\n", "decimals or for thousands"),
         ("Source,df,SS\nT,1,3\nError,36,0\n", "perfect fit"),
+        ("Source,df,SS,F,p\nT,1,,7.97,.008\nError,36,470.1,,\n", "Line 2"),
         ("name,score\nAda,3\n", "No ANOVA table"),
         (TABLE_4 + TABLE_2, "cannot be matched|different numbers"),
         ("Source,df,SS\nT,1,3\nError,18,9\nU,1,4\nError,19,7\n", "Error \\(between\\)"),

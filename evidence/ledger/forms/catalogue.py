@@ -35,8 +35,8 @@ FORMS = (
     PAIRED,
     _form("one sample", summaries.one_sample, "n mean sd", "null"),
     _form("counts", summaries.counts, "events1 n1 events2 n2", "n"),
-    _form("two fits", fits.sums_of_squares, "sse1 sse2 k1 k2 n", "n1 n2 estimate se r"),
-    _form("two R²", fits.r_squared, "rsq1 rsq2 k1 k2 n", "n1 n2 estimate se r"),
+    _form("two fits", fits.sums_of_squares, "sse1 sse2 k1 k2 n", fits.OPTIONAL),
+    _form("two R²", fits.r_squared, "rsq1 rsq2 k1 k2 n", fits.OPTIONAL),
     _form("reported test", reported.reported_test, "stat", "n n1 n2 r"),
     CORRELATION,
     _form(

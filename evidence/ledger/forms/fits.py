@@ -7,6 +7,8 @@ from evidence.ledger.forms.given import Derived, Given, UnusableError
 from evidence.stats import likelihood
 from evidence.stats.arrays import Floats
 
+OPTIONAL = "n1 n2 participants n_effective estimate se r"
+
 _ROUNDING = 1e-9
 
 
@@ -29,8 +31,10 @@ def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived
     )
     derived: Derived = {"design": design, "n": n, "df": df, "k1": k1, "k2": k2}
     derived["log_lr_none"] = likelihood.from_sse(sse1, sse2, n)
-    if design not in ("within", "mixed"):
-        derived["participants"] = n
+    people = given["participants"] if given.has("participants") else n
+    given.refuse(people > n, "participants", "`participants` cannot be more than `n`.")
+    if given.has("participants") or design not in ("within", "mixed"):
+        derived["participants"] = people
     if not (given.has("direction") or given.has("estimate")):
         return derived
     signer = "estimate" if given.has("estimate") else "direction"
@@ -49,21 +53,29 @@ def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived
     )
     mse = sse2 / df
     t = np.sqrt(np.maximum(sse1 - sse2, 0) / mse) * _sign(given, sse1, sse2, mse)
-    m = n
+    m = _effective_n(given, people, mse if raw else None)
     if design == "between":
         given.total_n()
-        exact = raw and given.has("se")
-        m = mse / given["se"] ** 2 if exact else shared.group_effective_n(given, n)
         derived |= {"n1": given["n1"], "n2": given["n2"]}
-    derived |= shared.standardised(design, t, df, m, n) | {"participants": n}
+    derived |= shared.standardised(design, t, df, m, people) | {"participants": people}
     if design == "within":
-        derived |= shared.raw_score_from_dz(given, derived["d"], n)
+        derived |= shared.raw_score_from_dz(given, derived["d"], people)
     if given.has("se"):
         return derived | shared.in_raw_units(t, m, given["se"] * np.sqrt(m))
-    # A within SSE may be that of the differences or of the scores, so its unit is not known.
-    if raw and design in ("between", "one-sample"):
+    # The SSE of a stratum of repeated measures is not in the unit of the scores.
+    if raw and design in ("between", "one-sample") and not given.has("n_effective"):
         return derived | shared.in_raw_units(t, m, np.sqrt(mse))
     return derived
+
+
+def _effective_n(given: Given, people: Floats, mse: Floats | None) -> Floats:
+    if given.has("n_effective"):
+        return given["n_effective"]
+    if given.design != "between":
+        return people
+    if mse is not None and given.has("se"):
+        return mse / given["se"] ** 2
+    return shared.group_effective_n(given, people)
 
 
 def _sign(given: Given, sse1: Floats, sse2: Floats, mse: Floats) -> Floats | float:

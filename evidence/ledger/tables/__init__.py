@@ -9,7 +9,7 @@ __all__ = ["Summary", "TermTest", "every_term", "summarise"]
 
 _SHARED = {"model1", "model2", "design", "direction", "size", "reverse", "complexity"}
 _TAKES = {
-    "anova": {"subject", "sheet", "n", "n1", "n2", "r"},
+    "anova": {"subject", "sheet", "decimal", "n", "n1", "n2", "r"},
     "data": {"model", "subject", "within", "where", "contrast", "sheet", "decimal"},
     "means": {"sds", "ns", "n", "mse", "conditions", "contrast"},
 }

@@ -19,6 +19,7 @@ from evidence.ledger.tables.summary import (
     Fields,
     Summary,
     TermTest,
+    as_text,
     refuse_misnested,
     refuse_strata,
     summary_of,
@@ -29,8 +30,8 @@ from evidence.records.values import name_key
 
 _NULL = ("1", "null", "none", "intercept", "(intercept)")
 _FULL = ("full", "all")
-# A plus, comma or spaced minus that is not inside brackets.
-_JOIN = re.compile(r"(\+|,|\s[-−]\s)(?![^()]*\))")
+# A plus, comma, semicolon or spaced minus that is not inside brackets.
+_JOIN = re.compile(r"([+,;]|\s[-−]\s)(?![^()]*\))")
 _MAX_CROSSED = 8
 
 
@@ -93,12 +94,12 @@ def _stratum_name(stratum: Stratum) -> str:
 
 def _model(value: object, option: str, sources: Sources, before: frozenset[Row]) -> frozenset[Row]:
     """The rows named by text such as "A + B", "A*B" or "full - A:B", or by a list."""
-    text = " + ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    text = as_text(value)
     pieces = ["+", *_JOIN.split(text.rpartition("~")[2])]
     model, implied = set[Row](), set[Row]()
     for joint, item in zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True):
         named, margins = _named(item, option, sources)
-        if joint.strip() in "+,":
+        if joint.strip() in "+,;":
             model |= named
             implied |= margins
         else:

@@ -9,7 +9,7 @@ from evidence.errors import InputError
 from evidence.ledger.tables.columns import Levels
 from evidence.ledger.tables.design import Column, Design
 from evidence.ledger.tables.predictors import Predictor
-from evidence.ledger.tables.summary import Difference
+from evidence.ledger.tables.summary import Difference, as_text
 from evidence.records.values import name_key
 from evidence.stats import linear
 from evidence.stats.arrays import Floats
@@ -118,7 +118,7 @@ def _orientation(pairs: dict[str, Levels], contrast: object) -> tuple[dict[str, 
     unsettled = [name for name in pairs if "==" not in name]
     if contrast is None:
         return sign, not unsettled
-    typed = ", ".join(map(str, contrast)) if isinstance(contrast, list | tuple) else str(contrast)
+    typed = as_text(contrast)
     for item in map(_squeezed, re.split("[,;]", typed)):
         ways = (
             (name, way)

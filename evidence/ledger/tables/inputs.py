@@ -7,7 +7,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from evidence.errors import InputError
-from evidence.files.anova import AnovaTable, read_anova, split_text
+from evidence.files.anova import MAX_LINES, AnovaTable, read_anova, split_text
 from evidence.files.cells import to_cell, to_text
 from evidence.files.sources import Upload, decode, load
 from evidence.ledger.tables.summary import Fields
@@ -21,17 +21,20 @@ Origin = dict[str, object]
 def anova_input(given: Fields) -> tuple[AnovaTable, Origin]:
     """The table in a file, in a data frame, or in the pasted text itself."""
     source = given["anova"]
+    origin: Origin
     if isinstance(source, str) and "\n" in source:
-        return read_anova(split_text(source)), {"file": "pasted text"}
-    if not isinstance(source, str | PathLike | Upload):
-        frame = _frame(source, "anova").reset_index(allow_duplicates=True)
-        rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-        return read_anova(_texts([list(frame.columns), *rows])), {"file": "data frame"}
-    from evidence.files.tables import is_text
+        grid, origin = split_text(source), {"file": "pasted text"}
+    elif isinstance(source, str | PathLike | Upload):
+        from evidence.files.tables import is_text
 
-    file = load(source)
-    grid = split_text(decode(file)[0]) if is_text(file) else _sheet(file, _text(given, "sheet"))
-    return read_anova(grid), _origin(file)
+        file = load(source)
+        grid = split_text(decode(file)[0]) if is_text(file) else _sheet(file, _text(given, "sheet"))
+        origin = _origin(file)
+    else:
+        frame = _frame(source, "anova").head(MAX_LINES).reset_index(allow_duplicates=True)
+        rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+        grid, origin = _texts([list(frame.columns), *rows]), {"file": "data frame"}
+    return read_anova(grid, _text(given, "decimal")), origin
 
 
 def data_input(given: Fields) -> tuple[pd.DataFrame, Origin]:

@@ -14,7 +14,7 @@ from evidence.ledger.tables.columns import Levels, levels_of, numbers_of, quoted
 from evidence.ledger.tables.formula import Formula, Node
 from evidence.ledger.tables.inputs import data_input
 from evidence.ledger.tables.selection import lengthened, names_in, rows_where, wide_factors
-from evidence.ledger.tables.summary import Fields
+from evidence.ledger.tables.summary import Fields, as_text
 from evidence.records.notation import counted, listed
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.strata import cell_means
@@ -48,8 +48,7 @@ def lay_out(given: Fields, formulas: dict[str, Formula]) -> Layout:
     require_columns(frame, [subject] if subject else [], "subject", as_labels=True)
     response = next(iter(formulas.values())).response
     predictors = [name for each in formulas.values() for name in _columns(each.variables)]
-    within = given.get("within", "")
-    within = ", ".join(map(str, within)) if isinstance(within, list | tuple) else str(within)
+    within = as_text(given.get("within", ""))
     if is_wide := "=" in within:
         _refuse_repeated_rows(frame, subject)
         frame = lengthened(frame, within, _wide_response(response), predictors)
@@ -69,7 +68,7 @@ def lay_out(given: Fields, formulas: dict[str, Formula]) -> Layout:
     if lacking:
         assumptions.append(
             f"{counted(selected - _row_count(frame, is_wide), 'row')} with no value for "
-            f"{quoted(lacking)} left out of both models."
+            f"{listed([quoted([name]) for name in lacking], 'or')} left out."
         )
     y = numbers_of(frame, response)
     if subject or is_wide:
@@ -212,8 +211,7 @@ def _by_participant(
                 "between participants, check that no two share a value of `subject`."
             )
         assumptions.append(
-            f'{counted(lost, "participant")} with an empty cell (such as "{worst}") left out of '
-            "both models."
+            f'{counted(lost, "participant")} with an empty cell (such as "{worst}") left out.'
         )
     kept = int(complete[unit].sum())
     if within:

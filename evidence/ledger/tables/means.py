@@ -14,6 +14,7 @@ from evidence.ledger.tables.summary import (
     Difference,
     Fields,
     Summary,
+    as_text,
     refuse_misnested,
     refuse_too_few,
     summary_of,
@@ -205,12 +206,7 @@ def _models(given: Fields, names: list[str]) -> tuple[_Model, _Model, _Model | N
 
 def _model(value: object, option: str, names: list[str]) -> _Model:
     count = len(names)
-    if isinstance(value, str):
-        text = value.strip()
-    else:
-        rows = _items(value, option)
-        listed = rows if any(np.ndim(row) for row in rows) else [rows]  # type: ignore[arg-type]
-        text = "; ".join(", ".join(map(str, _items(row, option))) for row in listed)
+    text = as_text(value).strip()
     if text.casefold() in _NULL + _FULL:
         return _Model(text, np.eye(count) if text.casefold() in _FULL else np.ones((count, 1)))
     if "=" in text:

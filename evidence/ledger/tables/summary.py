@@ -1,6 +1,6 @@
 """What every table input is reduced to: two model fits and, for one df, a signed difference."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from evidence.errors import InputError
@@ -128,7 +128,17 @@ def summary_of(
         fields |= effect | {"reverse": given.get("reverse") if effect else None}
         assumptions.append(sign)
     fields = {name: value for name, value in fields.items() if value is not None}
-    return Summary(fields, conditions, details | {"nested": c.nested, "assumptions": assumptions})
+    entered = {name: as_text(v) for name, v in given.items() if name not in ("anova", "data")}
+    details = details | {"entered": entered, "nested": c.nested, "assumptions": assumptions}
+    return Summary(fields, conditions, details)
+
+
+def as_text(value: object) -> str:
+    """A value from Python as it would be typed on the command line."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return str(value)
+    items = [as_text(item) for item in value]
+    return ("; " if any("," in item for item in items) else ", ").join(items)
 
 
 def _effect(comparison: Comparison, direction: object) -> tuple[dict[str, object], str]:
