@@ -16,6 +16,7 @@ from evidence.ledger.registering import Registering
 from evidence.ledger.replicating import Replicating
 from evidence.ledger.reporting import Reporting
 from evidence.ledger.since import Comparing
+from evidence.ledger.surveying import Surveying
 from evidence.ledger.upkeep import Maintaining
 
 
@@ -36,6 +37,7 @@ class Ledger(
     Registering,
     Maintaining,
     Comparing,
+    Surveying,
     Demonstrating,
 ):
     """A lab's ledger. It has a method for each command, and returns frozen records.

@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 from evidence.ledger import lookup
 from evidence.ledger.selection import Filter
 from evidence.records.base import Columns
+from evidence.records.values import name_key
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.store.schema import ACTIVE, RETRACTED
 from evidence.store.snapshot import Snapshot
 
 Objects = NDArray[np.object_]
+# Up to this many effects are read by index. More must be all that the ledger has.
+FEW_EFFECTS = 50
 _ALWAYS = (
     *("id", "effect_id", "study_id", "sample_id", "state", "study_state", "study", "date"),
     *("is_primary", "role", "metric", "participants", "n", "estimate", "variance"),
@@ -61,11 +64,11 @@ class Holdings:
         return holdings
 
 
-def read_effects(snapshot: Snapshot, effect: str | None) -> Columns:
-    """One effect, or all in order of name."""
-    if effect is not None:
+def read_effects(snapshot: Snapshot, effect: str | Sequence[str] | None) -> Columns:
+    """One effect; or several or all, in order of name."""
+    if isinstance(effect, str):
         return {name: [value] for name, value in lookup.find(snapshot, "effects", effect).items()}
-    effects = snapshot.current("effects")
+    effects = snapshot.current("effects", name_key=effect and list(map(name_key, effect)))
     order = sorted(range(len(effects["id"])), key=effects["name_key"].__getitem__)
     return {name: [column[at] for at in order] for name, column in effects.items()}
 
@@ -79,8 +82,8 @@ def read_holdings(
 ) -> Holdings:
     """The results of `read_effects`' effects, with any further `columns` of `Snapshot.results`."""
     names = [*_ALWAYS, f"log_lr_{correction}", *columns, *(f.column for f in filters)]
-    one = effects["id"] if len(effects["id"]) <= 1 else None
-    results = snapshot.results(dict.fromkeys(names), effect_id=one)
+    few = effects["id"] if len(effects["id"]) <= FEW_EFFECTS else None
+    results = snapshot.results(dict.fromkeys(names), effect_id=few)
     places = {identity: at for at, identity in enumerate(effects["id"])}
     effect = np.array([places[identity] for identity in results["effect_id"]], dtype=np.int64)
     order = np.lexsort(np.array([results["id"], _date_ranks(results["date"]), effect], np.int64))

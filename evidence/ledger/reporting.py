@@ -147,7 +147,7 @@ class Reporting(LedgerBase):
 
 def report_on(
     snapshot: Snapshot,
-    effect: str | None,
+    effect: str | Sequence[str] | None,
     correction: str,
     filters: Sequence[Filter],
     *,
