@@ -171,7 +171,7 @@ def report_on(
     provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
     pooled = pooled_estimates(final.pooled, samples.scaled.metric.tolist())
     smallest = _smallest_sizes(samples) if has_smallest else [None] * size
-    left_out, conversions = samples.left_out(), _conversions(samples)
+    left_out, converted = samples.left_out(), conversions(samples)
     registered = _file_drawer(snapshot, holdings)
     results = np.bincount(holdings.effect[samples.members], minlength=size).tolist()
     retracted = np.bincount(
@@ -183,12 +183,12 @@ def report_on(
     reports = []
     for at, (count, end) in enumerate(zip(sample_counts.tolist(), ends.tolist(), strict=True)):
         reading, log_lr, log_bf, estimate = final.reading[at], log_lrs[at], log_bfs[at], pooled[at]
-        remarks = [sentences.product_remark(reading, log_lr, log_bf), *conversions.get(at, ())]
+        remarks = [sentences.product_remark(reading, log_lr, log_bf), *converted.get(at, ())]
         if estimate and log_bf is not None:
             sentence = sentences.pooled_sentence(reading, log_bf, estimate)
         else:
             sentence = sentences.product_sentence(reading, log_lr, int(final.multiplied[at]))
-            remarks.append(_NEEDS_UNIT if estimate else None)
+            remarks.append(NEEDS_UNIT if estimate else None)
         reports.append(
             Report(
                 effect=effects["name"][at],
@@ -216,7 +216,7 @@ def report_on(
     return reports
 
 
-_NEEDS_UNIT = (
+NEEDS_UNIT = (
     "These estimates are in their own units. For a pooled Bayes factor, say how large a d is "
     "in them (one SD of the measure) with evidence effect --unit."
 )
@@ -275,7 +275,7 @@ def _smallest_sizes(samples: Samples) -> list[SmallestSize | None]:
     return found
 
 
-def _conversions(samples: Samples) -> dict[int, list[str]]:
+def conversions(samples: Samples) -> dict[int, list[str]]:
     rows = samples.members[samples.scaled.converted[samples.members].astype(bool)]
     pairs = zip(samples.holdings.effect[rows].tolist(), samples.scaled.converted[rows], strict=True)
     remarks: dict[int, list[str]] = {}
