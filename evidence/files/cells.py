@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import TypeAlias
+from unicodedata import normalize
 
 from evidence.errors import InputError
 
@@ -36,7 +37,7 @@ _FORMULA = re.compile(r"'*[-=+@\t\r]")
 def to_cell(value: object) -> Cell:
     """A value from a workbook or a data frame, as a cell."""
     if isinstance(value, str):
-        return value.strip()
+        return normalize("NFC", value.strip())
     if value is None or value != value:
         return ""
     if isinstance(value, bool):

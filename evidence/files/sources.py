@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
+from unicodedata import normalize
 
 from evidence.errors import InputError
 
@@ -65,7 +66,7 @@ def decode(file: Upload) -> tuple[str, str]:
             f'"{file.name}" is not a workbook, or text in UTF-8, UTF-16 or Windows-1252. '
             "Save it as xlsx or as CSV UTF-8."
         )
-    return text.removeprefix("\ufeff"), match.encoding
+    return normalize("NFC", text.removeprefix("\ufeff")), match.encoding
 
 
 def check_size(name: str, *, size: int = 0, rows: int = 0, cells: int = 0) -> None:

@@ -15,17 +15,27 @@ from evidence.records.results import Condition
 from evidence.store.change import Change
 
 
-def append(change: Change, found: Match, *, update: bool = False) -> dict[int, int]:
-    """Add the new rows and, with `update`, amend the changed ones. Gives each one's result id."""
+def append(
+    change: Change,
+    found: Match,
+    *,
+    update: bool = False,
+    effects: Mapping[int, Mapping[str, Any]] | None = None,
+) -> dict[int, int]:
+    """Add the new rows and, with `update`, amend the changed ones. Gives each one's result id.
+
+    `effects` has, by row, the description and so on of an effect that is new to the ledger.
+    """
     new = found.rows(Status.NEW)
     changed = found.rows(Status.CHANGED) if update else []
     described = found.batch.described
     moved = [row for row in changed if "sample" in found.differences[row]]
     sample_names = [a or b for a, b in zip(described["sample"], described["study"], strict=True)]
+    about = {found.keys["effects"][row]: each for row, each in (effects or {}).items()}
     ids = {
-        "effects": _name(change, found, "effects", described["effect"], new),
-        "studies": _name(change, found, "studies", described["study"], new),
-        "samples": _name(change, found, "samples", sample_names, new + moved),
+        "effects": _name(change, found, "effects", described["effect"], new, about),
+        "studies": _name(change, found, "studies", described["study"], new, found.studies),
+        "samples": _name(change, found, "samples", sample_names, new + moved, {}),
     }
     touched = {found.keys["studies"][row] for row in new + changed}
     held = found.ids["studies"]
@@ -69,7 +79,12 @@ def append_conditions(change: Change, by_result: Mapping[int, Sequence[Condition
 
 
 def _name(
-    change: Change, found: Match, table: str, names: list[str], rows: list[int]
+    change: Change,
+    found: Match,
+    table: str,
+    names: list[str],
+    rows: list[int],
+    about: Mapping[str, Mapping[str, Any]],
 ) -> dict[str, int]:
     """Add the effects, studies or samples that these rows are the first to name."""
     known, keys = found.ids[table], found.keys[table]
@@ -79,9 +94,8 @@ def _name(
             fresh.setdefault(keys[row], names[row])
     ids = list(change.new_ids(table, len(fresh)))
     columns: dict[str, list[Any]] = {"id": ids, "name": [*fresh.values()], "name_key": [*fresh]}
-    if table == "studies":
-        studies = [found.studies.get(key, {}) for key in fresh]
-        columns |= {name: [study.get(name) for study in studies] for name in STUDY_FIELDS}
+    each = [about.get(key, {}) for key in fresh]
+    columns |= {name: [one.get(name) for one in each] for name in set().union(*each)}
     change.append(table, columns)
     return known | dict(zip(fresh, ids, strict=True))
 

@@ -50,12 +50,17 @@ def prepare(
             for row, value in enumerate(described[name])
             if value is None and row not in faulty
         ]
-    entered = [
-        to_json({name: cell for name, cell in zip(inputs, row, strict=True) if cell is not None})
-        for row in zip(*inputs.values(), strict=True)
-    ]
-    stored = derivation.columns | {"input": entered or blank}
+    stored = derivation.columns | {"input": json_rows(inputs, size)}
     return Batch(size, described, stored, sorted(problems, key=lambda problem: problem.row))
+
+
+def json_rows(columns: Columns, size: int) -> list[str | None]:
+    """Each row's filled cells as a JSON object, or None where it has none."""
+    filled = {name: cells for name, cells in columns.items() if cells.count(None) < size}
+    rows = (dict(zip(filled, row, strict=True)) for row in zip(*filled.values(), strict=True))
+    if any(None in cells for cells in filled.values()):
+        rows = ({name: cell for name, cell in row.items() if cell is not None} for row in rows)
+    return list(map(to_json, rows)) or [None] * size
 
 
 def _parse(spec: Field, cells: Sequence[object], problems: list[Problem]) -> list[Any]:

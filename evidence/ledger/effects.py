@@ -56,7 +56,7 @@ class Describing(LedgerBase):
     ) -> Effect:
         """Show or change an effect; "" clears a value. `new` adds one with no results yet."""
         given = zip(_READERS, (description, positive, smallest, smallest_d, unit), strict=True)
-        changes = _parse_changes({name: value for name, value in given if value is not None})
+        changes = parse_changes({name: value for name, value in given if value is not None})
         if not (changes or new or rename is not None):
             with self._reading(as_of) as snapshot:
                 return Effect.of(lookup.find(snapshot, "effects", effect))
@@ -80,7 +80,7 @@ class Describing(LedgerBase):
         return Effect.of(row)
 
 
-def _parse_changes(given: dict[str, Any]) -> dict[str, Any]:
+def parse_changes(given: dict[str, Any]) -> dict[str, Any]:
     changes = {
         name: None if value == "" else checked(name, _READERS[name], value)
         for name, value in given.items()

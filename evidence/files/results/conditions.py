@@ -62,6 +62,7 @@ def assign(first: Condition, second: Condition) -> dict[str, int]:
 
 
 def find_counts(header: list[str]) -> dict[str, int]:
-    """The four cells of a 2 × 2 table, in the order in which they stand."""
+    """The four cells of a 2 × 2 table: any that say "yes", then the rest in order."""
     counts = [at for at, text in enumerate(header) if re.match(r"count\W", text, re.IGNORECASE)]
+    counts.sort(key=lambda at: not re.search(r"\byes\b", header[at], re.IGNORECASE))
     return dict(zip(_COUNTS, counts, strict=True)) if len(counts) == len(_COUNTS) else {}

@@ -117,7 +117,12 @@ _METAPSY_OUTCOME = ("_instrument", "_time", "_type", "_arm1", "_multi1", "_arm2"
 
 def _metapsy(draft: Draft) -> None:
     """All rows of a trial stay one sample, since its arms share a control group."""
+    citations: dict[str, str] = {}
     for at in range(draft.size):
+        if citation := draft.get("citation", at):
+            first = citations.setdefault(draft.get("study", at), citation)
+            if first != citation:  # A trial may be reported in several papers.
+                draft.values["citation"][at], draft.column("notes")[at] = first, citation
         if not draft.has(at, *MEANS):
             for role in MEANS:
                 draft.move(at, f"_#{role}", role)

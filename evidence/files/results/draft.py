@@ -51,6 +51,7 @@ class Draft:
     header: list[str] = field(default_factory=list)
     how_read: list[str] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)  # each role's column
+    moved: dict[tuple[str, int], str] = field(default_factory=dict)  # where a cell came from
     values: Columns = field(default_factory=dict)
     moderators: Columns = field(default_factory=dict)
     faults: defaultdict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
@@ -59,6 +60,8 @@ class Draft:
     notes: list[tuple[int | None, str]] = field(default_factory=list)
     refusal: str | None = None  # why the table as a whole cannot be imported yet
     suggestion: Options | None = None  # what would lift the refusal, for the user to confirm
+    treatment: str | None = None  # the name that settled which group is the first
+    exact: bool = False  # each row holds one form and nothing else, as in an export
     unconfirmed: bool = False  # picked out of prose, so the user has to look first
 
     @property
@@ -97,9 +100,14 @@ class Draft:
         self.column(target)[at] = self.get(source, at)
         if at in self.faults.get(source, ()):
             self.faults[target][at] = self.faults[source][at]
-        if source in self.sources:
-            self.sources.setdefault(target, self.sources[source])
+        self.moved[target, at] = source
         self.clear(at, source)
+
+    def header_of(self, role: str, at: int) -> str | None:
+        """The file's column behind a cell."""
+        while (role, at) in self.moved:
+            role = self.moved[role, at]
+        return self.sources.get(role)
 
     def fault(self, at: int, role: str, message: str) -> None:
         self.column(role)[at] = None

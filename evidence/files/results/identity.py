@@ -34,7 +34,7 @@ def skip_summaries(table: Table, draft: Draft) -> None:
     for at, study in enumerate(studies):
         label = study or to_text(table.columns[0][at])
         if _SUMMARY.fullmatch(label[:200]):
-            draft.skipped.setdefault(at, "a summary, not a study")
+            draft.skipped.setdefault(at, f'"{label}" is a summary, not a study')
         elif label == heading and [column[at] for column in table.columns] == table.header:
             draft.skipped.setdefault(at, "the header again")
     if len(table.columns) > 2:

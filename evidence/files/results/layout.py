@@ -11,7 +11,7 @@ from evidence.files.results.dialects import Dialect, find_dialect
 from evidence.files.results.draft import Options
 from evidence.files.results.names import COMPUTED, ESTIMATES, MODERATOR, NAMES, key
 from evidence.files.tables import Table
-from evidence.records.fields import FIELDS
+from evidence.records.fields import FIELDS, Group, fields_of
 from evidence.records.notation import listed
 
 CARRYING = frozenset(
@@ -38,6 +38,7 @@ class Layout:
     columns: dict[str, list[int]]  # more than one where a header is repeated
     dialect: Dialect | None
     signed_by_user: bool  # the user said which column is group 1
+    treatment: str | None = None
     question: str | None = None
     suggestion: Options | None = None
 
@@ -73,7 +74,7 @@ def lay_out(table: Table, mapped: Mapping[str, int | None], options: Options) ->
     chosen = {role for role, at in mapped.items() if at is not None}
     layout = Layout(columns, dialect, signed_by_user=bool(chosen & {"mean1", "events1"}))
     has_groups = any({f"{name}1", f"{name}2"} <= columns.keys() for name in ("mean", "events"))
-    if not (dialect or has_groups or chosen & CARRYING):
+    if options.treatments or not (dialect or has_groups or chosen & CARRYING):
         _use_conditions(table, layout, options)
     # A mapped estimate or test is what the user wants read, even where the row has more.
     if chosen & CARRYING and not dialect and not chosen & {"r", "mean", "mean1", "events1"}:
@@ -89,8 +90,16 @@ def _recognise(
     for at, name in enumerate(table.header):
         if at not in taken and not name.casefold().startswith((MODERATOR, COMPUTED)):
             places[key(name)].append(at)
-    names = {role: [key(name)] for role, name in dialect.names.items()} if dialect else NAMES
-    if not dialect and "ai" in places:  # Elsewhere "CI" is an interval.
+    names = NAMES
+    if dialect:
+        describing = fields_of(Group.NAME, Group.STUDY, Group.RESULT)
+        names = {each.name: [key(each.name)] for each in describing}
+        for role, name in dialect.names.items():
+            names[role] = [*names.get(role, ()), key(name)]
+            # Metapsy has both event_arm1 and .event_arm1.
+            if exact := [at for at in places.get(key(name), ()) if table.header[at] == name]:
+                places[key(name)] = exact
+    elif "ai" in places:  # Elsewhere "CI" is an interval.
         names = names | {"events2": [*names["events2"], "ci"]}
     columns = {}
     for role, spellings in names.items():
@@ -116,27 +125,33 @@ def _suits(table: Table, at: int, role: str) -> bool:
 
 def _use_conditions(table: Table, layout: Layout, options: Options) -> None:
     found = conditions.find_conditions(table.header)
-    wanted = [key(name) for name in options.treatments]
-    treated = [each for name in wanted for each in found if key(each.name) == name]
+    scope = f"{table.sheet}:" if table.sheet else ""
+    wanted = {key(name): name for name in options.treatments}
+    prefix = scope if any(key(scope + each.name) in wanted for each in found) else ""
+    treated = [each for each in found if key(prefix + each.name) in wanted]
     names = listed([f'"{each.name}"' for each in found])
-    if len(found) == 2 and treated:
+    if len(found) == 2 and len(treated) == 1:
         assigned = conditions.assign(treated[0], found[1 - found.index(treated[0])])
         # What the user mapped by hand stands.
         layout.columns |= {role: [at] for role, at in assigned.items() if role not in options.map}
-        layout.signed_by_user = True
+        layout.signed_by_user, layout.treatment = True, wanted[key(prefix + treated[0].name)]
+    elif layout.dialect or layout.signed_by_user:
+        return
     elif len(found) == 2:
+        likely = min(found, key=lambda each: "control" in each.name.casefold())
         layout.question = (
             f"The headers name the conditions {names}. Say with `treatment` which is group 1: "
             "the difference is group 1 minus group 2."
         )
-        layout.suggestion = Options(treatments=[found[0].name])
+        layout.suggestion = Options(treatments=[scope * bool(treated) + likely.name])
     elif found:
         layout.question = f"The headers name the conditions {names}. `map` the two to compare."
         layout.suggestion = _as_map(table, conditions.assign(*found[:2]))
     elif counts := conditions.find_counts(table.header):
+        first, second = (table.header[counts[role]] for role in ("events1", "events2"))
         layout.question = (
-            "Four columns hold counts. Say with `map` which are the events and the non-events of "
-            "group 1 and of group 2."
+            f'Four columns hold counts. Confirm with `map` that "{first}" are the events of group '
+            f'1, "{second}" those of group 2, and the other two their non-events.'
         )
         layout.suggestion = _as_map(table, counts)
 

@@ -14,7 +14,11 @@ COMPUTED = "computed_"  # an export's derived columns, which an import works out
 ESTIMATES = {"g": "g", "d": "d", "dz": "dz", "log_odds": "log-odds", "fisher_z": "z"}
 """Columns whose name gives the metric. Each may have its own `_se` or `_var` column."""
 
-EFFECT_DETAILS = ("effect_description", "effect_positive", "effect_smallest")
+# What an export carries besides the fields.
+EFFECT_DETAILS = tuple(
+    f"effect_{name}" for name in ("description", "positive", "smallest", "smallest_d", "unit")
+)
+TABLE_DETAILS = ("table_summary",)
 
 # Each role's other names in metafor, R meta, RevMan Web, CMA and everyday use, the best first.
 # Case, spaces and punctuation do not count.
@@ -62,7 +66,7 @@ _OTHER_NAMES = {
     "fisher_z": "fishers_z fis",
     **{f"{name}_se": f"se_{name}" for name in ESTIMATES},
     **{f"{name}_var": f"var_{name} v_{name} {name}_variance" for name in ESTIMATES},
-    **dict.fromkeys(EFFECT_DETAILS, ""),
+    **dict.fromkeys(EFFECT_DETAILS + TABLE_DETAILS, ""),
 }
 ROLES = list(dict.fromkeys([*FIELD_NAMES, *_OTHER_NAMES]))
 
@@ -79,3 +83,9 @@ NAMES = {
 NAMES["study"].insert(0, "studyname")
 NAMES["fisher_z_se"].append("sefis")
 KNOWN = frozenset(name for names in NAMES.values() for name in names)
+
+
+def moderator_header(name: str) -> str:
+    """The header under which a moderator is exported, so that it comes back as one."""
+    clashes = key(name) in KNOWN or name.casefold().startswith((MODERATOR, COMPUTED))
+    return f"{MODERATOR} {name}" if clashes else name

@@ -6,6 +6,7 @@ from os import PathLike
 
 from evidence.errors import InputError, nearest
 from evidence.files import dates, template
+from evidence.files.cells import guard
 from evidence.files.results import identity, manuscripts, pairs
 from evidence.files.results.completion import complete
 from evidence.files.results.dialects import EXPORT
@@ -45,6 +46,10 @@ def read_drafts(source: Source, options: Options) -> list[Draft]:
             raise InputError(
                 f'`original` "{name}" is no study in the file.{nearest(name, studies)}'
             )
+    # A treatment that settles nothing would leave the user believing in a sign that was not set.
+    unused = set(options.treatments) - {draft.treatment for draft in drafts}
+    if unused and not any(draft.refusal for draft in drafts):
+        raise InputError(f'No header names the condition "{min(unused)}", given as `treatment`.')
     return drafts
 
 
@@ -61,7 +66,7 @@ def _check(options: Options) -> None:
 
 def _from_prose(file: Upload, options: Options) -> Draft | None:
     """The tests in a text, unless the text is a table."""
-    if options.map or file.suffix == ".json":
+    if options.map or options.treatments or options.sheets or file.suffix == ".json":
         return None
     try:
         (top,) = read_tables(Upload(file.name, _first_lines(file)))
@@ -132,6 +137,10 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
     if stacked and "effect" in given:
         table = _without(table, "effect")
     layout = lay_out(table, mapped, replace(options, map=wanted))
+    draft.treatment, draft.exact = layout.treatment, layout.dialect is EXPORT
+    if draft.exact and not table.delimiter:  # Only a CSV file has its text marked as text.
+        guarded = [[guard(c) if isinstance(c, str) else c for c in each] for each in table.columns]
+        table = replace(table, columns=guarded)
     notation = read_values(table, layout, options, draft)
     if notation.mark == ",":
         draft.how_read.append("decimal commas")
@@ -139,16 +148,16 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
     if layout.dialect:
         draft.how_read.append(layout.dialect.title)
         layout.dialect.adjust(draft)
-    if layout.dialect is not EXPORT:
+    if not draft.exact:
         identity.skip_summaries(table, draft)
     read_moderators(table, layout, notation, draft)
     _set_values(draft, given, keep=tuple(layout.columns))
     identity.name_effects(draft, given, several_sheets=several_sheets)
     identity.name_studies(draft)
-    if layout.dialect is not EXPORT and "sample" not in given:
+    if not draft.exact and "sample" not in given:
         identity.name_samples(draft, options.samples)
     _refuse_unclear(draft, layout)
-    if layout.dialect is not EXPORT and not draft.refusal:
+    if not (draft.exact or draft.refusal):
         means_reversed = bool(layout.dialect and layout.dialect.means_reversed)
         complete(draft, means_reversed=means_reversed, signed_by_user=layout.signed_by_user)
     _finish(draft, options)

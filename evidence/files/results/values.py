@@ -1,5 +1,6 @@
 """A table's cells as the values of their roles."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +16,7 @@ from evidence.files.tables import Table
 from evidence.records.fields import FIELDS, Group
 
 _WHOLE = frozenset({"n", "n1", "n2", "events1", "events2", "nonevents1", "nonevents2", "df", "df2"})
-_TEXT = frozenset({"stat", "lr", "effect_description", "effect_positive"})
+_TEXT = frozenset({"stat", "lr", "effect_description", "effect_positive", "table_summary"})
 
 
 def is_numeric(role: str) -> bool:
@@ -109,7 +110,7 @@ def _read_distinct(
 
 
 def read_moderators(table: Table, layout: Layout, notation: Notation, draft: Draft) -> None:
-    """Keep each column that has no role: as numbers if it holds nothing else, or as text."""
+    """Keep each column that has no role: with its numbers as numbers."""
     # A dialect's own text columns, such as the instrument, are worth keeping too.
     roles = [role for role in layout.columns if not role.startswith("_") or is_numeric(role)]
     used = {at for role in roles for at in layout.columns[role]}
@@ -122,8 +123,14 @@ def read_moderators(table: Table, layout: Layout, notation: Notation, draft: Dra
             cells = ["" if i in draft.skipped else cell for i, cell in enumerate(cells)]
         values: list[Any]
         values, faults = notation.numbers(cells)
-        if faults or any(map(_is_code, set(cells))):
-            values, _ = _read_distinct(cells, None)
+        codes = set(filter(_is_code, set(cells)))
+        if faults or codes or math.inf in values or -math.inf in values:
+            values = [
+                to_text(cell) or None
+                if value is None or cell in codes or math.isinf(value)
+                else value
+                for cell, value in zip(cells, values, strict=True)
+            ]
         if values.count(None) < draft.size:
             if not name or times[name.casefold()] > 1:
                 name = f"{name} (column {at + 1})" if name else f"column {at + 1}"

@@ -1,0 +1,1 @@
+"""The steps of an import, between the file's reader and the ledger."""
