@@ -119,6 +119,9 @@ def _pair(found: Match, rows: list[int], held: list[Row]) -> None:
     def sample(row: int) -> int | None:
         return sample_ids.get(found.keys["samples"][row])
 
+    def is_own(row: int) -> bool:
+        return found.keys["samples"][row] == found.keys["studies"][row]
+
     def moderators(row: int) -> str | None:
         return stored["moderators"][row] if "moderators" in stored else None
 
@@ -141,7 +144,7 @@ def _pair(found: Match, rows: list[int], held: list[Row]) -> None:
             lambda r: numbers(r["input"]) if r["sample_id"] == own else None,
         ),
         (
-            lambda row: numbers(stored["input"][row]) if sample(row) == own else None,
+            lambda row: numbers(stored["input"][row]) if is_own(row) else None,
             lambda r: numbers(r["input"]),
         ),
         (
