@@ -29,11 +29,13 @@ _HEADING = re.compile("|".join(rf"\b(?P<{role}>{words})\b" for role, words in _H
 _DECORATED = re.compile(r"[<>≤≥= ]*(.*\d)(?:\s?\^?\(?[a-dᵃᵇᶜᵈ]\)?|\s?\*+)?")
 _LABEL_HEADING = re.compile(r"source|cases|term|effect", re.IGNORECASE)
 _FILLER = re.compile(r"[-–—.*]+|NaN|NA|n\.?s\.?|[a-dᵃᵇᶜᵈ]|=", re.IGNORECASE)
+# Narrow enough to keep terms with names such as "Note" or "response:cue".
 _NOTE = re.compile(
-    r"(notes?\b|signif\. codes|table \w+|dependent variable|measure:|response:|transformed var"
-    r"|call:|#|>|\*|[a-dᵃᵇᶜᵈ]\.? +(r squared|computed|mauchly|design))|.*observations? deleted",
+    r"(note[.:]|response:|measure:|>) |signif\. codes|table \d|dependent variable"
+    r"|# a tibble|\*+ ?p ?<|[a-dᵃᵇᶜᵈ]\.? (r squared|computed|mauchly)|.*observations? deleted",
     re.IGNORECASE,
 )
+_KNITR_PREFIX = re.compile(r"^(##|#>) ?")
 _OTHER_TABLE = re.compile(
     r"mauchly|corrections|descriptive|post hoc|levene|multivariate|pairwise|marginal means"
     r"|parameter estimates|coefficients|assumption checks|(?P<contrasts>subjects contrasts)",
@@ -84,7 +86,7 @@ class _Line:
 
 def split_text(text: str) -> list[list[str]]:
     """Pasted or saved text as rows of cells. The heading line shows what parts the columns."""
-    lines = text.splitlines()
+    lines = [_KNITR_PREFIX.sub("", line) for line in text.splitlines()]
     _check_size(len(lines), max(map(len, lines), default=0))
     heading = next((line for line in lines if _roles([line])), "")
     if "|" in heading:
@@ -118,9 +120,12 @@ def _check_size(lines: int, longest: int) -> None:
         )
 
 
+def _words(heading: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
+
+
 def _roles_in(heading: str) -> list[str]:
-    words = " ".join(re.findall(r"[^\W_]+", heading.casefold()))
-    return [str(found.lastgroup) for found in _HEADING.finditer(words)]
+    return [str(found.lastgroup) for found in _HEADING.finditer(_words(heading))]
 
 
 def _roles(cells: Sequence[str]) -> list[str]:
@@ -195,6 +200,11 @@ def _by_order(cells: list[str], headings: Sequence[str]) -> tuple[str, dict[str,
     label, rest = _label_and_rest(cells)
     values = [_bare(cell) for cell in rest if not _FILLER.fullmatch(cell)]
     roles = _roles(headings)
+    # Where every heading is known, a number too many ends the label, as in "Factor 1".
+    unknown = _HEADING.sub("", _words(" ".join(headings))).split()
+    has_surplus = len(values) == len(roles) + 1 and all(map(is_number, values))
+    if has_surplus and values[0].isdecimal() and all(map(_LABEL_HEADING.match, unknown)):
+        label = f"{label} {values.pop(0)}"
     # Error rows have no test, and total rows no mean square either.
     for absent in ("test", "ms"):
         if len(values) < len(roles):

@@ -148,7 +148,7 @@ _ALL = (
     _table("mse", "The error mean square, in place of the SDs."),
     _table("conditions", "The conditions' names."),
     _table("contrast", 'Weights for the means or, with data, the sign: "valid - invalid".'),
-    _table("size", "A raw size at which model 2 holds the effect, in place of fitting it."),
+    _table("fixed_size", "A raw size at which model 2 holds the effect, not fitting it."),
 )
 
 FIELDS = {field.name: field for field in _ALL}

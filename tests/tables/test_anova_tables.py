@@ -206,7 +206,24 @@ def test_one_way_table_and_numbered_labels():
     )
     assert fits(anova=spss, model2="full") == pytest.approx((522.3, 507.9, 2, 3, 40))
     aligned = "Source      df     SS\nFactor 1     1   14.4\nError       38  507.9\n"
-    assert fits(anova=aligned, model2="Factor 1") == pytest.approx((522.3, 507.9, 2, 3, 40))
+    for table in (aligned, "Source df SS\nFactor 1 1 14.4\nError 38 507.9"):
+        assert fits(anova=table, model2="Factor 1") == pytest.approx((522.3, 507.9, 2, 3, 40))
+
+
+@pytest.mark.parametrize("name", ["S", "Subject", "response", "Note", "Model"])
+def test_a_factor_may_have_the_name_of_something_else(name):
+    table = f"## Df Sum Sq\n## {name} 1 383.1\n## C 1 376.9\n## {name}:C 1 104.1\n## Error 36 470.1"
+    found = fits(anova=table, model1=f"{name} + C", model2="full")
+    assert found == pytest.approx((574.2, 470.1, 4, 5, 40))
+
+
+def test_df_that_show_unequal_groups_allow_only_the_sums_that_hold():
+    sequential = "Source,df,SS\nA,1,10\nB,1,20\nA:B,1,30\nError,37,400"
+    assert fits(anova=sequential, model1="A", model2="A + B")[:2] == (450, 430)
+    with pytest.raises(InputError, match="unequal groups"):
+        fits(anova=sequential, model1="B", model2="A + B")
+    with pytest.raises(InputError, match="unequal groups"):
+        fits(anova=sequential.replace("SS", "Type III SS"), model2="full")
 
 
 def test_type_iii_sums_need_not_add_up_and_are_never_added():
@@ -269,7 +286,7 @@ def test_faulty_tables_are_queried(table, message):
         ({"anova": SPSS, "model2": "T * C"}, "could mean the interaction alone"),
         ({"model2": "T", "n": 20}, "imply 40 participants"),
         ({"model2": "T", "mean1": 3}, "no use for `mean1`"),
-        ({"model2": "T", "size": 4}, "`size` needs"),
+        ({"model2": "T", "fixed_size": 4}, "`fixed_size` needs"),
     ],
 )
 def test_faulty_models_are_named(fields, message):

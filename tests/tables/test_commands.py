@@ -29,7 +29,10 @@ def numbers(result):
     [
         ({"anova": TABLE_2, "model1": "T + C", "model2": "T * C"}, [54.6335, 14.7276, 8.63831]),
         ({"anova": TABLE_4, "model2": "Typeface"}, [1.74919, 0.542254, 0.276571]),
-        ({"anova": TABLE_4, "model2": "full", "direction": "positive", "size": 4}, [0.0990838] * 3),
+        (
+            {"anova": TABLE_4, "model2": "full", "direction": "positive", "fixed_size": 4},
+            [0.0990838] * 3,
+        ),
         ({"anova": TABLE_5, "model1": "null", "model2": "full"}, [13.7608, 0.333415, 0.0543943]),
     ],
     ids=["table 2", "table 4", "four words", "table 5"],

@@ -210,6 +210,7 @@ def test_bad_input_is_named(fields, message):
         "y ~ I(x[0])",
         "y ~ I(9^9^9^9)",
         "y ~ I('a')",
+        "y ~ I(x * 1e-200)",
         "y ~ poly(x, 99999)",
         "y ~ x^2",
         "y ~ cue + (1 | site)",

@@ -78,7 +78,7 @@ def test_repeated_measures_use_their_own_stratum():
 
 
 def test_holding_the_effect_at_a_size_moves_the_fitted_means():
-    given = {"means": "21.2, 20", "sds": 3.655925, "ns": 20, "contrast": "1, -1", "size": 4}
+    given = {"means": "21.2, 20", "sds": 3.655925, "ns": 20, "contrast": "1, -1", "fixed_size": 4}
     assert fits(**given) == pytest.approx((522.3, 586.3, 2, 2, 40), rel=1e-6)
     assert [each.fit2 for each in summarise(given).conditions] == pytest.approx([22.6, 18.6])
 

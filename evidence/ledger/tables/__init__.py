@@ -2,12 +2,12 @@
 
 from evidence.errors import InputError
 from evidence.ledger.tables.summary import Fields, Summary, TermTest
-from evidence.records.fields import FIELDS
+from evidence.records.fields import FIELDS, Group
 from evidence.records.notation import listed
 
 __all__ = ["Summary", "TermTest", "every_term", "summarise"]
 
-_SHARED = {"model1", "model2", "design", "direction", "size", "reverse", "complexity"}
+_SHARED = {"model1", "model2", "design", "direction", "fixed_size", "reverse", "complexity"}
 _TAKES = {
     "anova": {"subject", "sheet", "decimal", "n", "n1", "n2", "r"},
     "data": {"model", "subject", "within", "where", "contrast", "sheet", "decimal"},
@@ -47,12 +47,17 @@ def _checked(fields: Fields) -> tuple[str, Fields]:
     read = {name: FIELDS[name].parse(v) if name in FIELDS else v for name, v in fields.items()}
     given = {name: value for name, value in read.items() if value is not None}
     kinds = [kind for kind in _TAKES if kind in given]
-    if len(kinds) != 1:
-        options = listed([f"`{name}`" for name in kinds or given.keys() - {"design"}])
-        cause = f"Both {options} were given" if kinds else f"Nothing was given to go with {options}"
-        raise InputError(f"{cause}. Give one of `anova`, `data` and `means`.")
+    if not kinds:
+        orphans = [name for name in fields if name in FIELDS and FIELDS[name].group is Group.TABLE]
+        raise InputError(f"`anova`, `data` or `means` is needed to go with {_named(orphans)}.")
+    if len(kinds) > 1:
+        raise InputError(f"Give only one of {_named(kinds)}.")
     if spare := sorted(given.keys() - _SHARED - _TAKES[kinds[0]] - {kinds[0]}):
-        raise InputError(f"`{kinds[0]}` has no use for {listed([f'`{name}`' for name in spare])}.")
+        raise InputError(f"`{kinds[0]}` has no use for {_named(spare)}.")
     if given.get("reverse") and "direction" in given:
         raise InputError("`direction` already gives the sign. Leave out `reverse`.")
     return kinds[0], given
+
+
+def _named(fields: list[str]) -> str:
+    return listed([f"`{name}`" for name in fields])

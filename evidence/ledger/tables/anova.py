@@ -193,8 +193,7 @@ def _check_design(stratum: Stratum, participants: int | None, given: Fields) -> 
 
 
 def _unexplained(sources: Sources, stratum: Stratum, omitted: list[Row]) -> float:
-    """Partial sums of squares hold for one term at a time, so they are never added."""
-    if sources.adds_up is not False or len(omitted) <= 1:
+    if sources.can_add(stratum, omitted):
         return stratum.error.ss + sum(term.ss for term in omitted)
     if sources.total and len(sources.strata) == 1 and len(omitted) == len(stratum.terms):
         return sources.total.ss

@@ -21,7 +21,7 @@ from evidence.stats.strata import cell_means
 
 MAX_WITHIN_CELLS = 1000
 
-_IDENTIFIER = re.compile(r"(subject|subj|participant|person|pp|p|s)?[ _.]?(id|no|nr|number)?")
+_IDENTIFIER = re.compile(r"(subject|subj|participant|person|pp)[ _.]?(id|no|nr|number)?|[ps]?id")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def lay_out(given: Fields, formulas: dict[str, Formula]) -> Layout:
     if subject in used:
         raise InputError(f'"{subject}" is the `subject`, so leave it out of the models.')
     if not (subject or is_wide):
-        assumptions += _independence(frame, used, given)
+        assumptions += _independence(frame, given)
 
     needed = list(dict.fromkeys([*response.columns(), *used, *filter(None, [subject])]))
     frame, lacking = _complete_rows(frame[needed], is_wide)
@@ -139,7 +139,7 @@ def _declared_long(frame: pd.DataFrame, within: str, subject: str | None) -> lis
     return names
 
 
-def _independence(frame: pd.DataFrame, used: list[str], given: Fields) -> list[str]:
+def _independence(frame: pd.DataFrame, given: Fields) -> list[str]:
     """Repeated rows of one person, taken as independent, would overstate the evidence."""
     if given.get("design") in ("within", "mixed"):
         raise InputError(
@@ -149,8 +149,7 @@ def _independence(frame: pd.DataFrame, used: list[str], given: Fields) -> list[s
     if "design" in given:
         return []
     for name in frame.columns:
-        names_people = len(name) > 1 and _IDENTIFIER.fullmatch(name.casefold())
-        if names_people and name not in used and frame[name].dropna().duplicated().any():
+        if _IDENTIFIER.fullmatch(name.casefold()) and frame[name].dropna().duplicated().any():
             raise InputError(
                 f'The column "{name}" repeats, as if participants had several rows. If so, give '
                 f'`subject` "{name}". If every row is another person, give `design` between.'

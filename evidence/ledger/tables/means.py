@@ -1,25 +1,28 @@
 """Condition means, with a contrast or a pattern of equal means for each model."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
 
-from evidence.errors import InputError, nearest
+from evidence.errors import InputError
+from evidence.ledger.tables.patterns import (
+    describe_contrast,
+    items_of,
+    oriented_contrast,
+    read_models,
+)
 from evidence.ledger.tables.summary import (
     SPHERICITY,
     Comparison,
     Difference,
     Fields,
     Summary,
-    as_text,
     refuse_misnested,
     refuse_too_few,
     summary_of,
 )
-from evidence.records import notation, values
+from evidence.records import values
 from evidence.records.fields import checked
 from evidence.records.results import Condition
 from evidence.stats import contrasts, linear
@@ -28,20 +31,6 @@ from evidence.stats.arrays import Floats
 T = TypeVar("T")
 
 MAX_CONDITIONS = 500
-# Weights such as .33, .33, .33, -1 miss zero by this share of their size, or less.
-ROUNDED_WEIGHTS = 0.02
-
-_NULL = ("null", "equal", "none", "1")
-_FULL = ("full", "free", "all")
-
-
-@dataclass(frozen=True)
-class _Model:
-    """`matrix` has a row for each condition; `weights` are the contrasts that it was given as."""
-
-    text: str
-    matrix: Floats
-    weights: tuple[Floats, ...] = ()
 
 
 def summarise_means(given: Fields) -> Summary:
@@ -58,7 +47,7 @@ def summarise_means(given: Fields) -> Summary:
     refuse_too_few(n, count - within)
     error = _error_ss(given, sds, ns, n - count + within, within)
 
-    first, second, contrast = _models(given, names)
+    first, second, contrast = read_models(given, names)
     nested = not linear.adds_to(first.matrix, second.matrix).any()
     refuse_misnested(nested, not linear.adds_to(second.matrix, first.matrix).any())
     fit1, fit2 = (contrasts.fit_means(model.matrix, means, ns) for model in (first, second))
@@ -66,14 +55,14 @@ def summarise_means(given: Fields) -> Summary:
     difference = None
     if nested and k2 - k1 == 1:
         mse = (error + fit2.misfit) / (n - k2 + 1)
-        weights, signed = _oriented(first, second, contrast, ns)
+        weights, signed = oriented_contrast(first, second, contrast, ns)
         spread = float((weights**2 / ns).sum())
         difference = Difference(
             design="within" if within else "between",
             estimate=float(weights @ means),
             se=float(np.sqrt(mse * spread)),
             n_effective=float(ns[0]) if within else 1 / spread,
-            meaning=_describe(weights, names),
+            meaning=describe_contrast(weights, names),
             signed=signed,
             remedy="`contrast` weights or `direction`",
         )
@@ -110,23 +99,8 @@ def _assumptions(given: Fields, pooled_within: bool) -> list[str]:
     return [] if "design" in given else ["Each condition has its own participants."]
 
 
-def _items(value: object, option: str) -> list[object]:
-    """The items of a Python list, or of text parted by commas, semicolons or spaces."""
-    if isinstance(value, Mapping):
-        raise InputError(f"`{option}` must be a list in the order of the conditions.")
-    if not isinstance(value, str):
-        return list(value) if isinstance(value, Iterable) else [value]
-    text = value.strip().strip("[]()").strip(" ,;")
-    if re.search(r"\d,\d", text) and re.search(r"[\s;]", text):
-        raise InputError(
-            f'In `{option}` "{text}", some commas could be inside numbers. Write numbers with a '
-            "decimal point and no commas, and part them all in the same way."
-        )
-    return list(re.split(r"\s*[,;]\s*|\s+", text))
-
-
 def _numbers(given: Fields, option: str, read: Callable[[object], T]) -> list[T]:
-    return [checked(option, read, item) for item in _items(given[option], option)]
+    return [checked(option, read, item) for item in items_of(given[option], option)]
 
 
 def _per_condition(given: Fields, option: str, read: Callable[[object], T], count: int) -> Floats:
@@ -144,7 +118,7 @@ def _names(given: Fields, count: int) -> list[str]:
         return [f"condition {number}" for number in range(1, count + 1)]
     typed = given["conditions"]
     has_commas = isinstance(typed, str) and "," in typed
-    items = str(typed).split(",") if has_commas else _items(typed, "conditions")
+    items = str(typed).split(",") if has_commas else items_of(typed, "conditions")
     names = [checked("conditions", values.name, item) for item in items]
     if len(names) != count or len({values.name_key(name) for name in names} - {""}) != count:
         raise InputError(f"`conditions` needs {count} different names, one for each mean.")
@@ -188,106 +162,3 @@ def _error_ss(given: Fields, sds: Floats | None, ns: Floats, df: int, within: bo
     if not (error := float((ns - 1) @ sds**2)):
         raise InputError("`sds` are all 0: the means fit perfectly, so no ratio exists.")
     return error
-
-
-def _models(given: Fields, names: list[str]) -> tuple[_Model, _Model, _Model | None]:
-    """Model 1 is the null unless given, and model 2 the contrast unless given."""
-    contrast = _model(given["contrast"], "contrast", names) if "contrast" in given else None
-    if contrast and not contrast.weights:
-        raise InputError('`contrast` takes weights that sum to 0, such as "-3, 1, 1, 1".')
-    second = _model(given["model2"], "model2", names) if "model2" in given else contrast
-    if second is None:
-        raise InputError(
-            '`means` needs `contrast` weights such as "-1, 0, 1", or `model2`: weights, '
-            'a pattern of equal means such as "a, b, b", or "full".'
-        )
-    return _model(given.get("model1", "null"), "model1", names), second, contrast
-
-
-def _model(value: object, option: str, names: list[str]) -> _Model:
-    count = len(names)
-    text = as_text(value).strip()
-    if text.casefold() in _NULL + _FULL:
-        return _Model(text, np.eye(count) if text.casefold() in _FULL else np.ones((count, 1)))
-    if "=" in text:
-        return _pattern(text, _equated(text, option, names))
-    parts = text.strip(" ;").split(";")
-    sets = [_items(part, option) for part in parts]
-    if all(len(items) == 1 for items in sets):
-        sets = [list(map(str.strip, parts))]
-    if wrong := [len(items) for items in sets if len(items) != count]:
-        raise InputError(
-            f'`{option}` "{text}" has {notation.counted(wrong[0], "item")} for {count} means. '
-            'Give a weight or a letter for each, or "null" or "full".'
-        )
-    if len(sets) == 1 and all(str(item)[:1].isalpha() for item in sets[0]):
-        return _pattern(text, [str(item).casefold() for item in sets[0]])
-    weights = tuple(_weights(items, option) for items in sets)
-    matrix = np.column_stack([np.ones(count), *weights])
-    if (repeat := linear.first_dependent(matrix)) is not None:
-        raise InputError(
-            f'In `{option}`, the contrast "{parts[repeat - 1].strip()}" is collinear with those '
-            "before it. Leave it out."
-        )
-    return _Model(text, matrix, weights)
-
-
-def _pattern(text: str, labels: list[str]) -> _Model:
-    _, group = np.unique(labels, return_inverse=True)
-    return _Model(text, np.eye(group.max() + 1)[group])
-
-
-def _equated(text: str, option: str, names: list[str]) -> list[str]:
-    """A label for each condition from "low = mid, high = top"; conditions not named are free."""
-    keys = [values.name_key(name) for name in names]
-    labels = list(keys)
-    for chain in re.split("[,;]", text):
-        joined = []
-        for name in map(str.strip, chain.split("=")):
-            if values.name_key(name) not in keys:
-                raise InputError(
-                    f'`{option}` names "{name}", which is not among `conditions`.'
-                    + nearest(name, names)
-                )
-            joined.append(labels[keys.index(values.name_key(name))])
-        labels = [joined[0] if label in joined else label for label in labels]
-    return labels
-
-
-def _weight(item: object) -> float:
-    top, slash, bottom = str(item).partition("/")
-    return values.number(top) / (values.positive(bottom) if slash else 1)
-
-
-def _weights(items: list[object], option: str) -> Floats:
-    weights = np.array([checked(option, _weight, item) for item in items])
-    if abs(weights.sum()) >= ROUNDED_WEIGHTS * np.abs(weights).sum():
-        raise InputError(
-            f"The weights in `{option}` must sum to 0 without all being 0, but sum to "
-            f'{weights.sum():g}. For a pattern of equal means use letters, as in "a, b, b".'
-        )
-    return np.asarray(weights / np.abs(weights).max())
-
-
-def _oriented(
-    first: _Model, second: _Model, contrast: _Model | None, ns: Floats
-) -> tuple[Floats, bool]:
-    """The contrast between the models, pointing the way of the user's weights if any do."""
-    added = contrasts.added_contrast(first.matrix, second.matrix, ns)
-    typed = (contrast or second).weights
-    leanings = [lean for weights in typed if abs(lean := weights @ added) > linear.COLLINEAR]
-    if len(leanings) == 1:
-        return added * np.sign(leanings[0]), True
-    if contrast and contrast is not second:
-        raise InputError("`contrast` must be the one contrast by which the two models differ.")
-    return added * np.sign(added[np.flatnonzero(added)[0]]), False
-
-
-def _describe(weights: Floats, names: list[str]) -> str:
-    def side(shares: Floats) -> str:
-        used = np.flatnonzero(shares > 0)
-        if len(used) == 1:
-            return f'"{names[used[0]]}"'
-        return "(" + " + ".join(f'{shares[at]:.3g} "{names[at]}"' for at in used) + ")"
-
-    return f"{side(weights)} minus {side(-weights)}"

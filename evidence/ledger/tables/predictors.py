@@ -14,6 +14,8 @@ from evidence.stats.arrays import Floats
 from evidence.stats.contrasts import sum_coding
 
 MAX_DEGREE = 10
+# So that the squares of a product of several predictors stay within the range of a float.
+_MOST_DIGITS = 35
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,14 +111,14 @@ def _number(layout: Layout, node: Node) -> Predictor:
         return _within_trend(node, inner, degree, varying[0], layout.within[varying[0]])
     x = numbers_of(layout.people, inner)
     low, high = float(x.min()), float(x.max())
+    if (largest := max(-low, high)) and abs(np.log10(largest)) * degree > _MOST_DIGITS:
+        raise InputError(f'"{node.typed}" is too far from 1 in size. Give it in another unit.')
     levels = None
     if low < high and ((x == low) | (x == high)).all():
         names = (to_text(low), to_text(high))
         levels = Levels(names, (x == high).astype(np.int64), np.array([low, high]))
     # Repeated measures are tested at the covariates' means, as zero may be far from the data.
     if is_poly or layout.within:
-        if (high - low) > 1e100 ** (1 / degree):
-            raise InputError(f'The powers in "{node.typed}" are too large. Rescale the column.')
         powers = np.vander(x - x.mean(), degree + 1, increasing=True)[:, 1:]
         values = powers - powers.mean(axis=0)
     else:

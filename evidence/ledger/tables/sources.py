@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
+from math import prod
 
 from evidence.errors import InputError, nearest
 from evidence.files.anova import AnovaTable, Row
@@ -11,17 +12,20 @@ from evidence.records.values import name_key
 _PEOPLE = r"(?:subjects?|participants?|persons?|subj|ss?)"
 _CROSS = re.compile(r"\s*[:×*✻∗]\s*|\s+(?:x|by)\s+", re.IGNORECASE)
 _ABBREVIATED = re.compile(r"(.+?)\s+\(([^()]+)\)")
-_ERROR = re.compile(
-    rf"(?:errors?|residuals?)(?:\s*\(.*\)|[ _,]+(?:between|within)\b.*)?"
-    rf"|within(?:[- ](?:groups?|cells?|treatments?))?(?: \(error\))?"
-    rf"|{_PEOPLE}\s*(?:/|\(|w/|within\b).*|.*(?:[:×*]|\bx\b)\s*{_PEOPLE}\b.*"
-    rf"|{_PEOPLE}\s*(?:[:×*]|\bx\b).*"
+_PLAIN_ERROR = re.compile(
+    r"(?:errors?|residuals?)(?:\s*\(.*\)|[ _,]+(?:between|within)\b.*)?"
+    r"|within(?:[- ](?:groups?|cells?|treatments?))?(?: \(error\))?"
 )
+_CROSSED_WITH_PEOPLE = re.compile(
+    rf".*(?:[:×*]|\bx\b)\s*{_PEOPLE}\b.*|{_PEOPLE}\s*(?:[:×*]|\bx\b).*"
+)
+_PEOPLE_IN_GROUPS = rf"{_PEOPLE}\s*(?:/|\(|w/|within\b).*"
+_ERROR = re.compile(f"{_PLAIN_ERROR.pattern}|{_CROSSED_WITH_PEOPLE.pattern}|{_PEOPLE_IN_GROUPS}")
 _SUBJECTS = re.compile(r"(?:between[- ])?(?:subjects?|participants?|persons)(?: \(\w+\))?")
 _SUBTOTAL = re.compile(rf"(?:corrected|overall) model|within[- ]{_PEOPLE}")
 _TOTAL = re.compile(r"(?:corrected |c\.? )?totals?(?: \(corrected\))?")
 _INTERCEPT = re.compile(r"\(?intercept\)?")
-_BETWEEN_ERROR = re.compile(rf".*\bbetween\b.*|{_PEOPLE}(?:\s*(?:/|\(|w/|within\b).*)?")
+_BETWEEN_ERROR = re.compile(rf".*\bbetween\b.*|{_PEOPLE}|{_PEOPLE_IN_GROUPS}")
 _UNMATCHED = (
     "`anova` has error rows that cannot be matched with their terms. Give one table, with each "
     "error row directly below the terms that it tests."
@@ -54,12 +58,30 @@ class Sources:
     strata: tuple[Stratum, ...]
     total: Row | None
     adds_up: bool | None
+    partial: bool
     has_repeats: bool
     aliases: dict[str, str]
 
     def factors(self, label: str) -> frozenset[str]:
         """A term's factors, however it is spelled: "T × C" is "Concreteness:Trials"."""
         return _factors(label, self.aliases)
+
+    def can_add(self, stratum: Stratum, terms: list[Row]) -> bool:
+        """Whether the sum of these terms' SS is what a model loses by leaving them all out."""
+        if len(terms) <= 1 or (self.partial and self.adds_up):
+            return True
+        # Sequential SS, which R prints, add from the last term back whatever the group sizes.
+        are_last = not self.partial and stratum.terms[-len(terms) :] == tuple(terms)
+        return self.adds_up is not False and (are_last or not self._has_unequal_groups())
+
+    def _has_unequal_groups(self) -> bool:
+        """True where the participants cannot be shared equally among some term's cells."""
+        for stratum in (each for each in self.strata if each.between):
+            terms = [(self.factors(term.source), term.df) for term in stratum.terms]
+            for factors, _ in terms:
+                if stratum.n % prod(df + 1 for f, df in terms if len(f) == 1 and f <= factors):
+                    return True
+        return False
 
     def participants(self, stratum: Stratum) -> int | None:
         """Known from the between stratum, or where a within one holds a single effect."""
@@ -93,7 +115,7 @@ def arrange(table: AnovaTable, subject: str | None, design: object) -> Sources:
     total = _total(rows, strata)
     adds_up = _adds_up(strata, total, table.partial) if total else None
     has_repeats = table.averaged or design == "mixed" or not all(s.between for s in strata)
-    return Sources(strata, total, adds_up, has_repeats, aliases)
+    return Sources(strata, total, adds_up, table.partial, has_repeats, aliases)
 
 
 def _is(pattern: re.Pattern[str], row: Row) -> bool:
@@ -124,10 +146,14 @@ def _without_subtotals(rows: tuple[Row, ...]) -> list[Row]:
     kept = []
     for at, row in enumerate(rows):
         is_heading = labels[at] == "between subjects" and "within subjects" in labels[at + 2 :]
-        sums_terms = labels[at] == "model" and at == 0 and not _is(_ERROR, rows[1 % len(rows)])
+        sums_terms = labels[at] == "model" and at == 0 and 1 < row.df == _df_of_terms(rows[1:])
         if not (is_heading or sums_terms or _is(_SUBTOTAL, row)):
             kept.append(row)
     return kept
+
+
+def _df_of_terms(rows: tuple[Row, ...]) -> int:
+    return sum(row.df for row in rows if not (_is(_ERROR, row) or _is(_TOTAL, row)))
 
 
 def _grouped(rows: list[Row]) -> list[Stratum]:
@@ -136,8 +162,15 @@ def _grouped(rows: list[Row]) -> list[Stratum]:
         by_error = groupby(rows, key=lambda row: row.error)
         return [Stratum(tuple(terms), error) for error, terms in by_error if error]
     strata, waiting = list[Stratum](), list[Row]()
+    # "S × T" just above "Error" is a term, so there S or Subject is a factor like any other.
+    is_factor = any(
+        _is(_CROSSED_WITH_PEOPLE, row) and not _is(_PLAIN_ERROR, row) and _is(_PLAIN_ERROR, below)
+        for row, below in pairwise(rows)
+    )
     for row, following in zip(rows, [*rows[1:], None], strict=False):
-        if _is(_SUBJECTS, row) and following and _is(_ERROR, following):
+        if is_factor and not _is(_PLAIN_ERROR, row):
+            waiting.append(row)
+        elif _is(_SUBJECTS, row) and following and _is(_ERROR, following):
             strata.append(Stratum((), row))  # as in Treatment, Subjects, Error
         elif _is(_ERROR, row) or _is(_SUBJECTS, row):
             strata.append(Stratum(tuple(waiting), row))

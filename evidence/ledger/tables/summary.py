@@ -105,7 +105,7 @@ def summary_of(
     conditions: tuple[Condition, ...],
     details: dict[str, object],
 ) -> Summary:
-    """Settle the sign, and hold the effect at `size` if that is asked for."""
+    """Settle the sign, and hold the effect at `fixed_size` if that is asked for."""
     c = comparison
     fields: dict[str, object] = {
         "sse1": max(c.sse1, c.sse2) if c.nested else c.sse1,
@@ -119,8 +119,8 @@ def summary_of(
     }
     assumptions = list(c.assumptions)
     effect, sign = _effect(c, given.get("direction"))
-    if "size" in given:
-        size = checked("size", values.number, given["size"])
+    if "fixed_size" in given:
+        size = checked("fixed_size", values.number, given["fixed_size"])
         fields |= {"sse2": _sse_at(c, effect, size), "k2": c.k1}
         conditions = tuple(_at_share(each, size, effect) for each in conditions)
         assumptions += [sign, f"Model 2 holds it at {size:g}, so it has no effect size to pool."]
@@ -173,7 +173,7 @@ def _sse_at(comparison: Comparison, effect: Fields, size: float) -> float:
     estimate, se = effect.get("estimate"), effect.get("se")
     if not (isinstance(estimate, float) and isinstance(se, float)):
         raise InputError(
-            "`size` needs models that differ by one signed difference or slope. "
+            "`fixed_size` needs models that differ by one signed difference or slope. "
             "Compare one df, and give its sign with `contrast` or `direction`."
         )
     return sse_at_size(comparison.sse2, comparison.df_error, estimate, se, size)
