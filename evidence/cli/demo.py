@@ -1,1 +1,27 @@
-COMMANDS = ()
+"""`demo`."""
+
+from typing import Annotated
+
+from evidence.cli.options import Json, chosen_ledger, emit, option
+
+
+def demo(
+    db: Annotated[
+        str | None, option("db", "PATH", "Where to build it; evidence-demo.db unless given.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Build a sample ledger of published studies, and report on it.
+
+    Your own ledger is never touched.
+
+    \b
+    Example:
+      evidence demo
+    """
+    from evidence.ledger.api import Ledger
+
+    emit(Ledger.demo(db or chosen_ledger.get()), as_json)
+
+
+COMMANDS = (demo,)

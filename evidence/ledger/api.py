@@ -21,6 +21,7 @@ from evidence.ledger.upkeep import Maintaining
 
 
 class Ledger(
+    Demonstrating,
     Recording,
     Describing,
     Browsing,
@@ -38,7 +39,6 @@ class Ledger(
     Maintaining,
     Comparing,
     Surveying,
-    Demonstrating,
 ):
     """A lab's ledger. It has a method for each command, and returns frozen records.
 

@@ -63,7 +63,11 @@ def interval(estimate: float | None, low: float | None, high: float | None) -> s
     """An estimate with its interval: "0.10 [-0.01, 0.20]"."""
     if low is None or high is None:
         return size(estimate)
-    middle, left, right = (size(value, (high - low) / 4) for value in (estimate, low, high))
+    precision = (high - low) / 4
+    # An end that rounded to 0.00 would hide which side of zero it is on.
+    if 0 < (nearest := min(abs(low), abs(high))) < min(0.005, precision / 5):
+        precision = max(nearest, precision / 100) / 2
+    middle, left, right = (size(value, precision) for value in (estimate, low, high))
     return f"{middle} [{left}, {right}]"
 
 

@@ -19,7 +19,7 @@ from evidence.report.blocks import (
 )
 
 _GAP = "  "
-_NARROWEST = 8
+_NARROWEST = 4
 # Control characters would let a user's text drive the terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # A ratio or an interval is not broken across lines.

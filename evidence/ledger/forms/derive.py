@@ -74,7 +74,7 @@ def _split_statistics(texts: list[str | None]) -> tuple[Columns, dict[int, Probl
             try:
                 statistic = parse_statistic(text)
             except InputError as error:
-                problems[row] = Problem(row, "stat", str(error))
+                problems[row] = Problem(row, "stat", f"`stat`: {error}")
                 continue
             for part in _STAT_PARTS:
                 parts[f"stat_{part}"][row] = getattr(statistic, part)

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from evidence.files.statistics import EXAMPLES
 from evidence.ledger.forms import shared
 from evidence.ledger.forms.given import Derived, Given, UnusableError
 from evidence.ledger.forms.summaries import from_correlation
@@ -22,8 +21,6 @@ def reported_test(given: Given) -> Derived:
         return _large_sample_test(given, kind)
     if kind == "r":
         return _correlation_test(given)
-    if not given.has("stat_df2"):
-        raise UnusableError("stat", f"`stat` needs its degrees of freedom, as in {EXAMPLES[kind]}.")
     if given.design is None:
         raise UnusableError(
             "design",
@@ -145,15 +142,10 @@ def _correlation_test(given: Given) -> Derived:
     given.allow_designs("a correlation", {None: "correlation", "correlation": "correlation"})
     r = given["stat_value"]
     given.refuse(np.abs(r) >= 1, "stat", "The r in `stat` must lie between -1 and 1.")
-    if given.has("stat_df2"):
-        df = given["stat_df2"]
-        given.refuse(df % 1 != 0, "stat", "The df of the r in `stat` must be a whole number.")
-        n, _ = _independent(given, "correlation", given.filled(1), df)
-        return from_correlation(given, r, df, n)
-    n = _stated_n(given)
-    if np.isnan(n).all():
-        raise UnusableError("n", f"An r needs its df, as in {EXAMPLES['r']}, or `n`.")
-    return from_correlation(given, r, n - 2, n)
+    df = given["stat_df2"]
+    given.refuse(df % 1 != 0, "stat", "The df of the r in `stat` must be a whole number.")
+    n, _ = _independent(given, "correlation", given.filled(1), df)
+    return from_correlation(given, r, df, n)
 
 
 def _stated_n(given: Given) -> Floats:
@@ -167,8 +159,6 @@ def _stated_n(given: Given) -> Floats:
 def _large_sample_test(given: Given, kind: str) -> Derived:
     """χ² and z² stand for 2 ln λ. There is no variance to fit, so model 1 has one parameter."""
     value, n, design = given["stat_value"], _stated_n(given), given.design
-    if kind == "chi2" and not given.has("stat_df1"):
-        raise UnusableError("stat", f"`stat` needs its df, as in {EXAMPLES['chi2']}.")
     chi2, df1 = (value**2, given.filled(1)) if kind == "z" else (value, given["stat_df1"])
     given.refuse(df1 % 1 != 0, "stat", "The df of the χ² in `stat` must be a whole number.")
     derived = {"design": design, "n": n, "participants": n, "k1": 1, "k2": 1 + df1}

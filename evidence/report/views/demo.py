@@ -1,0 +1,29 @@
+"""The view of `demo`."""
+
+import shlex
+
+from evidence.ledger.demo import Demo
+from evidence.report.blocks import Block, Code, Heading, Paragraph
+from evidence.report.views import view
+from evidence.report.views.cumulative import opening, overview, overview_notes, studies
+
+_NEXT = (
+    "replicate brain-image",
+    "replicate typeface --prior 4",
+    "meta red-attraction-males",
+    "serve",
+)
+
+
+@view.register
+def _demo(demo: Demo) -> list[Block]:
+    done = "Built the sample ledger" if demo.created else "The sample ledger is"
+    return [
+        Paragraph(f"{done} {demo.ledger}: published studies of four effects, and one made-up."),
+        overview(demo.lab),
+        *overview_notes(demo.lab),
+        *opening(demo.example),
+        *studies(demo.example),
+        Heading("Try next"),
+        Code("\n".join(f"evidence {line} --db {shlex.quote(demo.ledger)}" for line in _NEXT)),
+    ]
