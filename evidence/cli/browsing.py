@@ -17,6 +17,7 @@ from evidence.cli.options import (
     switch,
     with_filters,
 )
+from evidence.cli.recording import Curve, PriorOdds, PriorProbability, Scale
 from evidence.records.fields import DEFAULT_CORRECTION
 
 
@@ -41,6 +42,10 @@ def list_(
 
 def show(
     what: Annotated[str, argument("RESULT|STUDY", "A result's number, or a study's name.")],
+    scale: Scale = None,
+    prior_probability: PriorProbability = None,
+    prior_odds: PriorOdds = None,
+    curve: Curve = False,
     as_of: AsOf = None,
     db: Db = None,
     as_json: Json = False,
@@ -53,7 +58,15 @@ def show(
     Example:
       evidence show 3
     """
-    emit(ledger(db).show(what, as_of=as_of), as_json)
+    found = ledger(db).show(
+        what,
+        scale=scale,
+        prior_probability=prior_probability,
+        prior_odds=prior_odds,
+        curve=curve,
+        as_of=as_of,
+    )
+    emit(found, as_json)
 
 
 def effect(

@@ -2,8 +2,29 @@
 
 from typing import Annotated, Any
 
-from evidence.cli.options import Db, EffectName, Json, emit, ledger, option, pairs, with_fields
+from evidence.cli.options import (
+    Db,
+    EffectName,
+    Json,
+    emit,
+    ledger,
+    option,
+    pairs,
+    switch,
+    with_fields,
+)
 from evidence.records.fields import Group
+
+# What may be asked about a result, besides what is always given.
+Scale = Annotated[
+    str | None, option("scale", "SIZE", "The Bayes factor's prior scale; 0.707, or 1 for an r.")
+]
+PriorProbability = Annotated[
+    str | None, option("prior_probability", "P", "Of the effect, as 0.2 or 1/2000, to update.")
+]
+PriorOdds = Annotated[str | None, option("prior_odds", "ODDS", "The same as odds, such as 1:4.")]
+Curve = Annotated[bool, switch("curve", "Print the likelihood curve of the effect size.")]
+Explain = Annotated[bool, switch("explain", "Print each formula with its values filled in.")]
 
 
 def init(db: Db = None, as_json: Json = False) -> None:
@@ -23,6 +44,11 @@ def log(
     moderator: Annotated[
         list[str] | None, option("moderator", "NAME=VALUE", "Any other fact about it. Repeatable.")
     ] = None,
+    scale: Scale = None,
+    prior_probability: PriorProbability = None,
+    prior_odds: PriorOdds = None,
+    curve: Curve = False,
+    explain: Explain = False,
     db: Db = None,
     as_json: Json = False,
 ) -> None:
@@ -34,11 +60,29 @@ def log(
     Example:
       evidence log typeface --study "Exp 1" --stat "t(38) = 1.04" --design between
     """
-    emit(ledger(db).log(effect, moderators=pairs("moderator", moderator), **fields), as_json)
+    logged = ledger(db).log(
+        effect,
+        moderators=pairs("moderator", moderator),
+        scale=scale,
+        prior_probability=prior_probability,
+        prior_odds=prior_odds,
+        curve=curve,
+        explain=explain,
+        **fields,
+    )
+    emit(logged, as_json)
 
 
 @with_fields(Group.SUMMARY, Group.TABLE)
-def calc(fields: dict[str, Any], as_json: Json = False) -> None:
+def calc(
+    fields: dict[str, Any],
+    scale: Scale = None,
+    prior_probability: PriorProbability = None,
+    prior_odds: PriorOdds = None,
+    curve: Curve = False,
+    explain: Explain = False,
+    as_json: Json = False,
+) -> None:
     """Work out one result's ratios and effect size, with no ledger.
 
     \b
@@ -55,10 +99,19 @@ def calc(fields: dict[str, Any], as_json: Json = False) -> None:
       tables           --anova, --data or --means, with --model1 and --model2
 
     \b
-    Example:
+    Examples:
       evidence calc --stat "F(1, 36) = 7.97" --design between --n 40
+      evidence calc --r 0.39 --n 46 --prior-probability 0.2 --curve --explain
     """
-    emit(ledger(None).calc(**fields), as_json)
+    found = ledger(None).calc(
+        scale=scale,
+        prior_probability=prior_probability,
+        prior_odds=prior_odds,
+        curve=curve,
+        explain=explain,
+        **fields,
+    )
+    emit(found, as_json)
 
 
 COMMANDS = (init, log, calc)

@@ -1,6 +1,7 @@
 """`list` and `show`: what the ledger holds."""
 
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import ClassVar
 
 import numpy as np
@@ -9,12 +10,14 @@ from evidence.errors import NotFoundError
 from evidence.ledger import lookup
 from evidence.ledger.base import AsOf, LedgerBase
 from evidence.ledger.holdings import read_effects, read_holdings
+from evidence.ledger.interpreting import Questions, interpreted
 from evidence.ledger.results import results_of
 from evidence.ledger.selection import Where, parse_filters
 from evidence.records.base import Record, Rows
-from evidence.records.fields import DEFAULT_CORRECTION, parse_correction
+from evidence.records.fields import DEFAULT_CORRECTION, parse_correction, refuse_unknown
 from evidence.records.results import Result
-from evidence.store.schema import RETRACTED
+from evidence.store.schema import ACTIVE, RETRACTED
+from evidence.store.snapshot import Snapshot
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +49,16 @@ class Listing(Record):
 
 
 @dataclass(frozen=True, repr=False)
+class Registered(Record):
+    """An effect that a study was announced for: "planned", "completed" or "abandoned"."""
+
+    effect: str
+    status: str
+    planned_n: int | None
+    notes: str | None
+
+
+@dataclass(frozen=True, repr=False)
 class Study(Record):
     """A study with all its results."""
 
@@ -58,6 +71,7 @@ class Study(Record):
     preregistered: bool | None
     published: bool | None
     retracted: bool
+    registrations: tuple[Registered, ...]
     results: tuple[Result, ...]
 
 
@@ -94,20 +108,45 @@ class Browsing(LedgerBase):
         kept = np.all([np.ones(len(holdings), bool), *map(holdings.passes, filters)], axis=0)
         return Listing(correction, Rows(Listed, {n: c[kept].tolist() for n, c in columns.items()}))
 
-    def show(self, what: int | str, *, as_of: AsOf = None) -> Result | Study:
-        """A result by its number, or a study by its name. Text that names no study is a number."""
+    def show(self, what: int | str, *, as_of: AsOf = None, **asked: object) -> Result | Study:
+        """A result by its number, or a study by its name. Text that names no study is a number.
+
+        It takes `scale`, `prior_probability`, `prior_odds` and `curve`, as `calc` does.
+        """
+        asked = {"explain": True} | asked
+        questions = Questions.taken_from(asked)
+        refuse_unknown(asked)
         with self._reading(as_of) as snapshot:
             if isinstance(what, str):
                 try:
-                    study = lookup.find(snapshot, "studies", what)
+                    return _study(snapshot, lookup.find(snapshot, "studies", what), questions)
                 except NotFoundError:
                     if not what.removeprefix("#").isdecimal():
                         raise
-                else:
-                    rows = lookup.rows_of(snapshot.results(study_id=[study["id"]]))
-                    results = results_of(snapshot, sorted(rows, key=lambda row: row["id"]))
-                    facts = ("name", "date", "lab", "citation", "preregistered", "published")
-                    retracted = study["state"] == RETRACTED
-                    return Study(*(study[name] for name in facts), retracted, tuple(results))  # type: ignore[call-arg]
             number = int(str(what).removeprefix("#")[:20])
-            return results_of(snapshot, [lookup.find_result(snapshot, number)])[0]
+            [result] = results_of(snapshot, [lookup.find_result(snapshot, number)])
+        return interpreted(result, questions)
+
+
+def _study(snapshot: Snapshot, study: lookup.Row, questions: Questions) -> Study:
+    rows = sorted(lookup.rows_of(snapshot.results(study_id=[study["id"]])), key=itemgetter("id"))
+    registered = snapshot.current("registrations", study_id=[study["id"]])
+    effects = snapshot.current("effects", ["id", "name"], id=registered["effect_id"])
+    names = dict(zip(effects["id"], effects["name"], strict=True))
+    done = {row["effect_id"] for row in rows}
+
+    def status(row: lookup.Row) -> str:
+        unfinished = "abandoned" if row["abandoned"] else "planned"
+        return "completed" if row["effect_id"] in done else unfinished
+
+    return Study(
+        study=study["name"],
+        **{name: study[name] for name in ("date", "lab", "citation", "preregistered", "published")},
+        retracted=study["state"] == RETRACTED,
+        registrations=tuple(
+            Registered(names[row["effect_id"]], status(row), row["planned_n"], row["notes"])
+            for row in sorted(lookup.rows_of(registered), key=itemgetter("id"))
+            if row["state"] == ACTIVE
+        ),
+        results=tuple(interpreted(result, questions) for result in results_of(snapshot, rows)),
+    )

@@ -8,6 +8,7 @@ from evidence.ledger import lookup
 from evidence.ledger.appending import append
 from evidence.ledger.base import LedgerBase
 from evidence.ledger.batch import prepare_one
+from evidence.ledger.interpreting import Questions, interpreted
 from evidence.ledger.matching import Match, Status, match
 from evidence.ledger.reporting import Report, report_on
 from evidence.ledger.results import calculation_of, results_of
@@ -44,14 +45,21 @@ class Recording(LedgerBase):
 
     @staticmethod
     def calc(**fields: object) -> Calculation:
-        """The ratios, effect size and Bayes factor of one result, with no ledger."""
+        """The ratios, effect sizes and Bayes factors of one result, with no ledger.
+
+        Besides the fields it takes `scale`, `prior_probability`, `prior_odds`, `curve` and
+        `explain`, as `log` and `show` do.
+        """
+        questions = Questions.taken_from(fields)
         batch = prepare_one(fields, named=False)
-        return calculation_of(next(lookup.rows_of(batch.stored)), batch.conditions[0])
+        row = next(lookup.rows_of(batch.stored))
+        return interpreted(calculation_of(row, batch.conditions[0]), questions)
 
     def log(
         self, effect: str, *, moderators: Mapping[str, object] | None = None, **fields: object
     ) -> Logged:
         """Record one result. Logging it again adds nothing."""
+        questions = Questions.taken_from(fields)
         batch = prepare_one({"effect": effect, **fields}, moderators, named=True)
         created = self._database.create()
         with self._writing("log") as change:
@@ -70,7 +78,7 @@ class Recording(LedgerBase):
         if before and after.results > before.results and after.samples == before.samples:
             remarks.append("Its sample had a result for this effect already, and counts once.")
         return Logged(
-            **vars(result),
+            **vars(interpreted(result, questions)),
             added=bool(added),
             created_ledger=self.location if created else None,
             remarks=tuple(remarks),

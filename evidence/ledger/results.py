@@ -53,7 +53,7 @@ def _fields(kind: type[Calculation], row: Row, conditions: Sequence[Condition]) 
         "input": from_json(row["input"]),
         "details": details,
     }
-    return {field.name: row[field.name] for field in dataclasses.fields(kind)}
+    return {each.name: row[each.name] for each in dataclasses.fields(kind) if each.name in row}
 
 
 def _plain_conditions(row: Row) -> tuple[Condition, ...]:

@@ -30,9 +30,66 @@ class Condition(Record):
     fit2: float | None
 
 
+@dataclass(frozen=True, repr=False)
+class Size(Record):
+    """An effect size with its 95% interval. A converted one names the size that it came from."""
+
+    estimate: float
+    ci: tuple[float, float] | None
+    converted_from: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class BayesFactors(Record):
+    """Natural logs. `prior` is "cauchy" on δ, or "beta" on ρ with `scale` as its width."""
+
+    prior: str
+    scale: float
+    log_bf10: float
+    log_bf01: float
+    log_bf_positive: float | None
+    log_bf_negative: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class LikelihoodCurve(Record):
+    """The sizes within 1/8 and 1/32 of the best one's likelihood, and points on the curve."""
+
+    metric: str
+    best: float
+    support_8: tuple[float, float]
+    support_32: tuple[float, float]
+    sizes: tuple[float, ...] = field(repr=False)
+    likelihoods: tuple[float, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Posterior(Record):
+    """Belief in the effect, before and after one of the result's ratios."""
+
+    prior_probability: float
+    log_prior_odds: float
+    log_odds: float
+    probability: float
+
+
+@dataclass(frozen=True, repr=False)
+class Working(Record):
+    """How one number came about. `stored` names it if the ledger keeps it."""
+
+    symbol: str
+    stored: str | None
+    formula: str
+    filled: str | None
+    result: str
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Calculation(Record):
-    """What follows from one result's input. docs/ledger.md describes each number."""
+    """What follows from one result's input. docs/effect-sizes.md describes each number.
+
+    The fields from `sizes` on are not stored: `calc`, `log` and `show` work them out.
+    """
 
     form: str
     design: str | None
@@ -61,6 +118,12 @@ class Calculation(Record):
     assumptions: tuple[str, ...]
     input: Mapping[str, Any] = field(repr=False)
     details: Mapping[str, Any] = field(repr=False)
+    sizes: Mapping[str, Size] = field(default_factory=dict, repr=False)
+    bayes: BayesFactors | None = field(default=None, repr=False)
+    curve: LikelihoodCurve | None = field(default=None, repr=False)
+    posteriors: Mapping[str, Posterior] = field(default_factory=dict, repr=False)
+    working: tuple[Working, ...] = field(default=(), repr=False)
+    p_mismatch: str | None = None
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

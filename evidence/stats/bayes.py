@@ -26,7 +26,7 @@ _STEP = 0.45
 _BLOCK_CELLS = 16_384
 _LARGEST_T = 1e100
 _SCALES = (1e-30, 1e30)
-_WIDTHS = (1e-4, 1e4)
+WIDTHS = (1e-4, 1e4)
 
 # Takes row numbers and a column of ln G for each of those rows.
 _Integrand = Callable[[Ints, Floats], Floats]
@@ -72,7 +72,7 @@ def correlation_log_bf(
     ρ/√(1 - ρ²) is z/χ(2/width), and the noncentrality of t is that times χ(n - 1), so G is
     beta-prime. The answer is NaN unless n > 2 and |r| < 1.
     """
-    _require_between("width", width, _WIDTHS)
+    _require_between("width", width, WIDTHS)
     r, n, width = broadcast(r, n, width)
     known = (np.abs(r) < 1) & (n > 2) & np.isfinite(n)
     r, n = r[known], n[known]
@@ -93,15 +93,6 @@ def correlation_log_bf(
     log_bf = np.full(known.shape, np.nan)
     log_bf[known] = _mixture_log_bf(t, n - 2, log_prior, start, stop, step, decay, alternative)
     return log_bf
-
-
-def posterior_log_odds(prior_probability: float, log_ratio: float) -> float:
-    """Posterior odds are the prior odds times the likelihood ratio or Bayes factor."""
-    if not 0 < prior_probability < 1:
-        raise InputError(
-            f"`prior_probability` must be above 0 and below 1, not {prior_probability:g}."
-        )
-    return math.log(prior_probability) - math.log1p(-prior_probability) + log_ratio
 
 
 def broadcast(*values: ArrayLike) -> tuple[Floats, ...]:

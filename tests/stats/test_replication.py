@@ -4,11 +4,9 @@ import math
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import expit
 
-from evidence.errors import InputError
 from evidence.stats import replication
-from evidence.stats.bayes import jzs_log_bf, posterior_log_odds
+from evidence.stats.bayes import jzs_log_bf
 from evidence.stats.common_effect import TTests, common_log_bf, replication_log_bf
 from evidence.stats.effect_sizes import Estimate
 from evidence.stats.groups import Groups
@@ -99,9 +97,3 @@ def test_the_e_value_of_a_correlation_has_mean_one_under_no_effect(n):
     null = stats.beta.pdf(r, n / 2 - 1, n / 2 - 1, loc=-1, scale=2)
     ratio = np.exp(correlation_log_density_ratio(r, n, 0.2))
     assert np.sum(weights * null * ratio) == pytest.approx(1, abs=1e-8)
-
-
-def test_the_lectures_posterior():
-    assert expit(posterior_log_odds(1 / 2000, math.log(1999 / 99))) == pytest.approx(0.01)
-    with pytest.raises(InputError, match="prior_probability"):
-        posterior_log_odds(1, 0)

@@ -68,4 +68,7 @@ def _study(study: Study) -> list[Block]:
         ("Results", len(study.results)),
     )
     each = [block for result in study.results for block in view(result)]
-    return [Heading(study.study, 1), described, *each]
+    columns = [("Registered for", "l"), ("Status", "l"), ("Planned n", "r"), ("Notes", "l")]
+    registered = [(r.effect, r.status, r.planned_n, r.notes) for r in study.registrations]
+    announced = [table(columns, registered)] if registered else []
+    return [Heading(study.study, 1), described, *announced, *each]

@@ -1,44 +1,93 @@
 """Views of one result: `calc`, `log` and `show`."""
 
+import math
+from collections.abc import Mapping
+
 from evidence.ledger.recording import Logged
 from evidence.ledger.reporting import Report
-from evidence.records.notation import METRIC_NAMES, favouring, number
-from evidence.records.results import Calculation, Result
+from evidence.records.notation import (
+    counted,
+    favouring,
+    interval,
+    listed,
+    magnitude,
+    number,
+    odds,
+    size,
+)
+from evidence.records.results import BayesFactors, Calculation, LikelihoodCurve, Result, Size
 from evidence.report import parts
-from evidence.report.blocks import Block, Bullets, Heading, Paragraph, facts, table
+from evidence.report.blocks import Block, Bullets, Facts, Heading, Paragraph, facts, table
 from evidence.report.views import view
+
+_RATIOS = {"none": "Uncorrected", "aic": "AIC", "aicc": "AICc", "bic": "BIC", "mdl": "MDL"}
+_UPDATES = _RATIOS | {"lr": "The ratio", "bf": "Bayes factor"}
+_UPDATES |= {"bf_positive": "Bayes factor, positive", "bf_negative": "Bayes factor, negative"}
+_SIZES = {
+    "difference": "raw difference",
+    "d": "Cohen's d",
+    "g": "Hedges' g",
+    "glass_d": "Glass's d (SD of group 2)",
+    "d_z": "d_z",
+    "g_z": "g_z (d_z without its bias)",
+    "g_av": "g on the raw-score scale",
+    "r": "r",
+    "partial_r": "partial r",
+    "beta": "standardised β",
+    "partial_eta_squared": "partial η²",
+    "log_odds": "log odds ratio",
+    "odds_ratio": "odds ratio",
+    "log_ratio": "log ratio",
+    "ratio": "ratio",
+}
+_DETAILS = {
+    "file": "File",
+    "sheet": "Sheet",
+    "sha256": "SHA-256",
+    "model1": "Model 1",
+    "model2": "Model 2",
+    "stratum": "Error stratum",
+    "rows_used": "Rows used",
+    "rows_dropped": "Rows dropped",
+}
+_BAR = 40
 
 
 @view.register
 def _calculation(result: Calculation) -> list[Block]:
-    ratios = result.log_lr
-    corrections = {
-        "uncorrected": ratios.none,
-        "AIC": ratios.aic,
-        "BIC": ratios.bic,
-        "MDL": ratios.mdl,
-    }
-    estimate = result.metric and f"{METRIC_NAMES[result.metric]} = {number(result.estimate)}"
+    assumed: list[Block] = [Heading("Assumed"), Bullets(result.assumptions)]
     return [
-        Paragraph(f"Likelihood ratio: {favouring(ratios.aicc)} (AICc).", "lead"),
-        facts(
-            *((name, favouring(ratio)) for name, ratio in corrections.items() if ratio is not None),
-            ("Bayes factor", None if result.log_bf is None else favouring(result.log_bf)),
-            ("d", None if result.d is None else number(result.d)),
-            ("Effect size", estimate),
-            ("n", result.n),
-        ),
-        Bullets(result.assumptions),
+        *_ratios(result),
+        *parts.notes(result.p_mismatch),
+        *_table_input(result),
+        *_sizes(result),
+        *_curve(result.curve),
+        *_posteriors(result),
+        *_working(result),
+        *(assumed if result.assumptions else []),
     ]
 
 
 @view.register
 def _result(result: Result) -> list[Block]:
-    return [
-        Heading(f"Result {result.id}: {result.study}", 1),
-        facts(("Effect", result.effect), *result.input.items(), *result.moderators.items()),
-        *_calculation(result),
-    ]
+    row = f", row {result.source_row}" if result.source_row else ""
+    described = facts(
+        ("Effect", result.effect),
+        ("Sample", result.sample if result.sample != result.study else None),
+        *(
+            (name.capitalize(), getattr(result, name))
+            for name in (
+                *("outcome", "role", "primary", "date", "lab", "citation"),
+                *("preregistered", "published", "notes"),
+            )
+        ),
+        *result.moderators.items(),
+        ("Imported from", result.source and result.source + row),
+        ("Last changed in", f"entry {result.entry}"),
+        ("Input", f"{result.form}: {_as_entered(result.input)}"),
+    )
+    title = f"Result {result.id}: {result.study}" + " (retracted)" * result.retracted
+    return [Heading(title, 1), described, *_calculation(result)]
 
 
 @view.register
@@ -55,6 +104,7 @@ def _logged(logged: Logged) -> list[Block]:
             " ".join([done, *logged.remarks]),
         ),
         *_calculation(logged),
+        Heading(f"All the evidence on {logged.effect}"),
         table(columns, [_state(when, report) for when, report in states.items() if report]),
         Paragraph(logged.after.sentence, "lead"),
     ]
@@ -65,3 +115,154 @@ def _state(when: str, report: Report) -> tuple[object, ...]:
         None if ratio is None else favouring(ratio) for ratio in (report.log_lr, report.log_bf)
     )
     return (when, report.samples, *ratios)
+
+
+def _as_entered(given: Mapping[str, object]) -> str:
+    cells = facts(*given.items()).items
+    return ", ".join(value if name == "stat" else f"{name} = {value}" for name, value in cells)
+
+
+def _ratios(result: Calculation) -> list[Block]:
+    ratios = {name: log for name, log in vars(result.log_lr).items() if log is not None}
+    if "none" not in ratios:
+        return [Paragraph(f"Likelihood ratio: {favouring(ratios['aicc'])}, as published.", "lead")]
+    if result.n is None:
+        del ratios["aicc"]
+    leading = "aicc" if "aicc" in ratios else "aic"
+    why = "; n is unknown" if result.n is None else "; n is too small for AICc"
+    # Models of equal size, or that are not nested, are rivals: neither is "no effect".
+    rivals = (result.k2 or 0) <= (result.k1 or 0) or not result.details.get("nested", True)
+    sides = ("model 2", "model 1") if rivals else ("an effect", "no effect")
+    lead = favouring(ratios.pop(leading), *sides)
+    others = [(_RATIOS[name], favouring(log, *sides)) for name, log in ratios.items()]
+    observations = "" if result.n is None else f"{counted(result.n, 'observation')}; "
+    return [
+        Paragraph(
+            f"Likelihood ratio: {lead} ({_RATIOS[leading]}{why * (leading == 'aic')}).", "lead"
+        ),
+        facts(
+            *others,
+            *_bayes_factors(result.bayes),
+            ("Rests on", f"{observations}models of {result.k1} and {result.k2} parameters"),
+        ),
+    ]
+
+
+def _bayes_factors(found: BayesFactors | None) -> list[tuple[str, str]]:
+    if found is None:
+        return []
+    prior = "Cauchy scale" if found.prior == "cauchy" else "beta prior of width"
+    both = f"BF10 = {magnitude(found.log_bf10)}, BF01 = {magnitude(found.log_bf01)}"
+    lines = [("Bayes factor", f"{favouring(found.log_bf10)}: {both}; {prior} {found.scale:.3g}")]
+    if found.log_bf_positive is not None and found.log_bf_negative is not None:
+        sides = (
+            f"BF+0 = {magnitude(found.log_bf_positive)} for a positive effect, "
+            f"BF-0 = {magnitude(found.log_bf_negative)} for a negative"
+        )
+        lines.append(("One-sided", sides))
+    return lines
+
+
+def _table_input(result: Calculation) -> list[Block]:
+    """What a table form was reduced from. A summary's conditions are its own input."""
+    details = result.details
+    if not details:
+        return []
+    blocks: list[Block] = [facts(*((label, details.get(key)) for key, label in _DETAILS.items()))]
+    if result.working and isinstance(rows := details.get("rows"), list):
+        columns = [("Source", "l"), ("df", "r"), ("SS", "r")]
+        blocks.append(table(columns, [(r["source"], r["df"], number(r["ss"], 6)) for r in rows]))
+    columns = [("Condition", "l"), *((h, "r") for h in ("n", "Mean", "SD", "Model 1", "Model 2"))]
+    cells = [(c.name, c.n, *map(number, (c.mean, c.sd, c.fit1, c.fit2))) for c in result.conditions]
+    return [*blocks, table(columns, cells)] if cells else blocks
+
+
+def _sizes(result: Calculation) -> list[Block]:
+    sizes = dict(result.sizes)
+    names = dict(_SIZES)
+    if "r" in sizes and sizes.get("beta") == sizes["r"]:
+        del sizes["beta"]
+        names["r"] = "r, and standardised β"
+    if result.design == "correlation":
+        names["difference"] = "slope"
+    elif result.design == "one-sample":
+        names |= {"d_z": "Cohen's d (d_z)", "g_z": "Hedges' g (g_z)"}
+
+    def row(name: str, each: Size) -> tuple[str, str, str]:
+        estimate, _, ends = interval(each.estimate, *(each.ci or (None, None))).partition(" ")
+        source = each.converted_from and each.converted_from.replace("_", " ")
+        return names[name] + (f", converted from {source}" if source else ""), estimate, ends
+
+    columns = [("Effect size", "l"), ("Estimate", "r"), ("95% interval", "r")]
+    blocks: list[Block] = [table(columns, map(row, sizes, sizes.values()))] if sizes else []
+    if result.metric is None and not result.details:
+        blocks.append(Paragraph(_why_not_pooled(result), "note"))
+    return blocks
+
+
+def _why_not_pooled(result: Calculation) -> str:
+    lack = "This result has a ratio but no signed effect size to pool"
+    df = (result.k2 or 0) - (result.k1 or 0)
+    if df > 1:
+        return f"{lack}, as the models differ by {df} df."
+    missing = [name for name in ("direction", "design") if name not in result.input]
+    unsigned = df == 1 and result.t is None and missing
+    return f"{lack}. For one, give its {listed(missing)}." if unsigned else f"{lack}."
+
+
+def _curve(curve: LikelihoodCurve | None) -> list[Block]:
+    if curve is None:
+        return []
+    name = "d" if curve.metric == "d" else _SIZES[curve.metric]
+    precision = (curve.support_8[1] - curve.support_8[0]) / 4
+    narrow, wide = (
+        f"[{size(low, precision)}, {size(high, precision)}]"
+        for low, high in (curve.support_8, curve.support_32)
+    )
+    best = size(curve.best, precision)
+    blocks: list[Block] = [
+        Paragraph(f"Support for {name}: best at {best}, 1/8 interval {narrow}, 1/32 {wide}.")
+    ]
+    if curve.sizes:
+        rows = [
+            (size(at, precision / 4), f"{height:.3f}", "#" * round(_BAR * height))
+            for at, height in zip(curve.sizes, curve.likelihoods, strict=True)
+        ]
+        blocks.append(table([(name, "r"), ("Relative likelihood", "r"), ("", "l")], rows))
+    return blocks
+
+
+def _posteriors(result: Calculation) -> list[Block]:
+    if not result.posteriors:
+        return []
+    first = next(iter(result.posteriors.values()))
+    rows = [("Before", "", odds(first.log_prior_odds), _probability(first.log_prior_odds))]
+    rows += [
+        (
+            _UPDATES[name],
+            odds(each.log_odds - each.log_prior_odds),
+            odds(each.log_odds),
+            _probability(each.log_odds),
+        )
+        for name, each in result.posteriors.items()
+    ]
+    columns = [("Updated by", "l"), ("Ratio", "r"), ("Odds of the effect", "r")]
+    return [table([*columns, ("Probability", "r")], rows)]
+
+
+def _probability(log_odds: float) -> str:
+    if abs(log_odds) > 9:
+        return "> 0.9999" if log_odds > 0 else magnitude(log_odds)
+    return f"{1 / (1 + math.exp(-log_odds)):.4f}"
+
+
+def _working(result: Calculation) -> list[Block]:
+    lines = []
+    for step in result.working:
+        if step.filled is None:
+            lines.append((step.symbol, f"= {step.result}: {step.formula}"))
+        elif step.filled.strip("()") == step.result:
+            lines.append((step.symbol, f"= {step.formula} = {step.result}"))
+        else:
+            lines += [(step.symbol, f"= {step.formula}"), ("", f"= {step.filled} = {step.result}")]
+    return [Heading("Working"), Facts(lines)] if lines else []

@@ -1,0 +1,158 @@
+"""Every effect size that one result allows, with its interval, and its likelihood curve."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evidence.records.results import Calculation, LikelihoodCurve, Size
+from evidence.stats import intervals, support
+from evidence.stats.effect_sizes import LOG_ODDS_PER_D, fisher_z_from_d, hedges_correction
+
+_LARGEST_EXPONENT = 700
+_NAMES = {"dz": "g_z", "log-odds": "log_odds", "log-ratio": "log_ratio", "raw": "difference"}
+# A curve's sizes are those of the population, so they need no correction for bias.
+_CURVE_NAMES = _NAMES | {"g": "d", "dz": "d_z", "z": "r"}
+
+
+def sizes_of(result: Calculation) -> dict[str, Size]:
+    """By name: the result's own sizes first, and then those converted from them."""
+    sizes = _from_t(result) if result.t is not None else _from_estimate(result)
+    f = f_statistic(result)
+    if f is not None and result.design != "correlation":
+        assert result.df is not None
+        sizes["partial_eta_squared"] = _size(intervals.partial_eta_squared(*f, result.df))
+    return _conversions(sizes, result.design)
+
+
+def f_statistic(result: Calculation) -> tuple[float, int] | None:
+    """F and its numerator df, where the result compares nested least-squares fits."""
+    k1, k2, n, df, log_lr = result.k1, result.k2, result.n, result.df, result.log_lr.none
+    if not (k1 and k2 and n and df and k2 > k1 and result.details.get("nested", True)):
+        return None
+    if log_lr is None or log_lr < 0 or log_lr / n > _LARGEST_EXPONENT / 8:
+        return None
+    return math.expm1(2 * log_lr / n) * df / (k2 - k1), k2 - k1
+
+
+def likelihood_curve(result: Calculation, points: int = 0) -> LikelihoodCurve | None:
+    """The support intervals, and so many points of the curve down to 1/100 of its peak."""
+    t, df, n, m = result.t, result.df, result.n, result.n_effective
+    if result.metric is None or result.estimate is None or result.variance is None:
+        return None
+    if t is None or df is None or n is None:
+        curve = support.normal_curve(result.estimate, result.variance)
+    elif m is None:
+        curve = support.correlation_curve(result.estimate, n)
+    else:
+        curve = support.standardised_curve(t, df, n, m)
+    shown: Callable[[float], float] = math.tanh if result.metric == "z" else float
+    (low8, high8), (low32, high32) = (map(shown, curve.support(ratio)) for ratio in (8, 32))
+    sizes = np.linspace(*curve.support(100), points) if points else np.empty(0)
+    return LikelihoodCurve(
+        _CURVE_NAMES[result.metric],
+        shown(curve.best),
+        (low8, high8),
+        (low32, high32),
+        tuple(map(shown, sizes)),
+        tuple(np.exp(-curve.misfit(sizes)).tolist()),
+    )
+
+
+def _from_t(result: Calculation) -> dict[str, Size]:
+    t, df, m = result.t, result.df, result.n_effective
+    assert t is not None
+    assert df is not None
+    sizes = {}
+    if result.difference is not None and result.sd_error is not None:
+        se = abs(result.difference / t) if t else math.sqrt(result.difference_variance or 0)
+        sizes["difference"] = _size(intervals.wald(result.difference, se, df))
+    if m is None:
+        return sizes | _correlations(result, _size(intervals.correlation(t, df)))
+    d = intervals.cohens_d(t, df, m)
+    between = result.design == "between"
+    sizes["d" if between else "d_z"] = _size(d)
+    if result.g is not None:
+        sizes["g" if between else "g_z"] = _size(d.times(hedges_correction(np.array(df))))
+    if not between:
+        return sizes | _on_raw_score_scale(result)
+    if result.form == "two groups":
+        sizes |= _glass(result)
+    return sizes | _correlations(result, _size(intervals.point_biserial(t, df)))
+
+
+def _glass(result: Calculation) -> dict[str, Size]:
+    sd1, n1, sd2, n2 = (result.input[name] for name in ("sd1", "n1", "sd2", "n2"))
+    # A control SD that is next to nothing gives no usable unit.
+    if n2 < 2 or sd2 < 1e-9 * sd1:
+        return {}
+    return {"glass_d": _size(intervals.glass_d(result.difference or 0, sd1, n1, sd2, n2))}
+
+
+def _correlations(result: Calculation, r: Size) -> dict[str, Size]:
+    """With one predictor r is also the standardised β; with more, raw data give that."""
+    if result.k2 == 3:
+        return {"r": r, "beta": r}
+    beta, t, df = result.details.get("beta"), result.t, result.df
+    if not (beta and t and df):
+        return {"partial_r": r}
+    return {
+        "partial_r": r,
+        "beta": _size(intervals.wald(math.copysign(beta, t), beta / abs(t), df)),
+    }
+
+
+def _on_raw_score_scale(result: Calculation) -> dict[str, Size]:
+    if result.g_raw_score is None or result.g_raw_score_variance is None:
+        return {}
+    return {"g_av": _size(intervals.wald(result.g_raw_score, result.g_raw_score_variance**0.5))}
+
+
+def _from_estimate(result: Calculation) -> dict[str, Size]:
+    if result.metric is None or result.estimate is None or result.variance is None:
+        return {}
+    found = intervals.wald(result.estimate, math.sqrt(result.variance))
+    if result.metric == "z":
+        return {"r": _mapped(_size(found), math.tanh)}
+    sizes = {}
+    if result.d is not None:
+        uncorrected = found.times(result.d / result.estimate if result.estimate else 1)
+        sizes["d" if result.metric == "g" else "d_z"] = _size(uncorrected)
+    if result.d is None or result.g is not None:
+        sizes[_NAMES.get(result.metric, result.metric)] = _size(found)
+    return sizes
+
+
+def _conversions(sizes: dict[str, Size], design: str | None) -> dict[str, Size]:
+    """Through d, as if for two groups of equal size. A d_z is not such a d, and stays as it is."""
+    to_d: dict[str, Callable[[float], float]] = {
+        "d": float,
+        "g": float,
+        "r": lambda r: 2 * r / math.sqrt(max(1 - r * r, 1e-300)),
+        "log_odds": lambda log_odds: log_odds / float(LOG_ODDS_PER_D),
+    }
+    source = next((name for name in to_d if name in sizes), None)
+    if source and design not in ("within", "one-sample", "mixed"):
+        d = replace(_mapped(sizes[source], to_d[source]), converted_from=source)
+        if source != "g":
+            sizes.setdefault("d", d)
+        if "partial_r" not in sizes:
+            sizes.setdefault("r", _mapped(d, lambda x: math.tanh(fisher_z_from_d(np.array(x)))))
+        sizes.setdefault("log_odds", _mapped(d, lambda x: x * float(LOG_ODDS_PER_D)))
+    for log_name, name in (("log_odds", "odds_ratio"), ("log_ratio", "ratio")):
+        log = sizes.get(log_name)
+        if log and max(map(abs, log.ci or [log.estimate])) < _LARGEST_EXPONENT:
+            sizes[name] = _mapped(log, math.exp)
+    return sizes
+
+
+def _size(interval: Iterable[ArrayLike]) -> Size:
+    estimate, low, high = np.array(tuple(interval), dtype=float).tolist()
+    return Size(estimate, (low, high) if math.isfinite(low + high) else None)
+
+
+def _mapped(size: Size, rising: Callable[[float], float]) -> Size:
+    ci = size.ci and (rising(size.ci[0]), rising(size.ci[1]))
+    return replace(size, estimate=rising(size.estimate), ci=ci)
