@@ -128,6 +128,13 @@ def test_an_interaction_is_half_the_difference_of_differences():
     assert found["estimate"] == pytest.approx((gain.Oslo - gain.Bern) / 2)
 
 
+def test_a_slope_has_its_standardised_beta():
+    frame = study()
+    standardised = smf.ols("y ~ z + x", frame[["x", "y", "z"]].apply(stats.zscore)).fit()
+    summary = summarise({"data": frame, "model1": "y ~ z", "model2": "y ~ z + x"})
+    assert summary.details["beta"] == pytest.approx(standardised.params.x)
+
+
 def test_one_sample():
     frame = study()
     found = summarise({"data": frame, "model1": "z ~ 0", "model2": "z ~ 1"}).fields

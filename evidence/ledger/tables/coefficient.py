@@ -50,15 +50,18 @@ def added_coefficient(
     parts = [_subtraction(name, levels, sign[name]) for name, levels in pairs.items()]
     example = ", ".join(f"{levels.names[1]} - {levels.names[0]}" for levels in pairs.values())
     is_paired = len(within) == 1 and not (between or trends)
+    is_slope = bool(slopes) and len(between) == 1 and not (score or wide) and has_margins
+    slope = float(fit.coefficients[added[0]])
     return Difference(
         design="correlation" if slopes else "between" if grouped else _one_group(score),
-        estimate=float(fit.coefficients[added[0]]) * scale * prod(sign.values()),
+        estimate=slope * scale * prod(sign.values()),
         se=sqrt(variance) * scale,
         n_effective=n_effective,
         meaning=_meaning([*slopes, *trends, *parts], len(pairs) + len(trends)),
         signed=signed,
         remedy=f'`contrast` "{example}" or the reverse, as the claim predicts',
         r=_pair_correlation(fit.sse, design.fit(second, 0).sse) if is_paired else None,
+        beta=_beta(design, second[added[0]], slope) if is_slope else None,
     )
 
 
@@ -69,6 +72,13 @@ def _variance_within_groups(design: Design, score: int, columns: tuple[int, ...]
     """
     groups = tuple(at for at in columns if all(p.levels for p in design.columns[at].effect))
     return design.fit(groups, score).sse / (design.size - len(groups))
+
+
+def _beta(design: Design, column: int, slope: float) -> float:
+    """|b| · SD(x) / SD(y). The first column is the intercept, so it takes out the means."""
+    both = np.column_stack([design.x[:, column], design.y[:, 0]])
+    x, y = np.linalg.norm(linear.residualise(both, design.x[:, :1]), axis=0)
+    return abs(slope) * float(x / y)
 
 
 def _one_group(score: int) -> str:

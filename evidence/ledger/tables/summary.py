@@ -28,8 +28,8 @@ class Difference:
     """The one degree of freedom by which nested models differ.
 
     `meaning` says what `estimate` is. Unless `signed`, which way round it was taken is arbitrary,
-    and `remedy` says how the user can settle it. d is t / √n_effective, and `r` is the
-    correlation between paired conditions.
+    and `remedy` says how the user can settle it. d is t / √n_effective, `r` is the
+    correlation between paired conditions, and `beta` is the size of a standardised slope.
     """
 
     design: str
@@ -40,6 +40,7 @@ class Difference:
     signed: bool
     remedy: str = "`direction` positive or negative"
     r: float | None = None
+    beta: float | None = None
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,8 @@ def summary_of(
     fields = {name: value for name, value in fields.items() if value is not None}
     entered = {name: as_text(v) for name, v in given.items() if name not in ("anova", "data")}
     details = details | {"entered": entered, "nested": c.nested, "assumptions": assumptions}
+    if c.difference and c.difference.beta is not None:
+        details["beta"] = c.difference.beta
     return Summary(fields, conditions, details)
 
 
