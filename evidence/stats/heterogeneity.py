@@ -19,6 +19,12 @@ def tau2_interval(y: Floats, v: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def typical_variance(v: Floats) -> float:
+    """The variance that I² sets τ² against: (k - 1)/(Σw - Σw²/Σw), summed over pairs."""
+    w = 1 / v
+    return float((len(v) - 1) * w.sum() / (2 * w[1:] @ np.cumsum(w)[:-1]))
+
+
 def prediction_interval(estimate: float, se: float, tau2: float, df: float) -> tuple[float, float]:
     """Where 95% of true effects lie, on the same reference distribution as the mean's interval."""
     half = float(critical_value(df) * np.sqrt(tau2 + se**2))

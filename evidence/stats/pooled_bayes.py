@@ -6,13 +6,12 @@ the integral over μ is a Voigt profile, which leaves one smooth integral over l
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.groups import Groups
-from evidence.stats.mean_priors import MEAN_SCALE, Cauchy, HalfCauchy, MeanPrior, Zero
+from evidence.stats.mean_priors import Cauchy, MeanPrior
 from evidence.stats.sweep import Block, sweep
 from evidence.stats.tabulated import MARGIN, bend, subdivide
 
@@ -28,34 +27,6 @@ def pooled_log_bf(y: Floats, v: Floats, groups: Groups, unit: Floats) -> Floats:
 def running_log_bf(y: Floats, v: Floats, groups: Groups, unit: Floats) -> Floats:
     """For each row, the log Bayes factor of its group's rows up to and including it."""
     return averaged(*model_log_bfs(y, v, groups, unit, [Cauchy()], running=True)[0])
-
-
-@dataclass(frozen=True)
-class BayesParts:
-    """Log Bayes factors among four models: μ is zero or not, and τ is zero or not."""
-
-    scale: float
-    sides: str
-    log_bf: float  # either model with an effect, against no effect in any study
-    common: float  # μ against none, given τ = 0
-    random: float  # μ against none, given τ > 0
-    averaged: float  # μ against none, over both models of τ
-    heterogeneity: float  # τ > 0 against τ = 0, over both models of μ
-
-
-def bayes_parts(
-    y: Floats, v: Floats, unit: float, scales: Sequence[float] = (MEAN_SCALE,)
-) -> list[BayesParts]:
-    """One effect's Bayes factors at each prior scale, two-sided and then for a positive effect."""
-    priors = [kind(scale) for scale in scales for kind in (Cauchy, HalfCauchy)]
-    models = model_log_bfs(y, v, Groups.single(len(y)), np.array([unit]), [Zero(), *priors])
-    no_mean, found = models[0][1], []
-    for prior, (common, random) in zip(priors, models[1:], strict=True):
-        effect, none = averaged(common, random), np.zeros(1)
-        heterogeneity = averaged(random, no_mean) - averaged(common, none)
-        log_bfs = effect, common, random - no_mean, effect - averaged(none, no_mean), heterogeneity
-        found.append(BayesParts(prior.scale, prior.sides, *(x.item() for x in log_bfs)))
-    return found
 
 
 def averaged(common: Floats, random: Floats) -> Floats:
@@ -90,6 +61,8 @@ def _log_marginals(
     y: Floats, v: Floats, groups: Groups, priors: Sequence[MeanPrior], running: bool
 ) -> Floats:
     """Of the varying effect, without the factors of 2π: a line for each prior, a column a row."""
+    # No estimate is known better than its own digits; rounding must not pass for heterogeneity.
+    v = np.maximum(v, (1e-13 * y) ** 2)
     # Interpolation errors add up over studies, so a long group gets a finer grid.
     step = np.select([groups.sizes <= 40, groups.sizes <= 20_000], [0.25, 0.125], 0.1)
     # As τ shrinks, the likelihood rises no faster than 1/τᵏ, where k counts the studies precise

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from evidence.errors import InputError
+from evidence.records.base import Record
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.linear import is_perfect
 from evidence.stats.tau2 import Tables, i_squared, nodes_to_reach, tau2_at, tau2_nodes
@@ -20,8 +21,8 @@ def critical_value(df: Floats | float) -> Floats:
     return np.asarray(stdtrit(df, 0.975), dtype=np.float64)
 
 
-@dataclass(frozen=True)
-class JointTest:
+@dataclass(frozen=True, repr=False)
+class JointTest(Record):
     """That several coefficients are zero: F, or χ² where `df2` is None."""
 
     statistic: float
@@ -50,6 +51,11 @@ class Coefficients:
     @property
     def p(self) -> Floats:
         return 2 * np.asarray(stdtr(self.df, -np.abs(self.estimate / self.se)), dtype=np.float64)
+
+    def combine(self, weights: Floats) -> "Coefficients":
+        """Weighted sums of the coefficients, with a line of weights for each."""
+        covariance = weights @ self.covariance @ weights.T
+        return Coefficients(weights @ self.estimate, covariance, np.full(len(weights), self.df[0]))
 
     def wald(self, columns: Ints) -> float:
         estimate = self.estimate[columns]

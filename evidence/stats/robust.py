@@ -4,6 +4,8 @@ The covariance is CR2 (Bell & McCaffrey 2002), with Satterthwaite's degrees of f
 approximate Hotelling test of Tipton & Pustejovsky (2015), J. Educ. Behav. Stat. 40, 604-634.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import fdtrc
 
@@ -38,16 +40,20 @@ class ClusterRobust:
                 "The samples agree exactly, so there is no scatter to base a robust error on. "
                 "Leave out `robust`."
             )
-        df = np.array([self._df(np.array([column])) for column in range(x.shape[1])])
-        self.coefficients = Coefficients(inverse @ projection, errors.T @ errors, df)
+        self._fit = Coefficients(inverse @ projection, errors.T @ errors, np.ones(x.shape[1]))
+
+    def combine(self, weights: Floats) -> Coefficients:
+        """Weighted sums of the coefficients, with a line of weights for each."""
+        df = [self._df(self._loadings @ line[:, None]) for line in weights]
+        return replace(self._fit.combine(weights), df=np.array(df))
 
     def test(self, columns: Ints) -> JointTest | None:
         """That these coefficients are zero, or None when there are too few clusters to test it."""
-        df1, eta = len(columns), self._df(columns)
+        df1, eta = len(columns), self._df(self._loadings[:, columns])
         df2 = eta - df1 + 1
         if df2 <= 0:
             return None
-        f = self.coefficients.wald(columns) * df2 / (eta * df1)
+        f = self._fit.wald(columns) * df2 / (eta * df1)
         return JointTest(f, df1, df2, float(fdtrc(df1, df2, f)))
 
     def _adjusted_basis(self, variances: Floats) -> Floats:
@@ -59,19 +65,19 @@ class ClusterRobust:
         for _, rows in self._clusters.by_size():
             basis, theta = self._basis[rows], variances[rows][:, :, None]
             shares, axes = np.linalg.eigh(np.eye(rows.shape[1]) - basis @ basis.mT)
+            if shares.min() < 1e-6:
+                raise InputError(
+                    "A coefficient rests on a single sample, so it has no robust error. Leave out "
+                    "`robust`, or any moderator that has a value in only one sample."
+                )
             # The SVD of a square root keeps digits that squaring unequal variances would lose.
-            root = theta * axes * np.sqrt(np.where(shares > 1e-12, shares, 0))[:, None]
-            vectors, values, _ = np.linalg.svd(root)
-            scale = np.divide(
-                1, values, np.zeros_like(values), where=values > 1e-14 * values[:, :1]
-            )
-            adjusted[rows] = theta * (vectors * scale[:, None] @ (vectors.mT @ basis))
+            vectors, values, _ = np.linalg.svd(theta * axes * np.sqrt(shares)[:, None])
+            adjusted[rows] = theta * (vectors / values[:, None] @ (vectors.mT @ basis))
         return adjusted
 
-    def _df(self, columns: Ints) -> float:
-        """The Wishart degrees of freedom that match the variance of these columns' covariance."""
-        q, total = len(columns), self._clusters.sum
-        g = self._loadings[:, columns]
+    def _df(self, g: Floats) -> float:
+        """The Wishart degrees of freedom of the robust covariance that has these loadings."""
+        q, total = g.shape[1], self._clusters.sum
         h = np.stack([total(column[:, None] * self._basis) for column in g.T], axis=1)
         values, vectors = np.linalg.eigh(g.T @ g - np.einsum("isa,ita->st", h, h))
         standardise = vectors / np.sqrt(values)

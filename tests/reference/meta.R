@@ -26,6 +26,7 @@ ratios <- lapply(c(date=~date, continent=~continent), function(mods) {
   both <- fitstats(fit(method="ML"), fit(mods=mods, method="ML")); gap <- (both[, 1] - both[, 2]) / 2
   list(none=gap[2], aic=gap[3], bic=gap[4], aicc=gap[5])
 })
+levels <- predict(fit(mods=~preregistered), newmods=0:1)
 knha <- predict(fit(test="knha"))
 
 # Every row of the file, with the paper that it comes from as its cluster.
@@ -40,6 +41,8 @@ write_json(list(
   metafor=as.character(packageVersion("metafor")),
   clubSandwich=as.character(packageVersion("clubSandwich")),
   regression=regressions, influence=left_out, trim_and_fill=filled, moderator_log_lr=ratios,
+  i2_ci=unname(confint(fit(), control=list(tol=1e-12))$random[3, 2:3]), q_p=fit()$QEp,
+  by_preregistered=list(estimate=levels$pred, se=levels$se), r2=fit(mods=~preregistered)$R2,
   knapp_hartung_prediction=c(knha$pi.lb, knha$pi.ub),
   robust=list(mean=robust_fit(~1, 1), moderators=robust_fit(~effect + preregistered + date, 2:4))
 ), "meta.json", digits=10, auto_unbox=TRUE, pretty=TRUE)

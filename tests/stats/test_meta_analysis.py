@@ -168,7 +168,7 @@ def test_robust_errors_match_club_sandwich(model):
     x = design(len(rows), *(columns if model == "moderators" else []))
     y, v = rows.y.to_numpy(), rows.v.to_numpy()
     robust = ClusterRobust(y, v + regress(y, v, x).tau2, x, Groups.of(rows.paper))
-    each, joint = robust.coefficients, robust.test(np.arange(x.shape[1])[-3:])
+    each, joint = robust.combine(np.eye(x.shape[1])), robust.test(np.arange(x.shape[1])[-3:])
     found = [each.estimate, each.se, each.df, each.p, joint.statistic, joint.df2, joint.p]
     assert np.hstack(found) == close(np.hstack(list(PINNED["robust"][model].values())))
 

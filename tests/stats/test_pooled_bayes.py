@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy.special import logsumexp, voigt_profile
 
+from evidence.stats.bayes_parts import bayes_parts
 from evidence.stats.groups import Groups
 from evidence.stats.mean_priors import Cauchy, HalfCauchy
 from evidence.stats.pooled_bayes import (
     averaged,
-    bayes_parts,
     model_log_bfs,
     pooled_log_bf,
     running_log_bf,
@@ -86,7 +86,7 @@ def test_the_published_power_pose_bayes_factors():
     rows = pd.read_csv(real("power-pose.csv"))
     both, positive = bayes_parts(rows.effectSize.to_numpy(), rows.SE.to_numpy() ** 2, 1)
     assert np.exp(both.log_bf) == pytest.approx(27.98, abs=0.005)
-    found = np.exp([positive.common, positive.random, positive.averaged])
+    found = np.exp([positive.log_bf_common, positive.log_bf_random, positive.log_bf_averaged])
     assert found == pytest.approx([89.570, 9.374, 33.136], abs=0.001)
 
 
@@ -98,7 +98,7 @@ def test_the_bayes_factor_for_heterogeneity():
     no_mean = logsumexp(fit + np.log(0.02 * 0.15 / tau) - 0.15 / tau)
     common, random = slow_log_bfs(y, v)
     expected = np.logaddexp(random, no_mean) - np.logaddexp(common, 0)
-    assert bayes_parts(y, v, 1)[0].heterogeneity == pytest.approx(expected, abs=1e-4)
+    assert bayes_parts(y, v, 1)[0].log_bf_heterogeneity == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -132,3 +132,9 @@ def test_the_quick_voigt_profile_agrees_with_scipy():
     )
     expected = np.log(voigt_profile(mean, sd, 0.5**0.5))
     np.testing.assert_allclose(Cauchy().log_density(mean, sd**2), expected, atol=1e-5, rtol=0)
+
+
+def test_estimates_too_large_for_their_errors_to_show_in_floating_point():
+    y, v = np.full(4, 3e40), np.array([0.1, 1e-9, 7, 0.3])
+    log_bf = pooled_log_bf(y, v, Groups.single(4), np.ones(1))
+    assert log_bf == pytest.approx(np.sum(y**2 / v) / 2)

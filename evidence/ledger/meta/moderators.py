@@ -1,0 +1,145 @@
+"""Meta-regression on stored columns, with a corrected likelihood ratio for each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evidence.errors import InputError
+from evidence.ledger.meta.coding import Coded, cells_of, code
+from evidence.ledger.meta.model import Estimates, Term, fit, terms
+from evidence.ledger.meta.options import Options
+from evidence.ledger.meta.ratios import corrected
+from evidence.ledger.samples import Samples
+from evidence.records.base import Record
+from evidence.records.notation import counted, listed
+from evidence.stats.arrays import Bools, Floats
+from evidence.stats.linear import first_dependent
+from evidence.stats.regression import JointTest, regress
+from evidence.stats.robust import FEWEST_DF
+
+
+@dataclass(frozen=True, repr=False)
+class Level(Term):
+    """The mean effect at one value of a moderator, with any others at their averages."""
+
+    samples: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Moderator(Record):
+    """`log_lr` sets the model against the same one without this moderator.
+
+    `coefficients` starts with the intercept. `levels` has each category, or a continuous
+    moderator's lowest and highest value. `tau2`, `i2` and `q` are what the model leaves, and `r2`
+    is the percentage of τ² that this moderator removes. `missing` names the studies with no value.
+    """
+
+    name: str
+    kind: str
+    adjusted_for: tuple[str, ...]
+    samples: int
+    log_lr: float | None
+    log_lr_uncorrected: float | None
+    test: JointTest | None
+    coefficients: tuple[Term, ...]
+    levels: tuple[Level, ...]
+    tau2: float
+    i2: float
+    q: float
+    r2: float | None
+    missing: tuple[str, ...]
+    remarks: tuple[str, ...]
+
+
+def moderators(samples: Samples, estimates: Estimates, options: Options) -> tuple[Moderator, ...]:
+    names = list(options.moderators)
+    models = [names] if options.together else [[name] for name in names]
+    return tuple(each for model in models for each in _model(samples, estimates, model, options))
+
+
+def _model(
+    samples: Samples, estimates: Estimates, names: list[str], options: Options
+) -> list[Moderator]:
+    robust, correction = options.interval == "robust", samples.holdings.correction
+    cells = [cells_of(samples, estimates, name, per_result=robust) for name in names]
+    complete = np.array([None not in row for row in zip(*cells, strict=True)])
+    missing = tuple(dict.fromkeys(samples.holdings["study"][estimates.row[~complete]]))
+    quoted = listed([f'"{name}"' for name in names])
+    if not complete.any():
+        raise InputError(
+            f"No sample here has a value for {quoted}. Add values with evidence amend."
+        )
+    estimates = estimates.only(complete)
+    clusters = estimates.clusters
+    coded = [
+        code(name, column[complete], clusters, as_labels=options.moderators[name])
+        for name, column in zip(names, cells, strict=True)
+    ]
+    # Centred, so that a slope on large numbers, such as years, costs no digits.
+    x = np.hstack([np.ones((len(estimates), 1)), *(each.x - each.x.mean(axis=0) for each in coded)])
+    owner = np.repeat(np.arange(-1, len(coded)), [1, *(len(each.terms) for each in coded)])
+    if len(clusters) <= len(owner):
+        raise InputError(
+            f"A model of {quoted} has {len(owner)} coefficients, so it needs at least "
+            f"{len(owner) + 1} samples with a value, and has {len(clusters)}."
+        )
+    if (dependent := first_dependent(x)) is not None:
+        raise InputError(
+            f'The moderator "{names[owner[dependent]]}" follows from the others in these samples, '
+            "so its effect cannot be told from theirs. Leave one out, or leave out `together`."
+        )
+
+    full, inference = fit(estimates, x, options)
+    uncentred = np.eye(len(owner))
+    uncentred[0, 1:] = -np.hstack([each.x.mean(axis=0) for each in coded])
+    term_names = ["intercept", *(term for each in coded for term in each.terms)]
+    coefficients = terms(term_names, inference.combine(uncentred))
+    parameters = len(owner) + (options.method != "common")
+    found = []
+    for at, each in enumerate(coded):
+        own = np.flatnonzero(owner == at)
+        reduced = regress(estimates.y, estimates.v, x[:, owner != at], options.method)
+        ratio = max(full.log_likelihood - reduced.log_likelihood, 0)
+        log_lr = corrected(ratio, correction, parameters - len(own), parameters, len(estimates))
+        slopes = [coefficients[column] for column in own]
+        levels = terms(each.labels, inference.combine(_level_weights(each, owner == at)))
+        found.append(
+            Moderator(
+                name=each.name,
+                kind=each.kind,
+                adjusted_for=tuple(name for name in names if name != each.name),
+                samples=len(clusters),
+                log_lr=None if robust else log_lr,
+                log_lr_uncorrected=None if robust else ratio,
+                test=inference.test(own),
+                coefficients=(coefficients[0], *slopes),
+                levels=tuple(
+                    Level(**vars(level), samples=n)
+                    for level, n in zip(levels, each.counts, strict=True)
+                ),
+                tau2=full.tau2,
+                i2=full.i2,
+                q=full.q,
+                r2=max(100 * (1 - full.tau2 / reduced.tau2), 0) if reduced.tau2 else None,
+                missing=missing,
+                remarks=_robust_remarks(slopes)
+                if robust
+                else ()
+                if log_lr is not None
+                else (f"AICc needs at least {counted(parameters + 2, 'sample')} for this model.",),
+            )
+        )
+    return found
+
+
+def _level_weights(coded: Coded, columns: Bools) -> Floats:
+    weights = np.zeros((len(coded.points), len(columns)))
+    weights[:, 0], weights[:, columns] = 1, coded.points - coded.x.mean(axis=0)
+    return weights
+
+
+def _robust_remarks(slopes: list[Term]) -> tuple[str, ...]:
+    remarks = ["There is no likelihood ratio, as that would take the results to be independent."]
+    if any(slope.df and slope.df < FEWEST_DF for slope in slopes):
+        remarks.append(f"A coefficient has under {FEWEST_DF} degrees of freedom: distrust its p.")
+    return tuple(remarks)

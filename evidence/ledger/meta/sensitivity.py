@@ -1,0 +1,74 @@
+"""Whether an effect's reading survives when some of its results are set aside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evidence.ledger import cumulative
+from evidence.ledger.holdings import nulled
+from evidence.ledger.reporting import PooledEstimate, pooled_estimates
+from evidence.ledger.samples import Samples, count_samples
+from evidence.records.base import Record
+from evidence.records.notation import listed
+from evidence.stats.arrays import Bools
+
+
+@dataclass(frozen=True, repr=False)
+class Variant(Record):
+    """What `report` would say of some of the results. `study` names one that was set aside.
+
+    `survives` is None where the variant tests nothing, as it sets aside no result or every one.
+    """
+
+    name: str
+    study: str | None
+    samples: int
+    pooled: PooledEstimate | None
+    log_lr: float | None
+    log_bf: float | None
+    reading: str | None
+    survives: bool | None
+
+
+def variants(samples: Samples, most_influential: int | None) -> tuple[Variant, ...]:
+    """All the results first, then each variant. `most_influential` is a row of the holdings."""
+    holdings, whole = samples.holdings, _variant("all results", None, samples, None)
+    counting = ~holdings.excluded.astype(bool)
+
+    def without(name: str, dropped: Bools, study: str | None = None) -> Variant:
+        if not (dropped & counting).any():
+            return Variant(**{**vars(whole), "name": name})
+        return _variant(name, study, count_samples(holdings.without(dropped, name)), whole.reading)
+
+    found = [
+        whole,
+        without("without the originals", holdings["role"] == "original"),
+        without("with only preregistered studies", holdings.numbers("preregistered") != 1),
+    ]
+    if most_influential is not None:
+        ids, study = holdings.numbers("sample_id"), holdings["study"][most_influential]
+        found.append(
+            without("without the most influential sample", ids == ids[most_influential], study)
+        )
+    return tuple(found)
+
+
+def _variant(name: str, study: str | None, samples: Samples, reading: str | None) -> Variant:
+    if not len(samples):
+        return Variant(name, study, 0, None, None, None, None, None)
+    final = cumulative.overall(samples)
+    (pooled,) = pooled_estimates(final.pooled, samples.scaled.metric.tolist())
+    log_lr, log_bf = nulled(np.append(final.log_lr, final.log_bf))
+    survives = None if reading is None else final.reading[0] == reading
+    return Variant(name, study, len(samples), pooled, log_lr, log_bf, final.reading[0], survives)
+
+
+def survival(found: tuple[Variant, ...]) -> str:
+    """The table in a sentence or two."""
+    holds = [variant.name for variant in found if variant.survives]
+    changes = [
+        f'"{variant.reading}" {variant.name}' for variant in found if variant.survives is False
+    ]
+    sentence = f'The reading is "{found[0].reading}"'
+    sentence += f", and stays so {listed(holds)}." if holds else "."
+    return sentence + (f" It becomes {listed(changes)}." if changes else "")

@@ -1,0 +1,282 @@
+"""The view of `meta`."""
+
+import heapq
+import math
+from typing import TYPE_CHECKING
+
+from evidence.ledger.meta import Meta
+from evidence.ledger.sentences import estimate_phrase
+from evidence.records.fields import CORRECTIONS
+from evidence.records.notation import (
+    METRIC_NAMES,
+    counted,
+    favouring,
+    interval,
+    listed,
+    number,
+    odds,
+    size,
+)
+from evidence.report import parts
+from evidence.report.blocks import Block, Facts, Heading, Paragraph, facts, table
+from evidence.report.views import view
+
+if TYPE_CHECKING:
+    from evidence.ledger.meta.moderators import Moderator
+    from evidence.ledger.meta.sensitivity import Variant
+    from evidence.stats.regression import JointTest
+
+_MODELS = {
+    "reml": "random effects (REML)",
+    "ml": "random effects (maximum likelihood)",
+    "dl": "random effects (DerSimonian-Laird)",
+    "pm": "random effects (Paule-Mandel)",
+    "common": "one common effect",
+}
+_INTERVALS = {"wald": "Wald", "knapp-hartung": "Knapp-Hartung", "robust": "cluster-robust (CR2)"}
+_MOST_ROWS = 12
+
+
+@view.register
+def _meta(meta: Meta) -> list[Block]:
+    return [
+        Heading(meta.effect, 1),
+        Paragraph(meta.sentence, "lead"),
+        *parts.notes(*meta.remarks),
+        _summary(meta),
+        *(block for moderator in meta.moderators for block in _moderator(meta, moderator)),
+        *_sensitivity(meta),
+        *_likelihood(meta),
+        *_bayes(meta),
+        *_small_studies(meta),
+        *_influence(meta),
+        *parts.left_out(meta.left_out),
+        parts.provenance(meta.provenance),
+    ]
+
+
+def _p(p: float) -> str:
+    return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
+
+
+def _range(ends: tuple[float, float]) -> str:
+    low, high = (size(end, (ends[1] - ends[0]) / 4) for end in ends)
+    return f"[{low}, {high}]"
+
+
+def _summary(meta: Meta) -> Facts:
+    pooled, spread, back = meta.pooled, meta.heterogeneity, meta.back_transformed
+    counts = [counted(pooled.samples, "sample")]
+    counts += [counted(meta.results, "result")] * (meta.results > pooled.samples)
+    counts += [counted(meta.participants, "participant")] if meta.participants else []
+    statistic = "z" if meta.df is None else f"t({number(round(meta.df, 1), 6)})"
+    test = f"{statistic} = {pooled.estimate / pooled.se:.2f}, {_p(meta.p)}"
+    tau2 = pooled.tau2 or 0
+    tau_text = tau2_text = i2_text = None
+    if pooled.samples > 1:
+        i2_text = f"{pooled.i2:.0f}%"
+        if meta.method != "common":
+            tau_text, tau2_text = size(math.sqrt(tau2), pooled.se), number(tau2, 3)
+    if spread and spread.tau2_ci and spread.i2_ci:
+        low, high = spread.tau2_ci
+        tau_text = interval(*map(math.sqrt, (tau2, low, high)))
+        tau2_text = f"{tau2_text} [{number(low, 3)}, {number(high, 3)}]"
+        i2_text = f"{i2_text} [{spread.i2_ci[0]:.0f}%, {spread.i2_ci[1]:.0f}%]"
+    prediction = meta.prediction and f"{_range(meta.prediction)} for a new sample's true effect"
+    if back and back.prediction:
+        prediction = f"{prediction}; as {back.metric}, {_range(back.prediction)}"
+    return facts(
+        ("Evidence", ", ".join(counts)),
+        ("Model", f"{_MODELS[meta.method]}, 95% {_INTERVALS[meta.interval]} intervals"),
+        (
+            "Pooled estimate",
+            f"{METRIC_NAMES[pooled.metric]} = {interval(pooled.estimate, *pooled.ci)}",
+        ),
+        ("Back-transformed", back and f"{back.metric} = {interval(back.estimate, *back.ci)}"),
+        ("Test", f"SE = {number(pooled.se, 3)}, {test}"),
+        ("Prediction", prediction),
+        ("τ", tau_text and f"{tau_text}; τ² = {tau2_text}"),
+        ("I²", i2_text),
+        ("Q", spread and f"Q({spread.q_df}) = {pooled.q:.2f}, {_p(spread.q_p)}"),
+    )
+
+
+def _joint(test: "JointTest") -> str:
+    name = (
+        f"χ²({test.df1})" if test.df2 is None else f"F({test.df1}, {number(round(test.df2, 1), 6)})"
+    )
+    return f"{name} = {test.statistic:.2f}, {_p(test.p)}"
+
+
+def _moderator(meta: Meta, moderator: "Moderator") -> list[Block]:
+    name, slopes = moderator.name, moderator.coefficients[1:]
+    ratio = favouring(moderator.log_lr, "the moderator", "no moderator")
+    left = f"I² = {moderator.i2:.0f}%"
+    if meta.method != "common":
+        left = f"τ = {size(math.sqrt(moderator.tau2), meta.pooled.se)}, {left}"
+    if moderator.r2 is not None:
+        left += f"; it removes {moderator.r2:.0f}% of τ²"
+    slope, differences = None, ["", *(interval(term.estimate, *term.ci) for term in slopes)]
+    if moderator.kind == "continuous":
+        slope, differences = (
+            f"{differences[1]} per {'year' if name == 'date' else 'unit'}",
+            ["", ""],
+        )
+    rows = [
+        (level.name, level.samples, interval(level.estimate, *level.ci), difference)
+        for level, difference in zip(moderator.levels, differences, strict=True)
+    ]
+    columns = [(name, "l"), ("Samples", "r"), (METRIC_NAMES[meta.pooled.metric], "r")]
+    missing = list(moderator.missing[:_MOST_ROWS])
+    if more := len(moderator.missing) - len(missing):
+        missing.append(f"{more:,} more, which the JSON names")
+    return [
+        Heading(f"Moderator: {name}"),
+        facts(
+            ("Evidence", counted(moderator.samples, "sample")),
+            ("Adjusted for", listed(list(moderator.adjusted_for)) or None),
+            (
+                "Likelihood ratio",
+                None if moderator.log_lr is None else f"{ratio} ({CORRECTIONS[meta.correction]})",
+            ),
+            ("Test", _joint(moderator.test) if moderator.test else "too few samples"),
+            ("Slope", slope),
+            ("Left over", left),
+            ("No value, left out", "; ".join(missing) or None),
+        ),
+        table([*columns, ("Difference from the first", "r")], rows),
+        *parts.notes(*moderator.remarks),
+    ]
+
+
+def _sensitivity(meta: Meta) -> list[Block]:
+    whole, *others = meta.sensitivity
+    tested = [variant for variant in others if variant.survives is not None]
+    columns = [("Results", "l"), ("k", "r"), ("Pooled estimate", "r"), ("Bayes factor", "r")]
+    rows = [
+        (
+            variant.name.capitalize(),
+            variant.samples,
+            variant.pooled and estimate_phrase(variant.pooled).replace(" = ", " "),
+            odds(variant.log_bf),
+            odds(variant.log_lr) if variant.log_bf is None else "",
+            variant.reading,
+        )
+        for variant in (whole, *tested)
+    ]
+    notes = ["Each line is what the report would say: REML, with each sample counted once."]
+    notes += filter(None, map(_variant_note, others))
+    return [
+        Heading("Does the reading survive?"),
+        table([*columns, ("Product", "r"), ("Reading", "r")], rows),
+        Paragraph(" ".join(notes), "note"),
+    ]
+
+
+def _variant_note(variant: "Variant") -> str | None:
+    if variant.study:
+        return f'The most influential sample is in "{variant.study}".'
+    if variant.survives is not None:
+        return None
+    return f"{variant.name.capitalize()}, nothing {'changes' if variant.samples else 'is left'}."
+
+
+def _likelihood(meta: Meta) -> list[Block]:
+    pooled = {
+        "One shared effect": meta.shared_effect,
+        "A mean of varying effects": meta.varying_effect,
+    }
+    rows = [
+        (name, odds(ratio.log_lr), interval(ratio.estimate, *ratio.support))
+        for name, ratio in pooled.items()
+        if ratio
+    ]
+    rows.append(("Each sample its own effect (multiplied)", odds(meta.log_lr), ""))
+    note = "10:1 favours the effect over none, and 1:10 the reverse. A support interval holds the "
+    note += "sizes that are at least 1/8 as likely as the best."
+    if meta.participants is None and meta.correction != "aic":
+        lacking = "AIC stands in for AICc" if meta.correction == "aicc" else "BIC is undefined"
+        note += f" Not every sample has an n, so in the pooled ratios {lacking}."
+    columns = [("Model", "l"), (f"Ratio ({CORRECTIONS[meta.correction]})", "r"), ("Support", "r")]
+    return [Heading("Likelihood ratios"), table(columns, rows), Paragraph(note, "note")]
+
+
+def _bayes(meta: Meta) -> list[Block]:
+    if not meta.bayes:
+        return []
+    default = meta.bayes.two_sided.scale
+    headers = (
+        "Prior scale",
+        "Any effect",
+        "Mean, common",
+        "Mean, random",
+        "Mean, averaged",
+        "Effects vary",
+    )
+    rows = [
+        (
+            {"both": "Two-sided", "positive": "Positive"}[each.sides],
+            "* " * (each.scale == default) + number(each.scale, 3),
+            *map(odds, (each.log_bf, each.log_bf_common, each.log_bf_random)),
+            *map(odds, (each.log_bf_averaged, each.log_bf_heterogeneity)),
+        )
+        for each in sorted(meta.bayes.by_scale, key=lambda each: each.sides)
+    ]
+    note = (
+        '* The default; the reading rests on its two-sided "Any effect". "Mean" asks only whether '
+        "the mean effect is zero: if all samples share one effect, if their effects vary, and "
+        'averaged over both. "Effects vary" is the Bayes factor for heterogeneity.'
+    )
+    columns = [("Prior", "l"), *((header, "r") for header in headers)]
+    return [Heading("Bayes factors"), table(columns, rows), Paragraph(note, "note")]
+
+
+def _small_studies(meta: Meta) -> list[Block]:
+    found = meta.small_studies
+    egger, filled, lines = found.egger, found.trim_and_fill, []
+    if egger and filled:
+        added = f"{counted(filled.filled, 'sample')} added on the {filled.side}"
+        added = added if filled.filled else "nothing added"
+        lines = [
+            ("Egger's test", f"t({egger.df}) = {egger.t:.2f}, {_p(egger.p)}"),
+            ("Trim and fill", f"{interval(filled.estimate, *filled.ci)}, with {added}"),
+        ]
+    for term in filter(None, (found.pet, found.peese)):
+        chosen = ", which PET-PEESE picks" * (term == found.pet_peese)
+        lines.append((term.name, interval(term.estimate, *term.ci) + chosen))
+    return [
+        Heading("Small-study effects"),
+        Paragraph(found.conclusion),
+        *([Facts(lines)] if lines else []),
+    ]
+
+
+def _influence(meta: Meta) -> list[Block]:
+    if not meta.influence:
+        return []
+    columns = meta.influence.columns()
+    distances, estimates = columns["cooks_distance"], columns["estimate_without"]
+    largest = heapq.nlargest(_MOST_ROWS, range(len(distances)), key=distances.__getitem__)
+    rows = [
+        (
+            each.study + " *" * each.influential,
+            f"{each.weight:.1f}%",
+            interval(each.estimate_without, each.ci_low_without, each.ci_high_without),
+            size(each.residual),
+            size(each.cooks_distance),
+        )
+        for each in (meta.influence[at] for at in largest)
+    ]
+    low, high = (size(end(estimates), meta.pooled.se) for end in (min, max))
+    note = f"Without any one sample, the estimate lies between {low} and {high}. A residual beyond "
+    note += "±2 is unusual." + " * Influential." * any(columns["influential"])
+    if len(distances) > _MOST_ROWS:
+        note += (
+            f" These are the {_MOST_ROWS} most influential; the JSON has all {len(distances):,}."
+        )
+    headers = "Weight", "Estimate without it", "Residual", "Cook's distance"
+    return [
+        Heading("Leave one out"),
+        table([("Study", "l"), *((header, "r") for header in headers)], rows),
+        Paragraph(note, "note"),
+    ]
