@@ -1,0 +1,41 @@
+"""Synthetic labs: two-group studies of effects whose true sizes and spreads differ."""
+
+import numpy as np
+import pandas as pd
+
+
+def even(effects, studies):
+    return np.full(effects, studies)
+
+
+def uneven(rng, effects):
+    """Study counts with a mean of about ten and a long tail."""
+    return np.ceil(rng.lognormal(1.75, 1.0, effects)).astype(int)
+
+
+def lab(rng, counts):
+    """A row for each study, with `counts[e]` studies of effect e. The first is the original."""
+    effect = np.repeat(np.arange(len(counts)), counts)
+    place = np.arange(len(effect)) - np.repeat(np.cumsum(counts) - counts, counts)
+    mean = rng.choice([0, 0, 0.2, 0.5, 0.9], len(counts))[effect]
+    d = rng.normal(mean, rng.choice([0, 0.1, 0.3], len(counts))[effect])
+    n1 = rng.lognormal(3.6, 0.7, len(effect)).astype(int) + 6
+    n2 = n1 + rng.integers(0, 9, len(effect))
+    columns = {
+        "effect": [f"effect-{e}" for e in effect],
+        "study": [f"study-{e}-{s}" for e, s in zip(effect, place, strict=True)],
+        "date": 2000 + place * 25 // counts[effect],
+        "role": np.where(place == 0, "original", "replication"),
+    }
+    for group, n, centre in ((1, n1, 10 + 2 * d), (2, n2, 10)):
+        columns[f"n{group}"] = n
+        columns[f"mean{group}"] = rng.normal(centre, 2 / np.sqrt(n)).round(3)
+        columns[f"sd{group}"] = (2 * np.sqrt(rng.chisquare(n - 1) / (n - 1))).round(3)
+    return pd.DataFrame(columns)
+
+
+def estimates(rng, counts):
+    """The standardised differences of such a lab, and their variances."""
+    rows = lab(rng, counts)
+    y = ((rows.mean1 - rows.mean2) / np.sqrt((rows.sd1**2 + rows.sd2**2) / 2)).to_numpy()
+    return y, (1 / rows.n1 + 1 / rows.n2 + y**2 / (2 * (rows.n1 + rows.n2))).to_numpy()
