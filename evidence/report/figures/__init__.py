@@ -1,0 +1,18 @@
+"""Figures, as matplotlib figures with a `caption`.
+
+>>> figures.trail(ledger.report("brain-image")).savefig("trail.pdf")
+>>> figures.draw(ledger, "forest", "brain-image")
+"""
+
+from evidence.report.figures.choosing import TITLES, draw, offered
+from evidence.report.figures.fits import means
+from evidence.report.figures.forests import cumulative, forest, overview
+from evidence.report.figures.funnels import funnel
+from evidence.report.figures.replications import replication
+from evidence.report.figures.sheet import FORMATS, Sheet, image, svg
+from evidence.report.figures.trails import trail
+
+__all__ = [
+    *("FORMATS", "TITLES", "Sheet", "draw", "image", "offered", "svg"),
+    *("cumulative", "forest", "funnel", "means", "overview", "replication", "trail"),
+]

@@ -1,0 +1,191 @@
+"""Forest plots: of the samples, of the running estimate, and of a lab's effects."""
+
+import math
+
+import numpy as np
+
+from evidence.ledger.reporting import LabReport, PooledEstimate, Report, Step
+from evidence.records.fields import CORRECTIONS
+from evidence.records.notation import METRIC_NAMES, MISSING, counted, odds
+from evidence.report.figures.charts import Chart, Row, Section, key_entry
+from evidence.report.figures.scales import Limits, Scale, limits_for
+from evidence.report.figures.sheet import BLUE, Sheet, blank, house_style
+from evidence.report.figures.subjects import NO_RESULTS, steps_of, subtitle
+from evidence.stats.heterogeneity import prediction_interval
+from evidence.stats.pooling import Z_95
+
+_ARROWS = " An arrow marks an interval that runs off the axis."
+_READING_MARKS = {
+    "effect": "dot",
+    "opposite effect": "dot",
+    "mixed": "cross",
+    "no effect": "square",
+    "inconclusive": "ring",
+}
+
+
+@house_style()
+def forest(report: Report) -> Sheet:
+    if not steps_of(report):
+        return blank(report.effect, "Forest plot", NO_RESULTS)
+    return forest_chart(report).figure()
+
+
+@house_style()
+def cumulative(report: Report) -> Sheet:
+    if not (steps := steps_of(report)):
+        return blank(report.effect, "Cumulative forest plot", NO_RESULTS)
+    scale = report.pooled and Scale(report.pooled.metric)
+    rows = []
+    for at, step in enumerate(steps):
+        ends = wald(step.cumulative_estimate, step.cumulative_se)
+        cells = (_written(scale, ends), odds(step.cumulative_log_bf), odds(step.cumulative_log_lr))
+        mark = "open" if step.role == "original" else "dot"
+        rows.append(Row("+ " * (at > 0) + step.study, cells, ends, mark))
+    headers = ("Samples so far", _header(scale), "Bayes factor", "Product")
+    section = Section(
+        headers, rows, scale, limits_of(rows), report.pooled and report.pooled.estimate
+    )
+    caption = (
+        "Cumulative forest plot. Each row is the random-effects estimate (REML) of the samples up "
+        "to it, with its 95% interval, the pooled Bayes factor and the multiplied ratio "
+        f"({CORRECTIONS[report.correction]}). The dashed line is the final estimate."
+    )
+    what = subtitle(
+        "Cumulative forest plot: the estimate as each sample came in", report.provenance
+    )
+    key = [key_entry("An original study is added", "open")] * _has_original(steps)
+    return Chart(report.effect, what, caption + arrows(section), [section], key).figure()
+
+
+@house_style()
+def overview(lab: LabReport) -> Sheet:
+    if not lab.effects:
+        return blank("All effects", "Lab overview", "The ledger holds no effects yet.")
+    return overview_chart(lab).figure()
+
+
+def forest_chart(report: Report) -> Chart:
+    steps, pooled = steps_of(report), report.pooled
+    scale = pooled and Scale(pooled.metric)
+    tau2 = (pooled and pooled.tau2) or 0
+    weights = np.array([1 / (step.se**2 + tau2) if step.se else 0 for step in steps])
+    largest, total = weights.max() or 1, weights.sum()
+    rows = []
+    for step, weight in zip(steps, weights.tolist(), strict=True):
+        ends = wald(step.estimate, step.se)
+        share = f"{100 * weight / total:.1f}%" if ends else MISSING
+        cells = (_count(step.n), _written(scale, ends), share, odds(step.log_lr))
+        mark = "open" if step.role == "original" else "square"
+        rows.append(Row(step.study, cells, ends, mark, weight / largest))
+    what = "Forest plot"
+    caption = (
+        "Forest plot. Each sample's estimate with its 95% interval, and its likelihood ratio "
+        f"({CORRECTIONS[report.correction]}), where 10:1 favours an effect."
+    )
+    key = [key_entry("Original study", "open")] * _has_original(steps)
+    if pooled and pooled.samples > 1:
+        rows += _summaries(report, pooled)
+        what += f": random effects (REML), I² = {pooled.i2:.0f}%"
+        caption += (
+            " A marker's area shows its weight. The diamond is the pooled estimate, and the bar "
+            "is where 95% of true effects are predicted to lie."
+        )
+        key.append(("Pooled estimate", {"color": BLUE, "lw": 0.7, "ls": (0, (2, 2))}))
+    headers = ("Study", "n", _header(scale), "Weight", "Ratio")
+    guide = pooled.estimate if pooled and pooled.samples > 1 else None
+    section = Section(headers, rows, scale, limits_of(rows), guide)
+    what = subtitle(what, report.provenance)
+    return Chart(report.effect, what, caption + arrows(section), [section], key)
+
+
+def _summaries(report: Report, pooled: PooledEstimate) -> list[Row]:
+    scale, ends = Scale(pooled.metric), (pooled.estimate, *pooled.ci)
+    predicted = prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0, math.inf)
+    name = f"Pooled, {counted(pooled.samples, 'sample')}"
+    sizes = [step.n for step in steps_of(report) if step.se]
+    people = _count(sum(filter(None, sizes))) if all(sizes) else ""
+    return [
+        Row(name, (people, scale.interval(*ends), "100%", ""), ends, "diamond"),
+        Row(
+            "Prediction interval",
+            ("", scale.range(*predicted), "", ""),
+            (ends[0], *predicted),
+            "bar",
+        ),
+    ]
+
+
+def overview_chart(lab: LabReport) -> Chart:
+    """A section for each scale. Raw differences have no unit in common, so they get no axis."""
+    groups: dict[str | None, list[Report]] = {metric: [] for metric in (*METRIC_NAMES, None)}
+    for report in lab.effects:
+        groups[report.pooled and report.pooled.metric].append(report)
+    sections = []
+    for metric, reports in groups.items():
+        if reports:
+            reports.sort(key=lambda report: -report.pooled.estimate if report.pooled else 0)
+            scale = Scale(metric) if metric else None
+            rows = [_effect_row(report, scale) for report in reports]
+            name = {"raw": "In own units", None: "With no size"}.get(metric, "Effect")
+            headers = (name, "k", _header(scale), "Bayes factor", "Reading")
+            sections.append(
+                Section(headers, rows, None if metric == "raw" else scale, limits_of(rows))
+            )
+    caption = (
+        "Lab overview. Each effect's pooled estimate with its 95% interval, from k samples, "
+        "largest first on each scale. A Bayes factor of 10:1 favours an effect."
+    )
+    if any(report.log_bf is None and report.log_lr is not None for report in lab.effects):
+        caption += " A reading marked * rests on the multiplied ratio."
+    shown = {row.mark for section in sections if section.scale for row in section.rows}
+    labels = {mark: reading for reading, mark in reversed(_READING_MARKS.items())}
+    key = [key_entry(labels[mark], mark) for mark in reversed(labels) if mark in shown]
+    what = subtitle(f"Lab overview of {counted(len(lab.effects), 'effect')}", lab.provenance)
+    return Chart("All effects", what, caption + arrows(*sections), sections, key)
+
+
+def _effect_row(report: Report, scale: Scale | None) -> Row:
+    ends = report.pooled and (report.pooled.estimate, *report.pooled.ci)
+    reading = report.reading + " *" * (report.log_bf is None and report.log_lr is not None)
+    cells = (_count(report.samples), _written(scale, ends), odds(report.log_bf), reading)
+    return Row(report.effect, cells, ends, _READING_MARKS[report.reading], 0.45)
+
+
+def wald(estimate: float | None, se: float | None) -> tuple[float, float, float] | None:
+    if estimate is None or se is None:
+        return None
+    return estimate, estimate - Z_95 * se, estimate + Z_95 * se
+
+
+def limits_of(rows: list[Row], *also: float) -> Limits:
+    each = np.array([row.interval for row in rows if row.interval and not row.is_summary])
+    if not len(each):
+        return -1, 1
+    ends = [end for row in rows if row.interval and row.is_summary for end in row.interval]
+    return limits_for(each[:, 0], (each[:, 2] - each[:, 1]) / 2, *ends, *also)
+
+
+def arrows(*sections: Section) -> str:
+    return _ARROWS * any(
+        row.interval[1] < section.limits[0] or row.interval[2] > section.limits[1]
+        for section in sections
+        for row in section.rows
+        if section.scale and row.interval
+    )
+
+
+def _count(n: int | None) -> str:
+    return MISSING if n is None else f"{n:,}"
+
+
+def _has_original(steps: list[Step]) -> bool:
+    return any(step.role == "original" for step in steps)
+
+
+def _header(scale: Scale | None) -> str:
+    return f"{scale.name} [95% CI]" if scale else ""
+
+
+def _written(scale: Scale | None, ends: tuple[float, float, float] | None) -> str:
+    return scale.interval(*ends) if scale and ends else "not pooled"

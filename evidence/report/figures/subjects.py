@@ -1,0 +1,19 @@
+"""What figures say about the records that they show."""
+
+from evidence.errors import InputError
+from evidence.ledger.base import Provenance
+from evidence.ledger.reporting import Report, Step
+
+NO_RESULTS = "There are no results to show yet."
+NO_SIZES = "No result has a signed effect size."
+
+
+def steps_of(report: Report) -> list[Step]:
+    if report.steps is None:
+        raise InputError(f'This report of "{report.effect}" has no steps. Make it with `steps`.')
+    return list(report.steps)
+
+
+def subtitle(what: str, made: Provenance) -> str:
+    """A filtered figure says so, since it may travel without its caption."""
+    return f"{what}; only {', '.join(made.where)}" if made.where else what

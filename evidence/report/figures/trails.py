@@ -1,0 +1,264 @@
+"""The evidence trail: the running multiplied ratio and pooled Bayes factor, sample by sample."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from evidence.ledger.reporting import Report, Step
+from evidence.records.fields import CORRECTIONS
+from evidence.records.notation import counted, favouring
+from evidence.report.figures import lettering
+from evidence.report.figures.scales import Limits, padded, power_of_ten, round_ticks
+from evidence.report.figures.sheet import (
+    BLUE,
+    INK,
+    LINE,
+    MARGIN,
+    MUTED,
+    RULE,
+    SMALL,
+    VERMILION,
+    WIDTH,
+    Sheet,
+    Style,
+    Ticks,
+    blank,
+    house_style,
+    room_for,
+)
+from evidence.report.figures.subjects import NO_RESULTS, steps_of, subtitle
+from evidence.stats.arrays import Floats
+from evidence.stats.reading import CLEAR, STRONG
+
+_DECADE = math.log(10)
+_INNER_BAND, _OUTER_BAND = "#dfe4ea", "#f1f4f7"
+# Each reading's colour, and the colour of the word written on it.
+_READINGS = {
+    "inconclusive": (_INNER_BAND, INK),
+    "no effect": ("#7b8593", "white"),
+    "effect": (BLUE, "white"),
+    "opposite effect": ("#2b1a10", "white"),
+    "mixed": ("#e9ae62", INK),
+}
+_MAIN, _DETAIL = 190.0, 96.0
+_MOST_NAMED, _MOST_MARKED = 20, 70
+# Past this many powers of ten the bands are too thin to read, and get a panel of their own.
+_MOST_DECADES = 18
+_DETAIL_LIMITS = (-2.15 * _DECADE, 2.15 * _DECADE)
+
+
+@dataclass(frozen=True)
+class _Trail:
+    name: str
+    logs: Floats  # from 1:1 before the first sample
+    style: Style
+
+    @property
+    def verdict(self) -> str:
+        return favouring(float(self.logs[-1]))
+
+
+@house_style()
+def trail(report: Report) -> Sheet:
+    steps = steps_of(report)
+    title = subtitle(f"Evidence trail of {counted(len(steps), 'sample')}", report.provenance)
+    if not (trails := _trails(report, steps)):
+        return blank(report.effect, title, "No result gives a ratio." if steps else NO_RESULTS)
+    logs = np.array([each.logs for each in trails])
+    limits = padded(min(np.nanmin(logs), -1.3 * STRONG), max(np.nanmax(logs), 1.3 * STRONG))
+    detailed = limits[1] - limits[0] > _MOST_DECADES * _DECADE
+    names = _names(steps)
+    height = 26 + _MAIN + 62 + (_DETAIL + 46) * detailed + 9 * max(map(len, names)) + 8 * any(names)
+    sheet = Sheet(report.effect, title, _caption(report, trails, detailed), height)
+
+    ticks = _ratio_ticks(limits, _MAIN)
+    left = MARGIN + max(room_for(ticks), 42)
+    labels = (lettering.width(text, bold=True) for t in trails for text in (t.name, t.verdict))
+    width = WIDTH - MARGIN - left - max(labels) - 12
+    top = sheet.top + 26
+    sheet.key(left - 5, top - 12, _key(steps))
+    axes = sheet.panel(left, top, width, _MAIN)
+    _draw(sheet, axes, trails, steps, limits, ticks)
+    _label_sides(sheet, top, sheet.locate(axes, 0, 0)[1], top + _MAIN)
+    _label_ends(sheet, axes, trails)
+    top += _MAIN
+    _write_steps(sheet, axes, steps, top)
+    _write_readings(sheet, axes, steps, top + 32)
+    top += 62
+
+    if detailed:
+        # Up to the sample after which both trails have left the bands for good.
+        inside = np.flatnonzero((np.abs(logs) < _DETAIL_LIMITS[1]).any(axis=0))
+        shown = steps[: max(inside[-1] + 2, 5)]
+        which = "" if len(shown) == len(steps) else f", for the first {len(shown):,} samples"
+        sheet.write(left, top + 8, f"Detail near 1:1{which}", color=MUTED)
+        axes = sheet.panel(left, top + 18, width, _DETAIL)
+        _draw(sheet, axes, trails, shown, _DETAIL_LIMITS, _ratio_ticks(_DETAIL_LIMITS, _DETAIL))
+        top += _DETAIL + 46
+        _write_steps(sheet, axes, shown, top - 28)
+    for column, lines in enumerate(names):
+        x = MARGIN + 12 + column * (WIDTH / 2 - MARGIN)
+        for at, (number, line) in enumerate(lines):
+            sheet.write(x - 4, top + 10 + 9 * at, number, "right", size=SMALL, color=MUTED)
+            sheet.write(x, top + 10 + 9 * at, line, size=SMALL, color=MUTED)
+    return sheet
+
+
+def _trails(report: Report, steps: list[Step]) -> list[_Trail]:
+    bayes = {"color": BLUE, "lw": 1.9, "marker": "o", "ms": 4.6, "zorder": 4}
+    product = {"color": VERMILION, "lw": 1.2, "ls": (0, (3, 1.5)), "marker": "s", "ms": 3.6}
+    each = (
+        ("Pooled Bayes factor", [step.cumulative_log_bf for step in steps], bayes),
+        (
+            f"Multiplied ratio ({CORRECTIONS[report.correction]})",
+            [step.cumulative_log_lr for step in steps],
+            product,
+        ),
+    )
+    # Until a sample gives it a value, a trail stays at 1:1.
+    return [
+        _Trail(name, np.array([0.0, *(log or 0.0 for log in logs)]), style)
+        for name, logs, style in each
+        if logs and logs[-1] is not None
+    ]
+
+
+def _key(steps: list[Step]) -> list[tuple[str, Style | str]]:
+    key: list[tuple[str, Style | str]] = [
+        ("Under 3:1, inconclusive", _INNER_BAND),
+        ("3:1 to 10:1, clear; beyond, strong", _OUTER_BAND),
+    ]
+    if any(step.role == "original" for step in steps):
+        ring = {"ls": "", "marker": "o", "ms": 4.6, "mfc": "white", "mec": INK}
+        key.append(("Original study", ring))
+    return key
+
+
+def _draw(
+    sheet: Sheet, axes: Axes, trails: list[_Trail], steps: list[Step], limits: Limits, ticks: Ticks
+) -> None:
+    count = len(steps)
+    axes.set(xlim=(0, count * 1.025), ylim=limits)
+    axes.axhspan(-STRONG, STRONG, color=_OUTER_BAND, lw=0)
+    axes.axhspan(-CLEAR, CLEAR, color=_INNER_BAND, lw=0)
+    axes.axhline(0, color=MUTED, lw=0.5)
+    sheet.upward(axes, ticks)
+    original = np.array([False, *(step.role == "original" for step in steps)])
+    x = np.arange(count + 1)
+    for each in trails:
+        y, style = each.logs[: count + 1], dict(each.style)
+        if count > _MOST_NAMED:
+            style |= {"ms": style["ms"] * 0.7, "lw": style["lw"] * 0.8}
+        marked = x[1:] if count <= _MOST_MARKED else x[-1:]
+        axes.plot(x, y, markevery=marked.tolist(), mew=0, label=each.name, **style)
+        axes.plot(x[original], y[original], **each.style | {"ls": "", "mfc": "white", "mew": 1.1})
+
+
+def _ratio_ticks(limits: Limits, height: float) -> Ticks:
+    low, high = (limit / _DECADE for limit in limits)
+    powers = [power for power, _ in round_ticks((low, high), int(height / 17), whole=True)]
+    if height * math.log10(3) / (high - low) >= 9:
+        powers += [-math.log10(3), math.log10(3)]
+    return [
+        (power * _DECADE, ("{}:1" if power >= 0 else "1:{}").format(power_of_ten(abs(power))))
+        for power in powers
+    ]
+
+
+def _label_sides(sheet: Sheet, top: float, even: float, bottom: float) -> None:
+    """Say what each side of 1:1 favours, in words short enough to stay on that side."""
+    sides = (
+        (top, even, ("For an effect →", "Effect")),
+        (even, bottom, ("← For no effect", "No effect")),
+    )
+    for start, end, wordings in sides:
+        for text in [text for text in wordings if lettering.width(text) + 4 < end - start][:1]:
+            sheet.write(MARGIN + 4, (start + end) / 2, text, "center", color=MUTED, upward=True)
+
+
+def _label_ends(sheet: Sheet, axes: Axes, trails: list[_Trail]) -> None:
+    """Name each trail beside its end, moving the two names apart if they would touch."""
+    edge = axes.get_xlim()[1]
+    x, top = sheet.locate(axes, edge, axes.get_ylim()[1])
+    ordered = sorted(trails, key=lambda each: -each.logs[-1])
+    ends = np.array([sheet.locate(axes, edge, each.logs[-1])[1] for each in ordered])
+    places = ends.copy()
+    if len(ends) == 2 and ends[1] - ends[0] < 2.6 * LINE:
+        places = ends.mean() + np.array([-1.3, 1.3]) * LINE
+    places += max(0, top + LINE - places[0]) - max(0, places[-1] + LINE - top - _MAIN)
+    for each, end, y in zip(ordered, ends, places, strict=True):
+        color = each.style["color"]
+        sheet.line([x, x + 7], [end, y - LINE / 2], color=color, lw=0.5)
+        sheet.write(x + 10, y - LINE / 2, each.name, bold=True, color=color)
+        sheet.write(x + 10, y + LINE / 2, each.verdict)
+
+
+def _write_steps(sheet: Sheet, axes: Axes, steps: list[Step], top: float) -> None:
+    """The samples' numbers under a panel, and under them each year that has room."""
+    ticks = round_ticks((1, len(steps)), 10, whole=True)
+    if len(steps) <= _MOST_NAMED:
+        ticks = [(at + 1, str(at + 1)) for at in range(len(steps))]
+    sheet.across(axes, ticks)
+    left = free = sheet.locate(axes, 0, 0)[0]
+    sheet.write(left - 12, top + 9, "Sample", "right", size=SMALL, color=MUTED)
+    if not any(step.date for step in steps):
+        return
+    sheet.write(left - 12, top + 21, "Year", "right", size=SMALL, color=MUTED)
+    for year, first, _ in _runs([step.date[:4] if step.date else "n.d." for step in steps]):
+        if (x := sheet.locate(axes, first, 0)[0]) >= free:
+            sheet.write(x, top + 21, year, "center", size=SMALL, color=MUTED)
+            free = x + 20
+
+
+def _write_readings(sheet: Sheet, axes: Axes, steps: list[Step], top: float) -> None:
+    """A strip with the reading after each sample, and a key to any too brief to be named."""
+    left, right = (sheet.locate(axes, x, 0)[0] for x in axes.get_xlim())
+    sheet.write(left - 12, top + 6, "Reading", "right", size=SMALL, color=MUTED)
+    unnamed, named = set(), set()
+    for reading, first, last in _runs([step.reading for step in steps]):
+        start = sheet.locate(axes, first - 0.5, 0)[0] if first > 1 else left
+        end = sheet.locate(axes, last + 0.5, 0)[0] if last < len(steps) else right
+        ground, ink = _READINGS[reading]
+        sheet.box(start, top, end - start, 12, ground)
+        fits = lettering.width(reading, SMALL) + 4 < end - start
+        (named if fits else unnamed).add(reading)
+        if fits:
+            sheet.write((start + end) / 2, top + 6, reading, "center", size=SMALL, color=ink)
+    sheet.key(left - 5, top + 21, [(name, _READINGS[name][0]) for name in sorted(unnamed - named)])
+    sheet.line([left, right], [top + 12] * 2, color=RULE, lw=0.3)
+
+
+def _runs(values: list[str]) -> list[tuple[str, int, int]]:
+    """Each run of equal values, with the numbers of its first and last samples."""
+    runs, last = [], 0
+    for value, run in groupby(values):
+        first, last = last + 1, last + len(list(run))
+        runs.append((value, first, last))
+    return runs
+
+
+def _names(steps: list[Step]) -> list[list[tuple[str, str]]]:
+    """Two columns of lines that name the samples, where there are few."""
+    columns: list[list[tuple[str, str]]] = [[], []]
+    for at, step in enumerate(steps if len(steps) <= _MOST_NAMED else ()):
+        lines = lettering.wrap(step.study, WIDTH / 2 - MARGIN - 22, 2, SMALL)
+        numbered = [("" if later else str(at + 1), line) for later, line in enumerate(lines)]
+        columns[2 * at >= len(steps)] += numbered
+    return columns
+
+
+def _caption(report: Report, trails: list[_Trail], detailed: bool) -> str:
+    lines = " and ".join(
+        f"the {each.name[0].lower()}{each.name[1:]} is {'dashed' if 'ls' in each.style else 'solid'}"
+        for each in trails
+    )
+    basis = "product" if report.log_bf is None else "Bayes factor"
+    return (
+        f"The evidence trail. The evidence after each sample, in date order, on a log axis: "
+        f"{lines}. The bands end at 3:1 and 10:1. The reading rests on the {basis}."
+        + " The lower panel enlarges the bands."
+        * detailed
+    )
