@@ -77,3 +77,16 @@ def counted(count: float, noun: str, plural: str = "") -> str:
 
 def listed(words: list[str], last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def percent(probability: float) -> str:
+    """Rounding never makes a chance look impossible or certain."""
+    if not 0.001 <= probability <= 0.999:
+        return "<0.1%" if probability < 0.5 else ">99.9%"
+    return f"{100 * probability:.1f}".removesuffix(".0") + "%"
+
+
+def people(n: int | None, design: str) -> str:
+    """The size of a planned study; None is beyond the largest that is searched."""
+    count = "more than ten million" if n is None else f"{n:,}"
+    return f"{count} {'per group' if design == 'between' else 'participants'}"
