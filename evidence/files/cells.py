@@ -20,7 +20,7 @@ MISSING = frozenset(
     | {each.upper() for each in _MISSING}
 )
 
-_MINUS = str.maketrans("−–‐‑－", "-----")
+_PLAIN = str.maketrans("−–‐‑－．０１２３４５６７８９", "-----.0123456789")
 _SIMPLE = re.compile(r"[-+0-9.eE\n]*")
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{thousands} \xa0\u2009\u202f'’]\d{{3}})+"
 _NUMBER = {
@@ -79,7 +79,7 @@ def _possible_marks(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return text.translate(_MINUS).replace("- ", "-", 1)
+    return text.translate(_PLAIN).replace("- ", "-", 1)
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,8 @@ class Notation:
         texts = [cell for column in columns for cell in column if isinstance(cell, str)]
         commas = Counter(_possible_marks(text) for text in texts if "," in text)
         pointed = (_possible_marks(text) for text in texts if "." in text and "," not in text)
+        if not commas and delimiter != ";":
+            return cls(".", settled=False)
         if not commas[","]:
             clear = bool(commas["."]) or "." in pointed
             return cls(".", settled=clear, usual=delimiter != ";")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
@@ -179,11 +180,11 @@ def _name(cell: Cell) -> str:
 
 
 def _join_headers(groups: list[str], names: list[str]) -> list[str]:
-    """ "Mean" under "Control" becomes "Mean (Control)", where "Mean" alone would not be clear."""
-    joined, group = [], ""
+    """A name that is repeated takes the one above it: Mean under Control is "Mean (Control)"."""
+    joined, group, times = [], "", Counter(names)
     for above, name in zip_longest(groups, names, fillvalue=""):
         group = above or group
-        repeated = name and group and names.count(name) > 1
+        repeated = name and group and times[name] > 1
         joined.append(f"{name} ({group})" if repeated else name or above)
     return joined
 
@@ -234,6 +235,7 @@ def _statistical_file(file: Upload) -> pd.DataFrame:
         raise InputError(f'"{file.name}" cannot be read ({error}). Save it as CSV.') from None
     for name, labels in about.variable_value_labels.items():
         # A rating scale with a label on every point is still a number.
-        if len(labels) < 4 and frame[name].dropna().isin(list(labels)).all():
+        is_scale = len(labels) > 3 and about.variable_measure.get(name) in ("scale", "ordinal")
+        if not is_scale and frame[name].dropna().isin(list(labels)).all():
             frame[name] = frame[name].map(labels)
     return frame

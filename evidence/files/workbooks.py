@@ -21,7 +21,10 @@ from evidence.files.sources import MAX_BYTES, Upload, check_size
 _FILLED_CELL = re.compile(
     rb"<(?:\w++:)?c\s(?:[^<>]*?\s)?r\s*=\s*[\"']([A-Za-z]{1,7})([0-9]{1,12})[^<>]*+(?<!/)>"
 )
-_SHARED_TEXT = re.compile(rb"t=[\"']s[\"'][^<>]*+>\s*+<(?:\w++:)?v>([0-9]{1,9})<")
+_CELL = re.compile(rb"<(?:\w++:)?c[\s/>]")
+_UNPLACED_CELL = re.compile(rb"<(?:\w++:)?c(?![^<>]*?\sr\s*=)[\s/>]")
+_ROW = re.compile(rb"<(?:\w++:)?row\b(?:[^<>]*?\sr\s*=\s*[\"']([0-9]{1,12}))?")
+_SHARED_TEXT = re.compile(rb"t=[\"']s[\"'][^<>]{0,200}+>\s*+<(?:\w++:)?v>([0-9]{1,9})<")
 
 
 def read_sheets(file: Upload) -> Iterator[tuple[str, bool, list[list[Cell]]]]:
@@ -72,6 +75,10 @@ def _measure(file: Upload) -> str:
             height = max(height, int(cell[2]))
             filled += 1
         width = max(reduce(lambda n, c: 26 * n + c - 64, each.upper(), 0) for each in columns)
+        if _UNPLACED_CELL.search(xml):  # Each follows the one before it.
+            rows = _ROW.split(xml)
+            height += len(rows) // 2 + max(map(int, filter(None, rows[1::2])), default=0)
+            width += max(len(_CELL.findall(row)) for row in rows[::2])
         check_size(file.name, rows=height, cells=height * width)
         if filled * longest > MAX_BYTES:  # One long text may be shared by every cell.
             size = sum(lengths.get(int(each[1]), 0) for each in _SHARED_TEXT.finditer(xml))

@@ -65,10 +65,10 @@ def json_rows(columns: Columns, size: int) -> list[str | None]:
 
 def _parse(spec: Field, cells: Sequence[object], problems: list[Problem]) -> list[Any]:
     parsed: list[Any] = []
-    seen: dict[str, object] = {}
+    seen: dict[object, object] = {}
     for row, cell in enumerate(cells):
         try:
-            if type(cell) is not str:
+            if type(cell) not in (str, float):
                 parsed.append(spec.parse(cell))
             else:
                 parsed.append(

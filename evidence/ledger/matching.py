@@ -4,7 +4,7 @@ A result is known by its effect, study, sample and outcome. One file may hold se
 with all four the same; those are told apart by their numbers.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -13,6 +13,7 @@ from evidence.errors import Problem
 from evidence.ledger.batch import Batch
 from evidence.ledger.lookup import Row, from_json, ids_by_key, rows_of, to_json
 from evidence.records.fields import Group, fields_of
+from evidence.records.notation import listed
 from evidence.records.values import name_key
 from evidence.store.schema import ACTIVE
 from evidence.store.snapshot import Snapshot
@@ -21,6 +22,8 @@ STUDY_FIELDS = [spec.name for spec in fields_of(Group.STUDY)]
 # Each field that describes a result, with its column.
 RESULT_COLUMNS = {"primary": "is_primary", "role": "role", "notes": "notes"}
 _HELD = ["id", "state", "effect_id", "study_id", "sample_id", "outcome", "input", "moderators"]
+
+_SAME_NUMBERS = 4  # so many of the rounds in `_pair` ask for the same numbers
 
 
 class Status(StrEnum):
@@ -96,7 +99,7 @@ def _mark_repeats(found: Match) -> None:
 
 def _match_results(snapshot: Snapshot, found: Match) -> None:
     ids, batch = found.ids, found.batch
-    columns = [*_HELD, *RESULT_COLUMNS.values()]
+    columns = [*_HELD, "sample", *RESULT_COLUMNS.values()]
     held: dict[tuple[Any, ...], list[Row]] = defaultdict(list)
     for result in rows_of(snapshot.results(columns, study_id=ids["studies"].values())):
         outcome = name_key(result["outcome"] or "")
@@ -108,7 +111,13 @@ def _match_results(snapshot: Snapshot, found: Match) -> None:
         if (effect, study, outcomes[row]) in held:
             pending[effect, study, outcomes[row]].append(row)
     for key, rows in pending.items():
-        _pair(found, rows, sorted(held[key], key=lambda r: (r["state"] != ACTIVE, r["id"])))
+        (row, *other_rows), (result, *other_results) = rows, held[key]
+        same_sample = ids["samples"].get(found.keys["samples"][row]) == result["sample_id"]
+        same = same_sample and result["input"] == batch.stored["input"][row]
+        if same and not (other_rows or other_results):  # the usual case, and quick
+            _compare(found, row, result)
+        else:
+            _pair(found, rows, sorted(held[key], key=lambda r: (r["state"] != ACTIVE, r["id"])))
 
 
 def _pair(found: Match, rows: list[int], held: list[Row]) -> None:
@@ -153,18 +162,33 @@ def _pair(found: Match, rows: list[int], held: list[Row]) -> None:
         ),
         (sample, lambda r: r["sample_id"] if r["state"] == ACTIVE else None),
     ]
-    for of_row, of_held in rounds:
+    for step, (of_row, of_held) in enumerate(rounds):
         waiting: dict[Any, list[Row]] = defaultdict(list)
         for result in reversed(held):
             waiting[of_held(result)].append(result)
+        # With other numbers, rows can stand for held results only if they stand for them all.
+        asking = Counter(map(of_row, rows))
+        unclear = {c for c in asking if step >= _SAME_NUMBERS and len(waiting[c]) > asking[c]}
         for row in rows:
-            if (common := of_row(row)) is not None and waiting[common]:
+            if (common := of_row(row)) is None or not waiting[common]:
+                continue
+            if common not in unclear:
                 _compare(found, row, waiting[common].pop())
+            elif step == len(rounds) - 1:
+                found.refuse(row, "outcome", _unclear(waiting[common]))
         taken = {found.held[row]["id"] for row in rows if row in found.held}
         rows = [row for row in rows if row not in found.held]
         held = [result for result in held if result["id"] not in taken]
         if not (rows and held):
             return
+
+
+def _unclear(held: list[Row]) -> str:
+    numbers = listed([str(result["id"]) for result in held[::-1][:10]], "or")
+    return (
+        f"This may correct result {numbers}, or be another result. To correct one, use evidence "
+        "amend. For another from the same participants give `outcome`; for others, `sample`."
+    )
 
 
 def _compare(found: Match, row: int, held: Row) -> None:
@@ -181,7 +205,7 @@ def _compare(found: Match, row: int, held: Row) -> None:
         differences |= _differing(from_json(held["moderators"]), after, after)
     sample = found.ids["samples"].get(found.keys["samples"][row])
     if described["sample"][row] and sample != held["sample_id"]:
-        differences["sample"] = (None, described["sample"][row])
+        differences["sample"] = (held["sample"], described["sample"][row])
     found.held[row] = held
     found.statuses[row] = Status.PRESENT
     if differences and held["state"] == ACTIVE:

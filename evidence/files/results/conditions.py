@@ -16,6 +16,7 @@ _PATTERNS = {
     name: re.compile(rf"(?:{words})[\W_]+(.+?)\W*|(.+?)[\W_]+(?:{words})\W*", re.IGNORECASE)
     for name, words in _QUANTITIES.items()
 }
+_MOST_CONDITIONS = 50
 _COUNTS = ("events1", "events2", "nonevents1", "nonevents2")
 
 
@@ -36,6 +37,8 @@ def find_conditions(header: list[str]) -> list[Condition]:
                 break
     for lead, companion in (("mean", "sd"), ("events", "n")):
         conditions = []
+        if len(found[lead]) > _MOST_CONDITIONS:
+            continue
         for label, (name, at) in found[lead].items():
             columns = {lead: at}
             for quantity in {companion, "n"}:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from evidence.files.cells import to_text
+from evidence.files.cells import is_number, to_text
 from evidence.files.results.draft import Draft, Options
 from evidence.files.results.names import key
 from evidence.files.tables import Table
@@ -37,12 +37,13 @@ def skip_summaries(table: Table, draft: Draft) -> None:
             draft.skipped.setdefault(at, f'"{label}" is a summary, not a study')
         elif label == heading and [column[at] for column in table.columns] == table.header:
             draft.skipped.setdefault(at, "the header again")
-    if len(table.columns) > 2:
+    if len(table.columns) > 2 and draft.sources.get("stat") != table.header[0]:
         sparse = set(range(draft.size))
         for column in table.columns[1:]:
             sparse = {at for at in sparse if column[at] == ""}
         for at in sparse:
-            draft.skipped.setdefault(at, "a line of text with no numbers")
+            if not is_number(table.columns[0][at]):
+                draft.skipped.setdefault(at, "a line of text with no numbers")
 
 
 def name_effects(draft: Draft, given: Mapping[str, object], *, several_sheets: bool) -> None:

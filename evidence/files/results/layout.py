@@ -9,7 +9,7 @@ from evidence.files.cells import to_text
 from evidence.files.results import conditions
 from evidence.files.results.dialects import Dialect, find_dialect
 from evidence.files.results.draft import Options
-from evidence.files.results.names import COMPUTED, ESTIMATES, MODERATOR, NAMES, key
+from evidence.files.results.names import COMPUTED, ESTIMATES, MODERATOR, NAMES, key, read_choice
 from evidence.files.tables import Table
 from evidence.records.fields import FIELDS, Group, fields_of
 from evidence.records.notation import listed
@@ -76,10 +76,8 @@ def lay_out(table: Table, mapped: Mapping[str, int | None], options: Options) ->
     has_groups = any({f"{name}1", f"{name}2"} <= columns.keys() for name in ("mean", "events"))
     if options.treatments or not (dialect or has_groups or chosen & CARRYING):
         _use_conditions(table, layout, options)
-    # A mapped estimate or test is what the user wants read, even where the row has more.
-    if chosen & CARRYING and not dialect and not chosen & {"r", "mean", "mean1", "events1"}:
-        for role in (CARRYING - {"r"}) - chosen:
-            columns.pop(role, None)
+    if "study" not in columns and "study" not in mapped and "lab" in columns:
+        columns["study"] = columns["lab"]  # as in a multi-lab replication
     return layout
 
 
@@ -116,7 +114,7 @@ def _suits(table: Table, at: int, role: str) -> bool:
         return True
     for cell in set(table.columns[at]):
         try:
-            if FIELDS[role].parse(to_text(cell)) is not None:
+            if read_choice(role, to_text(cell)) is not None:
                 return True
         except InputError:
             continue

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from evidence.records.fields import Group, fields_of
+from evidence.records.fields import FIELDS, Group, fields_of
 
 FIELD_NAMES = [
     each.name for each in fields_of(Group.NAME, Group.STUDY, Group.RESULT, Group.SUMMARY)
@@ -24,7 +24,8 @@ TABLE_DETAILS = ("table_summary",)
 # Case, spaces and punctuation do not count.
 _OTHER_NAMES = {
     "effect": "effect_name",
-    "study": "study_label studlab slab study_id site author authors first_author experiment",
+    "study": "study_label studlab slab study_id site author authors first_author experiment paper"
+    " article",
     "sample": "sample_id sample_name",
     "outcome": "outcome_name measure_name dv",
     "date": "study_date year publication_year pub_year year_of_study",
@@ -83,6 +84,24 @@ NAMES = {
 NAMES["study"].insert(0, "studyname")
 NAMES["fisher_z_se"].append("sefis")
 KNOWN = frozenset(name for names in NAMES.values() for name in names)
+
+
+# Values of metafor's `measure` and R meta's `sm`
+_MEASURES = {
+    **dict.fromkeys(("rr", "rom", "irr", "hr"), "log-ratio"),
+    **dict.fromkeys(("smdh", "smcr", "hedgesg"), "g"),
+    "peto": "log-odds",
+    "cor": "r",
+    "rd": "raw",
+    "mc": "raw",
+    "cohensd": "d",
+}
+
+
+def read_choice(role: str, text: str) -> object:
+    """A word from a field's list, however it was typed."""
+    word = unicodedata.normalize("NFKC", text).removesuffix(".")
+    return FIELDS[role].parse(_MEASURES.get(key(word), word) if role == "metric" else word)
 
 
 def moderator_header(name: str) -> str:

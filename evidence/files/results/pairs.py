@@ -28,7 +28,7 @@ def stack(table: Table, mapped: Mapping[str, int]) -> Table | None:
 
     `mapped` holds the columns that the user named, under keys such as "original_n".
     """
-    header = list(table.header)
+    header = [f"{MODERATOR} {name}" if key(name) in mapped else name for name in table.header]
     for name, at in mapped.items():
         header[at] = name
     sides: list[dict[str, int]] = [{}, {}]

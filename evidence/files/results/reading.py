@@ -46,6 +46,8 @@ def read_drafts(source: Source, options: Options) -> list[Draft]:
             raise InputError(
                 f'`original` "{name}" is no study in the file.{nearest(name, studies)}'
             )
+    if absent := set(options.skip_rows).difference(*(draft.rows for draft in drafts)):
+        raise InputError(f"`skip_row` {min(absent)} is not a row of results in the file.")
     # A treatment that settles nothing would leave the user believing in a sign that was not set.
     unused = set(options.treatments) - {draft.treatment for draft in drafts}
     if unused and not any(draft.refusal for draft in drafts):

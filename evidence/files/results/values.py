@@ -11,7 +11,7 @@ from evidence.files import dates
 from evidence.files.cells import MISSING, Cell, Notation, is_number, to_text
 from evidence.files.results.draft import Draft, Options
 from evidence.files.results.layout import Layout, repeated
-from evidence.files.results.names import COMPUTED, MODERATOR
+from evidence.files.results.names import COMPUTED, MODERATOR, key, read_choice
 from evidence.files.tables import Table
 from evidence.records.fields import FIELDS, Group
 
@@ -47,7 +47,20 @@ def read_values(table: Table, layout: Layout, options: Options, draft: Draft) ->
         draft.values[role] = values
         for at, message in faults.items():
             draft.fault(at, role, message)
+    if "metric" in draft.values:
+        _settle_ratios(table.columns[layout.columns["metric"][0]], draft)
     return notation
+
+
+def _settle_ratios(measures: list[Cell], draft: Draft) -> None:
+    """metafor's yi and R meta's TE hold the log of a ratio. Any other column may not."""
+    logged = key(draft.sources.get("estimate", "")) in ("yi", "te")
+    for at in draft.filled("estimate"):
+        metric = draft.values["metric"][at]
+        if logged and metric == "odds-ratio":
+            draft.values["metric"][at] = "log-odds"
+        elif not logged and metric == "log-ratio" and "log" not in str(measures[at]).lower():
+            draft.fault(at, "metric", 'Give the log of the ratio, with the metric "log-ratio".')
 
 
 def _notation(table: Table, layout: Layout, options: Options) -> Notation:
@@ -84,14 +97,17 @@ def _reader(
     if role == "lr":
         return partial(_read_ratio, notation=notation)
     if role in FIELDS and FIELDS[role].choices:
-        return lambda text: FIELDS[role].parse(text.removesuffix("."))
+        return partial(read_choice, role)
     return None
 
 
 def _read_ratio(text: str, notation: Notation) -> str:
     """Kept as text, since a ratio such as 1e1100 is beyond a float."""
-    parts = [part.strip() for part in text.split(":")]
-    return ":".join(to_text(notation.number(p) or 0.0) if "e" not in p else p for p in parts)
+    if "e" in text.lower():
+        return text.replace(notation.mark, ".")
+    if notation.mark == "." and "," not in text:
+        return text
+    return ":".join(to_text(notation.number(part.strip()) or 0.0) for part in text.split(":"))
 
 
 def _read_distinct(
@@ -134,6 +150,7 @@ def read_moderators(table: Table, layout: Layout, notation: Notation, draft: Dra
         if values.count(None) < draft.size:
             if not name or times[name.casefold()] > 1:
                 name = f"{name} (column {at + 1})" if name else f"column {at + 1}"
+            name = to_text(name) or name
             marked = name.casefold().startswith(MODERATOR)
             draft.moderators[name[len(MODERATOR) :].strip() if marked else name] = values
 

@@ -196,6 +196,13 @@ def _notes(intake: Intake, found: Match) -> list[Remark]:
         _at(intake, r, retracted) for r, held in found.held.items() if held["state"] != ACTIVE
     ]
     new = found.rows(Status.NEW)
+    stored = intake.batch.stored
+    unscaled = (
+        "The estimates have no `metric`, so they stay in their own units and give no pooled Bayes "
+        'factor. If they are standardised, say so: `set` "metric=g", for example.'
+    )
+    raw = (r for r in new if stored["form"][r] == "estimate" and stored["metric"][r] == "raw")
+    notes += [_at(intake, row, unscaled) for row in raw if '"metric"' not in stored["input"][row]]
     effects, samples = found.keys["effects"], found.keys["samples"]
     if extra := len(new) - len({(effects[row], samples[row]) for row in new}):
         text = (

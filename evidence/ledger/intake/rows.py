@@ -76,7 +76,7 @@ def _take(column: list[Any] | None, places: list[int]) -> list[Any]:
 
 
 def _free_name(name: str) -> str:
-    return f"{name} (column)" if name.casefold() in FIELDS else name
+    return f"{name} (column)" if name.casefold() in FIELD_NAMES else name
 
 
 def _keep_one_form(draft: Draft) -> None:
