@@ -1,5 +1,0 @@
-from evidence.ledger.base import LedgerBase
-
-
-class Analysing(LedgerBase):
-    pass
