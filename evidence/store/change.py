@@ -2,30 +2,33 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
 from evidence.records.base import Columns
-from evidence.store import chain, schema
+from evidence.store import bulk, chain, schema
 from evidence.store.schema import TABLES
 from evidence.store.snapshot import Snapshot
 
-_ROWS_PER_INSERT = 10_000
-
 
 class Change:
-    """Rows gathered for the next entry. `before` reads the ledger without them."""
+    """Rows gathered for the next entry. `before` reads the ledger without them.
 
-    def __init__(self, before: Snapshot) -> None:
+    `heading` holds the entry's own columns, such as its author.
+    """
+
+    def __init__(self, before: Snapshot, **heading: str | None) -> None:
         self.before = before
+        self.heading = heading
         self.entry = before.entry + 1
         self._pending: dict[str, list[Columns]] = defaultdict(list)
         self._last_ids: dict[str, int] = {}
 
     def __bool__(self) -> bool:
+        """Whether any rows are waiting to be written."""
         return bool(self._pending)
 
     def new_ids(self, table: str, count: int) -> range:
@@ -41,6 +44,10 @@ class Change:
             state = {"state": [schema.ACTIVE] * size} if "state" in TABLES[table].c else {}
             self._pending[table].append({**state, **columns, "entry": [self.entry] * size})
 
+    def append_rows(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            self.append(table, {name: [row[name] for row in rows] for name in rows[0]})
+
     def revise(self, table: str, changes: Mapping[int, Mapping[str, Any]]) -> None:
         """Add a version of each of these ids that differs from the current one as given.
 
@@ -55,23 +62,18 @@ class Change:
             self._carry_conditions({i: e for i, e in versions if "input" not in changes[i]})
         self.append(table, rows)
 
-    def write(self, action: str, author: str, reason: str | None) -> None:
-        if not self:
-            return
-        entry = {
-            "id": self.entry,
-            "uid": uuid.uuid4().hex,
-            "at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
-            "author": author,
-            "action": action,
-            "reason": reason,
-        }
+    def write(self) -> Snapshot:
+        """Write the entry, and read the ledger with it. Until the commit, an error undoes it."""
+        connection = self.before.connection
+        entry = {"id": self.entry, "uid": uuid.uuid4().hex, "at": now(), **self.heading}
         rows = {name: _joined(name, parts) for name, parts in self._pending.items()}
+        self._pending.clear()
         previous = self.before.entries([self.before.entry])["hash"]
         digest = chain.entry_hash(previous[0] if previous else "", entry, rows)
-        self.before.connection.execute(schema.entries.insert(), {**entry, "hash": digest})
         for name, columns in rows.items():
-            insert(self.before.connection, name, columns)
+            bulk.insert(connection, name, columns.keys(), zip(*columns.values(), strict=True))
+        connection.execute(schema.entries.insert(), {**entry, "hash": digest})
+        return Snapshot(connection, self.entry, self.entry)
 
     def _carry_conditions(self, versions: Mapping[int, int]) -> None:
         rows = self.before.versions("conditions", result_id=versions)
@@ -80,13 +82,8 @@ class Change:
         self.append("conditions", {name: [rows[name][at] for at in kept] for name in rows})
 
 
-def insert(connection: sa.Connection, table: str, columns: Columns) -> None:
-    """Insert as tuples, which spares Core a dict and a parameter pass for every row."""
-    statement = TABLES[table].insert().compile(connection, column_keys=list(columns))
-    names = statement.positiontup or []
-    for start in range(0, _size(columns), _ROWS_PER_INSERT):
-        part = (columns[name][start : start + _ROWS_PER_INSERT] for name in names)
-        connection.exec_driver_sql(str(statement), list(zip(*part, strict=True)))
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 def _size(columns: Mapping[str, list[Any]]) -> int:

@@ -1,7 +1,7 @@
 """Opening a ledger, and the transactions in which it is read and written."""
 
 import os
-import sqlite3
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,85 +10,152 @@ import sqlalchemy as sa
 
 from evidence.errors import LedgerError
 from evidence.store import migrate
+from evidence.store.backend import Backend, Purpose
 from evidence.store.change import Change
 from evidence.store.snapshot import Snapshot
+from evidence.store.sqlite import SqliteFile
 
-# Writers queue for as long as the largest import could hold the lock.
-LOCK_WAIT_SECONDS = 600
+Location = str | os.PathLike[str]
 
 
 class Database:
-    def __init__(self, location: str | os.PathLike[str]) -> None:
-        self.name = os.fspath(location)
-        self._path = Path(self.name.removeprefix("sqlite:///")).expanduser().absolute()
-        self._engine = sa.create_engine(
-            "sqlite://", creator=self._connect, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT"
-        )
+    def __init__(self, location: Location) -> None:
+        self.backend = _backend_for(os.fspath(location))
+        self.name = self.backend.name
 
     def exists(self) -> bool:
         """Whether there is a ledger here. Something that is not a ledger raises."""
-        if not self._path.exists():
+        if not self.backend.is_there():
             return False
-        with self._transaction("BEGIN") as connection:
+        with self.backend.transaction("read") as connection:
             return migrate.stored_revision(connection, self.name) is not None
 
     def create(self) -> bool:
         """Make the ledger if it is not there, and say whether this call made it."""
         if self.exists():
             return False
-        try:
-            # Not Path.touch: closing any other handle on the file would drop SQLite's locks.
-            sqlite3.connect(self._path).close()
-        except sqlite3.Error:
-            raise LedgerError(
-                f"Cannot create {self.name}: its folder is missing or not writable."
-            ) from None
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+        self.backend.make_room()
+        with self.backend.transaction("migrate") as connection:
             # Another process may have made it while this one waited for the lock.
             if created := migrate.stored_revision(connection, self.name) is None:
                 migrate.upgrade(connection)
         return created
 
     @contextmanager
-    def reading(self) -> Iterator[Snapshot]:
-        """The ledger as it stands, unchanged for as long as the block runs."""
-        with self._ledger("BEGIN") as connection:
-            yield Snapshot.latest(connection)
+    def reading(self, *, upgrade: bool = True) -> Iterator[Snapshot]:
+        """The ledger as it stands, unchanged for as long as the block runs.
+
+        An older ledger that may not or cannot be upgraded is read through a temporary copy.
+        """
+        with self._opened("read") as (connection, revision):
+            if not migrate.is_older(revision):
+                yield Snapshot.latest(connection)
+                return
+        opened = self.reading() if upgrade and self._upgraded() else self._reading_a_copy()
+        with opened as snapshot:
+            yield snapshot
+
+    @contextmanager
+    def locked(self) -> Iterator[Snapshot]:
+        """The ledger with other writers held off. The block's entries are kept all or none."""
+        with self._opened("write") as (connection, revision):
+            if not migrate.is_older(revision):
+                yield Snapshot.latest(connection)
+                return
+        self._upgrade()
+        with self.locked() as snapshot:
+            yield snapshot
 
     @contextmanager
     def writing(self, action: str, author: str, reason: str | None = None) -> Iterator[Change]:
         """One entry. It is written whole when the block ends, unless it is empty or raises."""
-        with self._ledger("BEGIN IMMEDIATE", "PRAGMA foreign_keys = ON") as connection:
-            change = Change(Snapshot.latest(connection))
+        with self.locked() as snapshot:
+            change = Change(snapshot, action=action, author=author, reason=reason)
             yield change
-            change.write(action, author, reason)
+            if change:
+                change.write()
+
+    def copy_to(self, target: "Database") -> tuple[int, str | None]:
+        """Copy the ledger as it is, and give the number and hash of the copy's last entry."""
+        from evidence.store import copying
+
+        with self._opened("read") as (connection, _):
+            copying.copy(self.backend, connection, target.backend)
+            return _last_entry(connection)
 
     @contextmanager
-    def _ledger(self, begin: str, *before: str) -> Iterator[sa.Connection]:
-        missing = LedgerError(
+    def _opened(self, purpose: Purpose) -> Iterator[tuple[sa.Connection, str]]:
+        if self.backend.is_there():
+            with self.backend.transaction(purpose) as connection:
+                if revision := migrate.stored_revision(connection, self.name):
+                    yield connection, revision
+                    return
+        raise LedgerError(
             f"There is no ledger at {self.name}. Start one with evidence log, import or init, "
             "or name another with `db`."
         )
-        if not self._path.exists():
-            raise missing
-        with self._transaction(begin, *before) as connection:
-            if migrate.stored_revision(connection, self.name) is None:
-                raise missing
-            yield connection
+
+    def _upgrade(self) -> None:
+        import logging
+
+        with self._opened("migrate") as (connection, revision):
+            # Another process may have done it while this one waited for the lock.
+            if not migrate.is_older(revision):
+                return
+            # The name says what is in it, so one left by an interrupted upgrade serves again.
+            digest = _last_entry(connection)[1] or "empty"
+            backup = Database(f"{self.backend.path}.{revision}-{digest[:8]}.backup")
+            if made := not backup.exists():
+                self.copy_to(backup)
+            try:
+                migrate.upgrade(connection)
+            except Exception:
+                if made:
+                    backup.backend.path.unlink()
+                raise
+        logging.getLogger("evidence").warning(
+            "Upgraded %s from format %s. It is kept as it was in %s.",
+            *(self.name, revision, backup.name),
+        )
+
+    def _upgraded(self) -> bool:
+        try:
+            self._upgrade()
+        except LedgerError:
+            return False
+        return True
 
     @contextmanager
-    def _transaction(self, begin: str, *before: str) -> Iterator[sa.Connection]:
-        try:
-            # Closing the connection rolls back whatever was not committed.
-            with self._engine.connect() as connection:
-                for statement in (*before, begin):
-                    connection.exec_driver_sql(statement)
-                yield connection
-                connection.exec_driver_sql("COMMIT")
-        except sa.exc.DBAPIError as error:
-            raise LedgerError(f"Cannot use {self.name} as a ledger: {error.orig}.") from error
+    def _reading_a_copy(self) -> Iterator[Snapshot]:
+        from tempfile import TemporaryDirectory
 
-    def _connect(self) -> sqlite3.Connection:
-        # mode=rw never creates the file, and opens a write-protected one for reading.
-        uri = f"{self._path.as_uri()}?mode=rw"
-        return sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+        with TemporaryDirectory() as folder:
+            copy = Database(Path(folder, "copy"))
+            self.copy_to(copy)
+            with copy.backend.transaction("migrate") as connection:
+                migrate.upgrade(connection)
+                yield Snapshot.latest(connection)
+
+
+def _last_entry(connection: sa.Connection) -> tuple[int, str | None]:
+    """In plain SQL, which holds for every revision."""
+    query = "SELECT id, hash FROM entries ORDER BY id DESC LIMIT 1"
+    number, digest = connection.exec_driver_sql(query).first() or (0, None)
+    return number, digest
+
+
+def _backend_for(location: str) -> Backend:
+    if re.match(r"\s*postgres(ql)?(\+\w+)?:", location, re.IGNORECASE):
+        from evidence.store.postgres import PostgresServer
+
+        return PostgresServer(location.strip())
+    name = location.removeprefix("sqlite:///")
+    # Such text may hold a password, so it is neither quoted nor made into a file's name.
+    if re.search(r"://|^\w\w+:/|(^|[\s;])(password|dbname)\s*=|^[^/\\]+:[^/\\]+@", name):
+        raise LedgerError(
+            "A ledger is an SQLite file, named by its path, or a PostgreSQL database, named as "
+            "postgresql://USER@HOST/DATABASE. That address is neither."
+        )
+    if name in ("", ":memory:") or "\0" in name:
+        raise LedgerError("A ledger is kept in a file: give its path.")
+    return SqliteFile(name)

@@ -1,6 +1,6 @@
 """The tables, as the revisions in `migrations/` make them.
 
-Nothing is updated or deleted. Every table but `entries` holds versions: a row says what the
+Nothing is updated or deleted. A table with a `state` holds versions: a row says what the
 thing with that `id` was from its `entry` onward, until a row with a later entry replaces it.
 """
 
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 ACTIVE = "active"
 RETRACTED = "retracted"
-UNDONE = "undone"  # its import was undone: it counts as never having been there
+UNDONE = "undone"  # it counts as never having been there, as when its import is undone
 
 metadata = sa.MetaData(
     naming_convention={
@@ -31,8 +31,19 @@ entries = sa.Table(
     sa.Column("author", sa.Text, nullable=False),
     sa.Column("action", sa.Text, nullable=False),
     sa.Column("reason", sa.Text),
+    sa.Column("undoes", sa.Text),  # the uid of an import
+    # An entry that came by a merge keeps its uid and author, and `at` is when it arrived.
+    sa.Column("made_at", sa.Text),
+    sa.Column("merged_from", sa.Text),
+    sa.Column("merged_by", sa.Text),
     sa.Column("hash", sa.Text, nullable=False),
 )
+
+
+def _entry(*, index: bool = True) -> sa.Column[int]:
+    # Deferred, because an entry is written after its rows, and so closes them.
+    written = sa.ForeignKey("entries.id", deferrable=True, initially="DEFERRED")
+    return sa.Column("entry", sa.Integer, written, primary_key=True, index=index)
 
 
 def _versioned(name: str, *columns: sa.Column[Any], wide: bool = False) -> sa.Table:
@@ -40,7 +51,7 @@ def _versioned(name: str, *columns: sa.Column[Any], wide: bool = False) -> sa.Ta
         name,
         metadata,
         sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
-        sa.Column("entry", sa.Integer, sa.ForeignKey("entries.id"), primary_key=True, index=True),
+        _entry(),
         sa.Column("state", sa.Text, nullable=False),
         *columns,
         sa.CheckConstraint(f"state IN ('{ACTIVE}', '{RETRACTED}', '{UNDONE}')", name="state"),
@@ -117,7 +128,7 @@ conditions = sa.Table(
     "conditions",
     metadata,
     sa.Column("result_id", sa.Integer, primary_key=True, autoincrement=False),
-    sa.Column("entry", sa.Integer, sa.ForeignKey("entries.id"), primary_key=True, index=True),
+    _entry(),
     sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("n", sa.BigInteger),
@@ -126,4 +137,24 @@ conditions = sa.Table(
     sqlite_with_rowid=False,
 )
 
-TABLES = {table.name: table for table in metadata.sorted_tables}
+# What a merge brought in: the thing `id` of the table `kind` is `origin` in other ledgers.
+origins = sa.Table(
+    "origins",
+    metadata,
+    _entry(index=False),
+    sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("origin", sa.Text, nullable=False),
+    sa.Column("id", sa.Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+TABLES = dict(metadata.tables)
+CONTENTS = [name for name in TABLES if name != "entries"]
+# Each comes after those that it refers to.
+VERSIONED = ("effects", "studies", "samples", "registrations", "results")
+REFERENCES = {"effect_id": "effects", "study_id": "studies", "sample_id": "samples"}
+# The triggers by which the database itself refuses to change history.
+GUARDS = {f"no_{verb}_{table}" for verb in ("update", "delete") for table in TABLES} | {
+    f"no_insert_{table}" for table in CONTENTS
+}

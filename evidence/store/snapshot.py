@@ -1,17 +1,15 @@
 """Reading the ledger as it stood at one entry. Rows come back as columns: a list for each name."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import sqlalchemy as sa
 
 from evidence.records.base import Columns
-from evidence.store import schema
+from evidence.store import bulk, schema
 from evidence.store.schema import TABLES
 
-# Values in one IN list; well under the limits of SQLite and PostgreSQL.
-_CHUNK = 10_000
 _STUDY_COLUMNS = {
     "study": schema.studies.c.name,
     "study_state": schema.studies.c.state,
@@ -43,7 +41,7 @@ class Snapshot:
         return (self.connection.scalar(first_after) or self.last_entry + 1) - 1
 
     def entries(self, ids: Collection[int] | None = None) -> Columns:
-        query = sa.select(schema.entries).where(schema.entries.c.id <= self.entry)
+        query = sa.select(schema.entries).where(schema.entries.c.id + 0 <= self.entry)
         return self._fetch(query.order_by("id"), schema.entries, {"id": ids})
 
     def current(
@@ -83,10 +81,13 @@ class Snapshot:
         query = query.select_from(joined).where(self._is_current(results))
         return self._fetch(query, results, having)
 
-    def versions(self, table: str, **having: Collection[Any] | None) -> Columns:
+    def versions(
+        self, table: str, columns: Iterable[str] | None = None, **having: Collection[Any] | None
+    ) -> Columns:
         """Every row written up to this entry, replaced and undone ones too, in key order."""
         source = TABLES[table]
-        query = sa.select(source).where(source.c.entry <= self.entry)
+        chosen = source.c if columns is None else [source.c[name] for name in columns]
+        query = sa.select(*chosen).where(source.c.entry + 0 <= self.entry)
         return self._fetch(query.order_by(*source.primary_key), source, having)
 
     def names_around(self, table: str, key: str, reach: int = 500) -> list[str]:
@@ -113,16 +114,9 @@ class Snapshot:
     def _fetch(
         self, query: sa.Select[Any], table: sa.Table, having: dict[str, Collection[Any] | None]
     ) -> Columns:
-        queries = [query]
         for name, allowed in having.items():
             if allowed is not None:
-                values = sorted(set(allowed))
-                parts = [values[at : at + _CHUNK] for at in range(0, len(values), _CHUNK)]
-                queries = [q.where(table.c[name].in_(part)) for q in queries for part in parts]
-        rows: list[Sequence[Any]] = []
-        for each in queries:
-            rows += self.connection.execute(each).all()
-        names = query.selected_columns.keys()
-        if not rows:
-            return {name: [] for name in names}
-        return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
+                if not allowed:
+                    return {name: [] for name in query.selected_columns.keys()}  # noqa: SIM118
+                query = query.where(bulk.among(self.connection, table.c[name], allowed))
+        return bulk.fetch(self.connection, query)

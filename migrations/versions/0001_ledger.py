@@ -8,7 +8,7 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
-TABLES = ("entries", "effects", "studies", "samples", "registrations", "results", "conditions")
+CONTENTS = ("effects", "studies", "samples", "registrations", "results", "conditions", "origins")
 REFUSAL = "the ledger is append-only: use evidence amend or evidence retract"
 
 
@@ -27,10 +27,12 @@ def create(
         name,
         *parts,
         sa.PrimaryKeyConstraint(*key.split(), name=f"pk_{name}"),
-        sa.ForeignKeyConstraint(["entry"], ["entries.id"], name=f"fk_{name}_entry"),
+        sa.ForeignKeyConstraint(
+            ["entry"], ["entries.id"], f"fk_{name}_entry", deferrable=True, initially="DEFERRED"
+        ),
         sqlite_with_rowid=wide,
     )
-    for column in ("entry", *indexed.split()):
+    for column in indexed.split():
         op.create_index(f"ix_{name}_{column}", name, [column])
 
 
@@ -38,7 +40,7 @@ def create_versioned(name: str, indexed: str, *own: sa.Column[Any], wide: bool =
     create(
         name,
         "id entry",
-        indexed,
+        f"entry {indexed}",
         *columns(sa.Integer, "id entry", required=True),
         *columns(sa.Text, "state", required=True),
         *own,
@@ -52,7 +54,7 @@ def upgrade() -> None:
         "entries",
         *columns(sa.Integer, "id", required=True),
         *columns(sa.Text, "uid at author action", required=True),
-        *columns(sa.Text, "reason"),
+        *columns(sa.Text, "reason undoes made_at merged_from merged_by"),
         *columns(sa.Text, "hash", required=True),
         sa.PrimaryKeyConstraint("id", name="pk_entries"),
         sa.UniqueConstraint("uid", name="uq_entries_uid"),
@@ -102,15 +104,26 @@ def upgrade() -> None:
     create(
         "conditions",
         "result_id entry position",
-        "",
+        "entry",
         *columns(sa.Integer, "result_id entry position", required=True),
         *columns(sa.Text, "name", required=True),
         *columns(sa.BigInteger, "n"),
         *columns(sa.Double, "mean", required=True),
         *columns(sa.Double, "sd fit1 fit2"),
     )
+    create(
+        "origins",
+        "entry position",
+        "",
+        *columns(sa.Integer, "entry position", required=True),
+        *columns(sa.Text, "kind origin", required=True),
+        *columns(sa.Integer, "id", required=True),
+    )
     create_views()
-    refuse_changes()
+    if op.get_bind().dialect.name == "sqlite":
+        guard_sqlite()
+    else:
+        guard_postgresql()
 
 
 def create_views() -> None:
@@ -133,21 +146,41 @@ def latest(table: str) -> str:
     return f"t.state = 'active' AND NOT EXISTS ({later})"
 
 
-def refuse_changes() -> None:
-    if op.get_bind().dialect.name == "sqlite":
-        for table in TABLES:
-            for verb in ("update", "delete"):
-                op.execute(
-                    f"CREATE TRIGGER no_{verb}_{table} BEFORE {verb} ON {table} "
-                    f"BEGIN SELECT RAISE(ABORT, '{REFUSAL}'); END"
-                )
-        return
-    op.execute(
-        "CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS "
-        f"$$ BEGIN RAISE EXCEPTION '{REFUSAL}'; END $$"
-    )
-    for table in TABLES:
+def guard_sqlite() -> None:
+    refuse = f"BEGIN SELECT RAISE(ABORT, '{REFUSAL}'); END"
+    for table in ("entries", *CONTENTS):
+        # Rows go in before their entry does, and none can join it afterwards. This also stops
+        # INSERT OR REPLACE, which deletes without firing the delete trigger.
+        closed = f"NEW.{'id' if table == 'entries' else 'entry'} <= (SELECT max(id) FROM entries)"
+        if table == "entries":
+            closed += " OR EXISTS (SELECT 1 FROM entries WHERE uid = NEW.uid)"
+        if table == "results":
+            closed += " OR NEW.rowid > 0"
         op.execute(
-            f"CREATE TRIGGER no_change_{table} BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
-            "FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()"
+            f"CREATE TRIGGER no_insert_{table} BEFORE INSERT ON {table} WHEN {closed} {refuse}"
+        )
+        for verb in ("update", "delete"):
+            op.execute(f"CREATE TRIGGER no_{verb}_{table} BEFORE {verb} ON {table} {refuse}")
+
+
+def guard_postgresql() -> None:
+    refuse = f"RAISE EXCEPTION '{REFUSAL}';"
+    closed = "(SELECT min(entry) FROM added) <= (SELECT max(id) FROM entries)"
+    for name, body in (
+        ("refuse_change", refuse),
+        ("refuse_late_rows", f"IF {closed} THEN {refuse} END IF; RETURN NULL;"),
+    ):
+        op.execute(
+            f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body} END $$"
+        )
+    for table in ("entries", *CONTENTS):
+        for verb, events in (("update", "UPDATE"), ("delete", "DELETE OR TRUNCATE")):
+            op.execute(
+                f"CREATE TRIGGER no_{verb}_{table} BEFORE {events} ON {table} "
+                "FOR EACH STATEMENT EXECUTE FUNCTION refuse_change()"
+            )
+    for table in CONTENTS:
+        op.execute(
+            f"CREATE TRIGGER no_insert_{table} AFTER INSERT ON {table} "
+            "REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION refuse_late_rows()"
         )

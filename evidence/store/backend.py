@@ -1,0 +1,65 @@
+"""What the store needs from each kind of database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+import sqlalchemy as sa
+
+from evidence.errors import LedgerError
+
+# Writers queue for as long as the largest import could hold the lock.
+LOCK_WAIT_SECONDS = 600
+
+Purpose = Literal["read", "write", "migrate"]
+
+
+class Backend(ABC):
+    name: str  # never holds a password
+    path: Path  # backups are named after this, and put beside it
+    _engine: sa.Engine
+    _driver_error: type[Exception]
+
+    @contextmanager
+    def transaction(self, purpose: Purpose) -> Iterator[sa.Connection]:
+        """A connection of its own, committed if the block ends well. Writers take turns."""
+        try:
+            # Closing the connection rolls back whatever was not committed.
+            with self._engine.connect() as connection:
+                self._begin(connection, purpose)
+                yield connection
+                if purpose == "migrate" and (faults := self.dangling(connection)):
+                    raise LedgerError(f"{self.name} was left as it was. {faults[0]}")
+                connection.exec_driver_sql("COMMIT")
+            return
+        except (sa.exc.DBAPIError, self._driver_error) as error:
+            message = self._explain(getattr(error, "orig", error))
+        # Raised out here, so that no traceback carries the driver's own account of the connection.
+        raise LedgerError(message)
+
+    def is_there(self) -> bool:
+        """Whether there is anything to connect to."""
+        return True
+
+    def make_room(self) -> None:  # noqa: B027 (a server's database is made by its administrator)
+        """Make the empty database, if that is ours to do."""
+
+    def damage(self, connection: sa.Connection) -> list[str]:
+        """What the database's own full check finds."""
+        return []
+
+    def dangling(self, connection: sa.Connection) -> list[str]:
+        """Rows whose entry is missing, where the database would let that happen."""
+        return []
+
+    @abstractmethod
+    def missing_guards(self, connection: sa.Connection) -> set[str]:
+        """The names of the triggers that should refuse changes to history, and do not."""
+
+    @abstractmethod
+    def _begin(self, connection: sa.Connection, purpose: Purpose) -> None: ...
+
+    @abstractmethod
+    def _explain(self, error: BaseException) -> str: ...

@@ -1,0 +1,54 @@
+"""Moving many values at once, each database in its own quickest way."""
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
+from typing import Any
+
+import orjson
+import sqlalchemy as sa
+
+from evidence.records.base import Columns
+
+_ROWS_PER_FETCH = 2_000
+
+
+def among(
+    connection: sa.Connection, column: sa.Column[Any], allowed: Collection[Any]
+) -> sa.ColumnElement[bool]:
+    """`column IN allowed`, with the list as one parameter, so that it may have any length."""
+    values = sorted(set(allowed))
+    if len(values) == 1:
+        return column.in_(values)
+    if connection.dialect.name == "postgresql":
+        return column == sa.any_(sa.literal(values, sa.ARRAY(column.type)))
+    listed = sa.func.json_each(orjson.dumps(values).decode()).table_valued("value")
+    return column.in_(sa.select(listed.c.value))
+
+
+def fetch(connection: sa.Connection, query: sa.Select[Any]) -> Columns:
+    """The rows as columns. They come straight from the driver, which spares an object for each."""
+    columns: Columns = {name: [] for name in query.selected_columns.keys()}  # noqa: SIM118
+    with connection.execute(query) as result:
+        while rows := result.cursor.fetchmany(_ROWS_PER_FETCH):
+            for column, values in zip(columns.values(), zip(*rows, strict=True), strict=True):
+                column += values
+    for name, selected in query.selected_columns.items():
+        if isinstance(selected.type, sa.Boolean):  # SQLite has only 0 and 1
+            columns[name] = [None if value is None else bool(value) for value in columns[name]]
+    return columns
+
+
+def insert(
+    connection: sa.Connection, table: str, names: Collection[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Insert tuples through the driver, which spares Core a dict and a pass over every row."""
+    quote = connection.dialect.identifier_preparer.quote
+    target = f"{quote(table)} ({', '.join(map(quote, names))})"
+    cursor: Any
+    with closing(connection.connection.cursor()) as cursor:
+        if connection.dialect.name == "sqlite":
+            cursor.executemany(f"INSERT INTO {target} VALUES ({','.join('?' * len(names))})", rows)
+            return
+        with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)

@@ -1,0 +1,59 @@
+"""Copies of a whole ledger. They keep its revision, so they can be made before a migration."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import sqlalchemy as sa
+
+from evidence.errors import LedgerError
+from evidence.store import bulk, migrate
+from evidence.store.backend import Backend
+from evidence.store.sqlite import SqliteFile
+
+_ROWS_PER_FETCH = 5_000
+
+
+def copy(source: Backend, connection: sa.Connection, target: Backend) -> None:
+    """Copy what the source's reading connection sees. The copy appears whole or not at all."""
+    if not isinstance(target, SqliteFile):
+        _copy_rows(source, connection, target)
+        return
+    if target.is_there():
+        raise LedgerError(
+            f"{target.name} exists already, and is not written over. Name a new file."
+        )
+    try:
+        with TemporaryDirectory(".partial", ".evidence-", target.path.parent) as folder:
+            draft = SqliteFile(str(Path(folder, "copy")))
+            draft.name = target.name
+            if isinstance(source, SqliteFile):
+                source.copy_pages(connection, draft)
+                # As private as the original, but the copy of a read-only ledger is for writing.
+                shutil.copymode(source.path, draft.path)
+                draft.path.chmod(draft.path.stat().st_mode | 0o600)
+            else:
+                draft.make_room()
+                _copy_rows(source, connection, draft)
+            draft.path.rename(target.path)
+    except OSError as error:
+        raise LedgerError(f"Cannot write {target.name}: {error.strerror}.") from None
+
+
+def _copy_rows(source: Backend, connection: sa.Connection, target: Backend) -> None:
+    revision = migrate.stored_revision(connection, source.name)
+    assert revision is not None
+    with target.transaction("migrate") as into:
+        if migrate.stored_revision(into, target.name) is not None:
+            raise LedgerError(
+                f"{target.name} holds a ledger already. Name an empty database, or add to that "
+                "ledger with evidence merge."
+            )
+        migrate.upgrade(into, revision)
+        made = sa.MetaData()
+        made.reflect(into, only=lambda name, _: name != "alembic_version")
+        # Entries come last, because each closes its rows.
+        for table in reversed(made.sorted_tables):
+            query = sa.select(table).order_by(*table.primary_key)
+            rows = connection.execute(query.execution_options(yield_per=_ROWS_PER_FETCH))
+            bulk.insert(into, table.name, table.c.keys(), rows)

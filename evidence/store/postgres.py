@@ -1,0 +1,93 @@
+"""A ledger in a PostgreSQL database. No password leaves this module."""
+
+import re
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from evidence.errors import LedgerError
+from evidence.store.backend import LOCK_WAIT_SECONDS, Backend, Purpose
+from evidence.store.schema import GUARDS
+
+# The advisory lock that writers queue for: "evidence" in ASCII.
+_WRITERS_LOCK = 0x65766964656E6365
+_CONNECT_SECONDS = "15"
+_UNREADABLE = (
+    "That PostgreSQL address cannot be read. Write it as postgresql://USER:PASSWORD@HOST:PORT/"
+    "DATABASE, with %40 for any other @, or leave the password to PGPASSWORD or ~/.pgpass."
+)
+_REMEDIES = {
+    "25006": "It is read-only, so nothing was changed.",
+    "42501": "Nothing was changed. Ask the database's owner for the right.",
+    "53100": "Its disk is full, so nothing was changed.",
+    "55P03": "Another writer has kept it locked for too long, so nothing was changed.",
+}
+
+
+class PostgresServer(Backend):
+    def __init__(self, address: str) -> None:
+        url = _parse(address)
+        secret = [name for name in url.query if "password" in name.casefold()]
+        shown = sa.URL.create("postgresql", url.username, None, url.host, url.port, url.database)
+        # After a password with a bare "&" in it, any parameter could be a part of that password.
+        self.name = str(shown if secret else shown.set(query=url.query))
+        self.path = Path(re.sub(r"\W", "_", url.database or "postgresql")).absolute()
+        self._password = url.password
+        self._has_secret_parameter = bool(secret)
+        try:
+            import psycopg
+        except ImportError:
+            raise LedgerError(
+                'PostgreSQL needs an extra: pip install "evidence-ledger[postgres]".'
+            ) from None
+        self._driver_error = psycopg.Error
+        settings = {"connect_timeout": _CONNECT_SECONDS, **url.query, "client_encoding": "utf8"}
+        try:
+            self._engine = sa.create_engine(
+                url.set(drivername="postgresql+psycopg", query=settings),
+                poolclass=sa.NullPool,
+                isolation_level="AUTOCOMMIT",
+                use_native_hstore=False,
+            )
+        except sa.exc.ArgumentError:
+            raise LedgerError(_UNREADABLE) from None
+
+    def missing_guards(self, connection: sa.Connection) -> set[str]:
+        query = (
+            "SELECT tgname FROM pg_trigger WHERE tgenabled <> 'D' AND pg_table_is_visible(tgrelid)"
+        )
+        return GUARDS - set(connection.exec_driver_sql(query).scalars())
+
+    def _begin(self, connection: sa.Connection, purpose: Purpose) -> None:
+        # A writer must see what was committed while it queued, so it cannot take a snapshot.
+        level = "REPEATABLE READ READ ONLY" if purpose == "read" else "READ COMMITTED"
+        connection.exec_driver_sql(
+            f"BEGIN ISOLATION LEVEL {level}; SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; "
+            # The first keeps every digit of a number; compiling a query costs more than it saves.
+            "SET LOCAL extra_float_digits = 3; SET LOCAL jit = off"
+        )
+        if purpose != "read":
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
+
+    def _explain(self, error: BaseException) -> str:
+        said = " ".join(str(error).partition("\n")[0].split()).rstrip(".")
+        if self._has_secret_parameter and "invalid connection option" in said:
+            return _UNREADABLE
+        if self._password:
+            said = re.sub(rf"(?<!\w){re.escape(self._password)}(?!\w)", "***", said)
+        remedy = _REMEDIES.get(getattr(error, "sqlstate", None) or "", "")
+        return f"Cannot use {self.name}: {said}. {remedy}".rstrip()
+
+
+def _parse(address: str) -> sa.URL:
+    """Refuses, without quoting it, any address in which a password could pass for another part."""
+    try:
+        url = sa.make_url(address)
+    except (sa.exc.ArgumentError, ValueError):
+        raise LedgerError(_UNREADABLE) from None
+    visible = "".join(filter(None, (url.username, url.host, url.database)))
+    if address.count("@") > 1 or "password=" in visible.casefold() or "@" in (url.database or ""):
+        raise LedgerError(_UNREADABLE)
+    if re.search(r"\?.*password=.*@", address, re.IGNORECASE):
+        raise LedgerError(_UNREADABLE)
+    return url
