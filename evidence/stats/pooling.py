@@ -29,13 +29,12 @@ class Pooled:
 
 def pool(y: Floats, v: Floats, groups: Groups, method: str = "reml") -> Pooled:
     """Each group's pooled estimate, from finite estimates `y` and their positive variances `v`."""
-    check_method(method)
     return _pool(y, v, groups, method, running=False)
 
 
-def pool_running(y: Floats, v: Floats, groups: Groups) -> Pooled:
-    """For each row, the REML fit of its group's rows up to and including it."""
-    return _pool(y, v, groups, "reml", running=True)
+def pool_running(y: Floats, v: Floats, groups: Groups, method: str = "reml") -> Pooled:
+    """For each row, the fit of its group's rows up to and including it."""
+    return _pool(y, v, groups, method, running=True)
 
 
 def search_limit(spread: Floats) -> Floats:
@@ -62,6 +61,7 @@ def in_units(k: Ints, solution: Floats, unit2: Floats) -> Pooled:
 
 
 def _pool(y: Floats, v: Floats, groups: Groups, method: str, *, running: bool) -> Pooled:
+    check_method(method)
     unit2 = groups.min(v)[groups.index]
     y, v = y / np.sqrt(unit2), v / unit2
     nodes = nodes_to_reach(search_limit(groups.max(y) - groups.min(y)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from evidence.stats.arrays import Floats
 from evidence.stats.groups import Groups
-from evidence.stats.pooling import Pooled, pool
+from evidence.stats.pooling import Pooled, pool, pool_running
 from evidence.stats.regression import Coefficients, regress
 
 ENOUGH_STUDIES = 10  # Sterne et al. (2011), BMJ 343, d4002
@@ -45,17 +45,16 @@ def trim_and_fill(y: Floats, v: Floats, method: str = "reml") -> Filled:
     order = np.argsort(sign * y, kind="stable")
     y, v = y[order], v[order]
 
-    centres: dict[int, float] = {}
-    missing = 0
-    while missing not in centres:
-        kept = k - missing
-        centres[missing] = pool(y[:kept], v[:kept], Groups.single(kept), method).estimate.item()
+    # The pooled estimate with 0, 1, 2... of the most extreme studies trimmed.
+    centres = pool_running(y, v, Groups.single(k), method).estimate[::-1]
+    missing, tried = 0, []
+    while missing not in tried:
+        tried.append(missing)
         deviations = sign * (y - centres[missing])
         ranked = deviations[np.argsort(np.abs(deviations), kind="stable")]
         rank_sum = (np.flatnonzero(ranked > 0) + 1).sum()
         missing = int(np.clip(np.rint((4 * rank_sum - k * (k + 1)) / (2 * k - 1)), 0, k - 1))
     # The count can go round in a cycle instead of settling. Then take the cycle's largest.
-    tried = list(centres)
     missing = max(tried[tried.index(missing) :])
 
     filled_y, filled_v = 2 * centres[missing] - y[k - missing :], v[k - missing :]
