@@ -58,6 +58,10 @@ def _listing(listing: Listing) -> list[Block]:
 
 @view.register
 def _study(study: Study) -> list[Block]:
+    return [*study_opening(study), *(block for result in study.results for block in view(result))]
+
+
+def study_opening(study: Study) -> list[Block]:
     described = facts(
         ("Date", study.date),
         ("Lab", study.lab),
@@ -67,8 +71,7 @@ def _study(study: Study) -> list[Block]:
         ("Retracted", study.retracted or None),
         ("Results", len(study.results)),
     )
-    each = [block for result in study.results for block in view(result)]
     columns = [("Registered for", "l"), ("Status", "l"), ("Planned n", "r"), ("Notes", "l")]
     registered = [(r.effect, r.status, r.planned_n, r.notes) for r in study.registrations]
     announced = [table(columns, registered)] if registered else []
-    return [Heading(study.study, 1), described, *announced, *each]
+    return [Heading(study.study, 1), described, *announced]
