@@ -60,9 +60,17 @@ class LedgerBase:
             yield snapshot if as_of is None else snapshot.at(entry_at(snapshot, as_of))
 
     def _writing(self, action: str, reason: str | None = None) -> AbstractContextManager[Change]:
-        author = checked("author", values.name, self._author or _login_name())
         reason = checked("reason", values.text, reason) if reason else None
-        return self._database.writing(action, author, reason)
+        return self._database.writing(action, self._signature(), reason or None)
+
+    def _signature(self) -> str:
+        return checked("author", values.name, self._author or "") or _login_name()
+
+
+def required(reason: str | None) -> str:
+    if reason is None or not str(reason).strip():
+        raise InputError("Give a `reason`: the history keeps it for whoever asks later.")
+    return reason
 
 
 def _login_name() -> str:
@@ -73,11 +81,13 @@ def _login_name() -> str:
 
 
 def entry_at(snapshot: Snapshot, as_of: int | str | date) -> int:
-    """The entry that a number names, or the last one made by the end of a day or by a moment.
+    """The entry that a number names, or the last one made by the end of a day or a moment.
 
     A day, and a moment without an offset, are in local time.
     """
-    written = as_of.isoformat() if isinstance(as_of, date) else str(as_of).strip()
+    if isinstance(as_of, datetime):
+        as_of = as_of.isoformat(timespec="microseconds")
+    written = str(as_of).strip()
     if re.fullmatch(r"\d{1,18}", written):
         if int(written) > snapshot.last_entry:
             raise NotFoundError(
@@ -89,7 +99,7 @@ def entry_at(snapshot: Snapshot, as_of: int | str | date) -> int:
         if len(written) <= len("2026-12-31"):
             end = datetime.combine(date.fromisoformat(written) + timedelta(days=1), time())
         else:
-            end = datetime.fromisoformat(written) + timedelta(microseconds=1)
+            end = datetime.fromisoformat(written) + _last_digit(written)
         instant = end.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
     except (ValueError, OverflowError):
         raise InputError(
@@ -97,3 +107,10 @@ def entry_at(snapshot: Snapshot, as_of: int | str | date) -> int:
             "(2026-12-31T14:30)."
         ) from None
     return snapshot.last_entry_before(f"{instant}Z")
+
+
+def _last_digit(moment: str) -> timedelta:
+    """How long a moment lasts: 14:30 takes in 14:30:59, as a day takes in its evening."""
+    clock = re.split("[-+Z]", moment[len("2026-12-31T") :])[0].strip().replace(":", "")
+    seconds = {len("14"): 3600, len("1430"): 60, len("143059"): 1}
+    return timedelta(seconds=seconds.get(len(clock), 1e-6))

@@ -11,12 +11,13 @@ from evidence.ledger import lookup
 from evidence.ledger.base import AsOf, LedgerBase
 from evidence.ledger.holdings import read_effects, read_holdings
 from evidence.ledger.interpreting import Questions, interpreted
+from evidence.ledger.registering import Registration, registrations_of
 from evidence.ledger.results import results_of
 from evidence.ledger.selection import Where, parse_filters
 from evidence.records.base import Record, Rows
 from evidence.records.fields import DEFAULT_CORRECTION, parse_correction, refuse_unknown
 from evidence.records.results import Result
-from evidence.store.schema import ACTIVE, RETRACTED
+from evidence.store.schema import RETRACTED
 from evidence.store.snapshot import Snapshot
 
 
@@ -49,16 +50,6 @@ class Listing(Record):
 
 
 @dataclass(frozen=True, repr=False)
-class Registered(Record):
-    """An effect that a study was announced for: "planned", "completed" or "abandoned"."""
-
-    effect: str
-    status: str
-    planned_n: int | None
-    notes: str | None
-
-
-@dataclass(frozen=True, repr=False)
 class Study(Record):
     """A study with all its results."""
 
@@ -71,7 +62,7 @@ class Study(Record):
     preregistered: bool | None
     published: bool | None
     retracted: bool
-    registrations: tuple[Registered, ...]
+    registrations: tuple[Registration, ...]
     results: tuple[Result, ...]
 
 
@@ -130,23 +121,10 @@ class Browsing(LedgerBase):
 
 def _study(snapshot: Snapshot, study: lookup.Row, questions: Questions) -> Study:
     rows = sorted(lookup.rows_of(snapshot.results(study_id=[study["id"]])), key=itemgetter("id"))
-    registered = snapshot.current("registrations", study_id=[study["id"]])
-    effects = snapshot.current("effects", ["id", "name"], id=registered["effect_id"])
-    names = dict(zip(effects["id"], effects["name"], strict=True))
-    done = {row["effect_id"] for row in rows}
-
-    def status(row: lookup.Row) -> str:
-        unfinished = "abandoned" if row["abandoned"] else "planned"
-        return "completed" if row["effect_id"] in done else unfinished
-
     return Study(
         study=study["name"],
         **{name: study[name] for name in ("date", "lab", "citation", "preregistered", "published")},
         retracted=study["state"] == RETRACTED,
-        registrations=tuple(
-            Registered(names[row["effect_id"]], status(row), row["planned_n"], row["notes"])
-            for row in sorted(lookup.rows_of(registered), key=itemgetter("id"))
-            if row["state"] == ACTIVE
-        ),
+        registrations=registrations_of(snapshot, study_id=[study["id"]]),
         results=tuple(interpreted(result, questions) for result in results_of(snapshot, rows)),
     )

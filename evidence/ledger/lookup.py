@@ -1,5 +1,6 @@
 """Finding effects, studies and results by what people call them."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -11,7 +12,13 @@ from evidence.records.base import Columns
 from evidence.records.fields import checked
 from evidence.store.snapshot import Snapshot
 
-_NOUNS = {"effects": "effect", "studies": "study", "samples": "sample"}
+NOUNS = {
+    "effects": "effect",
+    "studies": "study",
+    "samples": "sample",
+    "registrations": "registration",
+    "results": "result",
+}
 
 Row = dict[str, Any]
 
@@ -20,13 +27,64 @@ def rows_of(columns: Columns) -> Iterator[Row]:
     return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
+def same_version(one: Row, other: Row) -> bool:
+    """Whether two rows say the same, whichever entries wrote them."""
+    return one | {"entry": None} == other | {"entry": None}
+
+
 def find(snapshot: Snapshot, table: str, name: str) -> Row:
     """The effect, study or sample of this name, whatever its case and spacing."""
-    noun = _NOUNS[table]
+    noun = NOUNS[table]
     name = checked(noun, values.name, name)
     for row in rows_of(snapshot.current(table, name_key=[values.name_key(name)])):
         return row
     raise NotFoundError(f'There is no {noun} "{name}".{suggestion(snapshot, table, name)}')
+
+
+def find_ever(snapshot: Snapshot, table: str, name: str) -> Row:
+    """As `find`, or else the last one to have had the name, with that version's columns."""
+    try:
+        return find(snapshot, table, name)
+    except NotFoundError:
+        earlier = list(rows_of(snapshot.versions(table, name_key=[values.name_key(str(name))])))
+        if not earlier:
+            raise
+        return max(earlier, key=lambda row: row["entry"])
+
+
+def find_either(snapshot: Snapshot, what: int | str) -> tuple[str, Row]:
+    """The table and row of a result, by its number, or of a study, by its name."""
+    if not isinstance(what, str):
+        return "results", find_result(snapshot, whole_number("result", what))
+    digits = what.strip().removeprefix("#")
+    if not digits.isdecimal():
+        return "studies", find(snapshot, "studies", re.sub(r"^study:(?=\d+$)", "", what))
+    number = int(digits[:20])
+    if not ids_by_key(snapshot, "studies", [values.name_key(what)]):
+        return "results", find_result(snapshot, number)
+    study = find(snapshot, "studies", what)
+    # A change to the wrong one of the two would pass unnoticed, so a bare number will not do.
+    if what.strip() == digits and number < 2**31 and snapshot.results(["id"], id=[number])["id"]:
+        raise InputError(
+            f"There is both a study named {digits} and a result {digits}. Write '#{digits}' for "
+            f"the result, or 'study:{digits}' for the study."
+        )
+    return "studies", study
+
+
+def find_entry(snapshot: Snapshot, entry: int | str) -> Row:
+    number = whole_number("entry", entry)
+    for row in rows_of(snapshot.entries([number])):
+        return row
+    raise NotFoundError(f"There is no entry {number}: the last is {snapshot.entry}.")
+
+
+def whole_number(option: str, given: object) -> int:
+    """The number of a result or an entry, which may be written "#3"."""
+    number = checked(option, values.count, str(given).strip().removeprefix("#"))
+    if number >= 2**31:
+        raise NotFoundError(f"There is no {option} {number}.")
+    return number
 
 
 def suggestion(snapshot: Snapshot, table: str, name: str) -> str:
@@ -64,4 +122,4 @@ def naming(option: str, name: str) -> Row:
 def refuse_taken(snapshot: Snapshot, table: str, row: Row) -> None:
     """Raise if something else in the table has this row's name."""
     if set(ids_by_key(snapshot, table, [row["name_key"]]).values()) - {row["id"]}:
-        raise InputError(f'The name "{row["name"]}" belongs to another {_NOUNS[table]} already.')
+        raise InputError(f'The name "{row["name"]}" belongs to another {NOUNS[table]} already.')

@@ -234,14 +234,12 @@ def _match_studies(found: Match, held: dict[str, Row]) -> None:
         fresh = {}
         for name in names:
             value, known = described[name][row], earlier.get(name, study.get(name))
-            if value is None or _says_nothing_new(name, known, value):
+            if value is None or says_nothing_new(name, known, value):
                 continue
             # Only the very result that is held shows that this is the same study, corrected.
             corrects = not is_new and name not in earlier and _same_numbers(found, row)
-            if not (corrects or known is None or _says_nothing_new(name, value, known)):
-                found.refuse(
-                    row, name, _study_conflict(described["study"][row], name, known, value)
-                )
+            if not (corrects or known is None or says_nothing_new(name, value, known)):
+                found.refuse(row, name, study_conflict(described["study"][row], name, known, value))
                 break
             fresh[name] = value
         else:
@@ -256,13 +254,13 @@ def _same_numbers(found: Match, row: int) -> bool:
     return found.differences.get(row, {}).keys().isdisjoint(from_json(found.held[row]["input"]))
 
 
-def _says_nothing_new(name: str, known: Any, value: Any) -> bool:
+def says_nothing_new(name: str, known: Any, value: Any) -> bool:
     if known is None or not isinstance(value, str):
         return bool(known == value)
     return known.startswith(value) if name == "date" else name_key(known) == name_key(value)
 
 
-def _study_conflict(study: str, name: str, known: object, value: object) -> str:
+def study_conflict(study: str, name: str, known: object, value: object) -> str:
     known, value = ({True: "yes", False: "no"}.get(v, v) for v in (known, value))  # type: ignore[call-overload]
     return (
         f'The study "{study}" already has `{name}` "{known}", not "{value}". If this is another '

@@ -10,14 +10,14 @@ import numpy as np
 from evidence.ledger import cumulative, priors, sentences
 from evidence.ledger.base import AsOf, LedgerBase, Provenance
 from evidence.ledger.holdings import Holdings, nulled, read_effects, read_holdings
-from evidence.ledger.lookup import rows_of
+from evidence.ledger.registering import registrations_of
 from evidence.ledger.samples import LeftOut, Samples, count_samples
 from evidence.ledger.selection import Filter, Where, parse_filters
 from evidence.records.base import Record, Rows
 from evidence.records.fields import DEFAULT_CORRECTION, parse_correction
 from evidence.records.notation import METRIC_NAMES, counted
 from evidence.stats.pooling import Pooled
-from evidence.store.schema import ACTIVE, RETRACTED
+from evidence.store.schema import RETRACTED
 from evidence.store.snapshot import Snapshot
 
 
@@ -205,8 +205,8 @@ def report_on(
                 log_bf=log_bf,
                 pooled=estimate,
                 smallest=smallest[at],
-                planned=registered[effects["id"][at], False],
-                abandoned=registered[effects["id"][at], True],
+                planned=registered[effects["name"][at], "planned"],
+                abandoned=registered[effects["name"][at], "abandoned"],
                 retracted=retracted[at],
                 steps=all_steps[end - count : end] if steps else None,
                 left_out=tuple(left_out.get(at, ())),
@@ -288,15 +288,7 @@ def conversions(samples: Samples) -> dict[int, list[str]]:
     return remarks
 
 
-def _file_drawer(snapshot: Snapshot, holdings: Holdings) -> Counter[tuple[int, bool]]:
-    """Registered studies with no result, counted by effect id and by whether abandoned."""
-    ids = holdings.effects["id"]
-    registered = snapshot.current("registrations", effect_id=ids if len(ids) == 1 else None)
-    if not registered["id"]:
-        return Counter()
-    done = set(zip(holdings["effect_id"], holdings["study_id"], strict=True))
-    return Counter(
-        (row["effect_id"], row["abandoned"])
-        for row in rows_of(registered)
-        if row["state"] == ACTIVE and (row["effect_id"], row["study_id"]) not in done
-    )
+def _file_drawer(snapshot: Snapshot, holdings: Holdings) -> Counter[tuple[str, str]]:
+    """Registered studies, counted by effect and status."""
+    registered = registrations_of(snapshot, effect_id=holdings.effects["id"])
+    return Counter((each.effect, each.status) for each in registered)

@@ -59,7 +59,7 @@ class Change:
                 rows[name][at] = value
         if table == "results":
             versions = zip(rows["id"], rows["entry"], strict=True)
-            self._carry_conditions({i: e for i, e in versions if "input" not in changes[i]})
+            self.carry_conditions({i: e for i, e in versions if "input" not in changes[i]})
         self.append(table, rows)
 
     def write(self) -> Snapshot:
@@ -73,9 +73,12 @@ class Change:
         for name, columns in rows.items():
             bulk.insert(connection, name, columns.keys(), zip(*columns.values(), strict=True))
         connection.execute(schema.entries.insert(), {**entry, "hash": digest})
-        return Snapshot(connection, self.entry, self.entry)
+        after = Snapshot(connection, self.entry, self.entry)
+        self.before = after.at(self.before.entry)  # which is no longer the latest
+        return after
 
-    def _carry_conditions(self, versions: Mapping[int, int]) -> None:
+    def carry_conditions(self, versions: Mapping[int, int]) -> None:
+        """Give each of these results the conditions that it had in the given entry."""
         rows = self.before.versions("conditions", result_id=versions)
         pairs = zip(rows["result_id"], rows["entry"], strict=True)
         kept = [at for at, (identity, entry) in enumerate(pairs) if versions[identity] == entry]

@@ -40,9 +40,9 @@ class Snapshot:
         first_after = sa.select(sa.func.min(entries.id)).where(entries.at >= instant)
         return (self.connection.scalar(first_after) or self.last_entry + 1) - 1
 
-    def entries(self, ids: Collection[int] | None = None) -> Columns:
+    def entries(self, ids: Collection[int] | None = None, **having: Collection[str]) -> Columns:
         query = sa.select(schema.entries).where(schema.entries.c.id + 0 <= self.entry)
-        return self._fetch(query.order_by("id"), schema.entries, {"id": ids})
+        return self._fetch(query.order_by("id"), schema.entries, {"id": ids, **having})
 
     def current(
         self, table: str, columns: Iterable[str] | None = None, **having: Collection[Any] | None

@@ -1,0 +1,123 @@
+"""Views of the history, of a single correction, and of the file drawer."""
+
+from collections import Counter
+from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
+
+from evidence.ledger.amending import Moved, Revised
+from evidence.ledger.history import Difference, Entry, History
+from evidence.ledger.registering import Drawer
+from evidence.records.notation import counted, listed, odds
+from evidence.report import parts
+from evidence.report.blocks import Block, Bullets, Heading, Paragraph, cell, table
+from evidence.report.views import view
+
+# An entry with more changes than this is summed up, unless it is the one that was asked for.
+_MOST_CHANGES = 12
+_IN_THE_SUBJECT = ("name", "effect", "study", "form")
+
+
+@view.register
+def _history(history: History) -> list[Block]:
+    title = f"History of {history.subject or 'the ledger'}"
+    if not history.entries:
+        return [Heading(title, 1), Paragraph("There are no entries.")]
+    in_full = history.subject == f"entry {history.entries[0].entry}"
+    entries = [block for entry in history.entries for block in _entry(entry, in_full=in_full)]
+    return [Heading(title, 1), *entries]
+
+
+@view.register
+def _revised(revised: Revised) -> list[Block]:
+    if revised.entry is None:
+        return [Paragraph(" ".join([*revised.remarks, "Nothing was changed."]))]
+    columns = [("Effect", "l"), ("", "l"), ("k", "r"), ("Product", "r"), ("Bayes factor", "r")]
+    states = [row for moved in revised.effects for row in _states(moved)]
+    moved = [table([*columns, ("Reading", "l")], states)] if states else []
+    return [*_entry(revised.entry, in_full=False), *parts.notes(*revised.remarks), *moved]
+
+
+@view.register
+def _drawer(drawer: Drawer) -> list[Block]:
+    if not drawer.studies:
+        return [Paragraph("No study is registered. Announce one with evidence register.")]
+    columns = [("Effect", "l"), ("Study", "l"), ("Registered", "r"), ("Planned n", "r")]
+    rows = [
+        (
+            each.effect,
+            each.study,
+            local_time(each.registered)[:10],
+            each.planned_n,
+            each.status + f": {each.reason}" * bool(each.reason and each.status == "abandoned"),
+            each.notes,
+        )
+        for each in drawer.studies
+    ]
+    counts = Counter(each.status for each in drawer.studies)
+    total = listed([f"{count:,} {status}" for status, count in counts.items()])
+    return [
+        table([*columns, ("Status", "l"), ("Notes", "l")], rows),
+        Paragraph(f"{total}.", "note"),
+    ]
+
+
+def local_time(instant: str) -> str:
+    """In a form that `as_of` takes."""
+    return datetime.fromisoformat(instant).astimezone().isoformat(" ", "seconds")
+
+
+def shown(value: object) -> str:
+    if value is None:
+        return "blank"
+    return f'"{value}"' if isinstance(value, str) else cell(value)
+
+
+def _entry(entry: Entry, *, in_full: bool) -> list[Block]:
+    action = entry.action + f" of entry {entry.undoes}" * bool(entry.undoes)
+    when = f"By {entry.author}, {local_time(entry.made_at or entry.at)}."
+    if entry.made_at:
+        when += f" Merged from {entry.merged_from} by {entry.merged_by}, {local_time(entry.at)}."
+    why = f" Reason: {entry.reason}" * bool(entry.reason)
+    blocks: list[Block] = [Heading(f"Entry {entry.entry}: {action}"), Paragraph(when + why)]
+    if not entry.changes:
+        return [*blocks, Paragraph("It changed no effect, study or result here.")]
+    things = [list(group) for _, group in groupby(entry.changes, attrgetter("kind", "id", "event"))]
+    if in_full or len(things) <= _MOST_CHANGES:
+        return [*blocks, Bullets([_sentence(changes) for changes in things])]
+    counts = Counter((first.event, first.kind) for first, *_ in things)
+    summary = listed(
+        [
+            f"{counted(count, kind, 'studies' if kind == 'study' else '')} {event}"
+            for (event, kind), count in counts.items()
+        ]
+    )
+    return [*blocks, Bullets([f"{summary}. In full: evidence history --entry {entry.entry}"])]
+
+
+def _sentence(changes: list[Difference]) -> str:
+    """One event to one thing; an amendment has a change for each field."""
+    change = changes[0]
+    what = f'{change.kind.capitalize()} "{change.subject}"'
+    if change.kind == "result":
+        what = f"Result {change.id} ({change.subject})"
+    if change.event == "amended":
+        fields = (
+            f"{each.field} from {shown(each.before)} to {shown(each.after)}" for each in changes
+        )
+        return f"{what}: {'; '.join(fields)}"
+    given = change.after or {}
+    facts = [f"{name} {shown(given[name])}" for name in given if name not in _IN_THE_SUBJECT]
+    return f"{what} {change.event}" + f": {', '.join(facts)}" * bool(facts)
+
+
+def _states(moved: Moved) -> list[tuple[object, ...]]:
+    """Rows for before and after, unless the evidence is the same."""
+    before, after = (
+        (report.samples, odds(report.log_lr), odds(report.log_bf), report.reading)
+        if report
+        else (0, None, None, None)
+        for report in (moved.before, moved.after)
+    )
+    same = before == after or not (before[0] or after[0])
+    return [] if same else [(moved.effect, "before", *before), ("", "now", *after)]
