@@ -3,10 +3,10 @@
 from typing import Annotated
 
 from evidence.cli.options import (
+    AnyEffect,
     AsOf,
     Correction,
     Db,
-    EffectName,
     Json,
     emit,
     ledger,
@@ -18,7 +18,7 @@ from evidence.records.fields import DEFAULT_CORRECTION
 
 @with_filters
 def replicate(
-    effect: EffectName,
+    effect: AnyEffect = None,
     *,
     prior: Annotated[str | None, option("prior", "SIZE", "The prior size in raw units.")] = None,
     prior_d: Annotated[str | None, option("prior_d", "D", "The prior size as a d.")] = None,
@@ -29,14 +29,16 @@ def replicate(
     db: Db = None,
     as_json: Json = False,
 ) -> None:
-    """Test failure to replicate a prior effect size.
+    """Test whether a prior effect size was replicated.
 
-    By default the prior is the pooled estimate of the effect's original studies.
+    By default the prior is the pooled estimate of the effect's original studies. With no
+    effect, it prints a scoreboard of all that have an original and a replication.
 
     \b
     Examples:
       evidence replicate brain-image
       evidence replicate typeface --prior 4
+      evidence replicate
     """
     found = ledger(db).replicate(
         effect,

@@ -9,6 +9,8 @@ from evidence.ledger.samples import Samples
 from evidence.ledger.scales import RAW_COLUMNS, Scaled, keep_raw, standardise
 from evidence.stats import effect_sizes, failure, likelihood
 from evidence.stats.arrays import Bools, Floats
+from evidence.stats.groups import Groups
+from evidence.stats.pooling import Pooled, pool
 
 # What the holdings need for `fit_prior`.
 PRIOR_COLUMNS = ("t", "df", "n_effective", "sd_error", "k2", *RAW_COLUMNS)
@@ -47,15 +49,21 @@ def d_on_scale(d: Floats, samples: Samples) -> Floats:
     return np.where(samples.scaled.metric == "z", effect_sizes.fisher_z_from_d(d), d * samples.unit)
 
 
+def pool_of(samples: Samples, chosen: Bools | bool = True) -> Pooled:
+    """The pooled estimate of the chosen samples, for each effect where any has a size."""
+    rows = chosen & ~np.isnan(samples.y)
+    return pool(samples.y[rows], samples.v[rows], Groups.of(samples.effect[rows]))
+
+
 def fit_prior(samples: Samples, prior: Floats) -> PriorFit:
-    """`prior` has each effect's size on the scale of `samples`.
+    """`prior` has each effect's size on the scale of `samples`, along its last axis.
 
     A difference of means has its exact likelihood, with the variance fitted under each model.
     Anything else, and anything that was converted, is taken as a normal estimate.
     """
     holdings, scaled = samples.holdings, samples.scaled
     t, df, n, m, sd, k2 = map(holdings.numbers, ("t", "df", "n", "n_effective", "sd_error", "k2"))
-    size = np.where(np.isnan(scaled.y), np.nan, prior[holdings.effect])
+    size = np.where(np.isnan(scaled.y), np.nan, prior[..., holdings.effect])
     is_raw = scaled.metric[holdings.effect] == "raw"
     exact = ~np.isnan(t + m) & ~scaled.converted.astype(bool) & ~(is_raw & np.isnan(sd))
 

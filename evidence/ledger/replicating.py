@@ -1,16 +1,18 @@
 """`replicate`: the evidence that studies failed to find a prior effect size."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, overload
 
 import numpy as np
 
 from evidence.errors import InputError
 from evidence.ledger import lookup, priors
+from evidence.ledger.agreement import Measures, judge, measures_of, split_samples
 from evidence.ledger.base import AsOf, LedgerBase, Provenance
 from evidence.ledger.holdings import Holdings, nulled, read_effects, read_holdings
 from evidence.ledger.reporting import PooledEstimate, pooled_estimates
 from evidence.ledger.samples import LeftOut, Samples, count_samples
+from evidence.ledger.scoreboard import Scoreboard, scoreboard
 from evidence.ledger.selection import Where, parse_filters
 from evidence.ledger.sentences import estimate_phrase, strength
 from evidence.records import values
@@ -19,8 +21,6 @@ from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION, checked, pa
 from evidence.records.notation import METRIC_NAMES, counted, favouring, magnitude
 from evidence.stats import failure, likelihood
 from evidence.stats.arrays import Bools, Floats
-from evidence.stats.groups import Groups
-from evidence.stats.pooling import pool
 from evidence.stats.reading import CLEAR
 
 
@@ -76,14 +76,39 @@ class Replication(Record):
     prior: Prior
     studies: tuple[StudyAttempt, ...]
     overall: Overall | None
+    measures: Measures | None
     left_out: tuple[LeftOut, ...]
     provenance: Provenance = field(repr=False)
 
 
 class Replicating(LedgerBase):
+    @overload
     def replicate(
         self,
         effect: str,
+        *,
+        prior: float | str | None = ...,
+        prior_d: float | str | None = ...,
+        against: str | None = ...,
+        correction: str = ...,
+        where: Where = ...,
+        as_of: AsOf = ...,
+    ) -> Replication: ...
+    @overload
+    def replicate(
+        self,
+        effect: None = ...,
+        *,
+        prior: float | str | None = ...,
+        prior_d: float | str | None = ...,
+        against: str | None = ...,
+        correction: str = ...,
+        where: Where = ...,
+        as_of: AsOf = ...,
+    ) -> Scoreboard: ...
+    def replicate(
+        self,
+        effect: str | None = None,
         *,
         prior: float | str | None = None,
         prior_d: float | str | None = None,
@@ -91,12 +116,32 @@ class Replicating(LedgerBase):
         correction: str = DEFAULT_CORRECTION,
         where: Where = None,
         as_of: AsOf = None,
-    ) -> Replication:
+    ) -> Replication | Scoreboard:
         """Test each sample, and all together, against a prior size.
 
         The prior is `prior` in raw units, `prior_d` standardised, the study `against`, or by
         default the effect's originals. Filters choose the replications, never the prior.
+        With no effect, it is a scoreboard of all that have an original and a replication.
         """
+        if effect is not None:
+            return _test(*self._tested(effect, prior, prior_d, against, correction, where, as_of))
+        if (prior, prior_d, against) != (None, None, None):
+            raise InputError("Name the effect that `prior`, `prior_d` or `against` is for.")
+        correction, filters = parse_correction(correction), parse_filters(where)
+        with self._reading(as_of) as snapshot:
+            return scoreboard(snapshot, correction, filters)
+
+    def _tested(
+        self,
+        effect: str,
+        prior: float | str | None,
+        prior_d: float | str | None,
+        against: str | None,
+        correction: str,
+        where: Where,
+        as_of: AsOf,
+    ) -> tuple[Samples, Bools, Prior, Provenance]:
+        """The samples on the prior's scale, and which of them are tested: not the prior's own."""
         if sum(option is not None for option in (prior, prior_d, against)) > 1:
             raise InputError("Give only one of `prior`, `prior_d` and `against`.")
         correction, filters = parse_correction(correction), parse_filters(where)
@@ -107,17 +152,12 @@ class Replicating(LedgerBase):
             study = None if against is None else lookup.find(snapshot, "studies", against)
             provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
         if prior is None and prior_d is None:
-            source = _source_results(holdings, study)
-            shared = np.isin(holdings.numbers("sample_id"), holdings.numbers("sample_id")[source])
-            holdings = holdings.filtered(filters, sparing=source)
-            holdings = holdings.without(shared & ~source, "shares its sample with the prior")
-            samples = count_samples(holdings)
-            tested = ~samples.any(source)
-            basis = _estimated_prior(samples, ~tested, "study" if study else "originals")
+            samples, source = split_samples(holdings, _source_results(holdings, study), filters)
+            basis = _estimated_prior(samples, source, "study" if study else "originals")
         else:
             samples, basis = _stated_prior(holdings.filtered(filters), prior, prior_d)
-            tested = np.ones(len(samples), bool)
-        return _test(samples, tested & ~np.isnan(samples.y), basis, provenance)
+            source = np.zeros(len(samples), bool)
+        return samples, ~source & ~np.isnan(samples.y), basis, provenance
 
 
 def _source_results(holdings: Holdings, study: lookup.Row | None) -> Bools:
@@ -163,8 +203,7 @@ def _stated_prior(holdings: Holdings, raw: object, d: object) -> tuple[Samples, 
 
 
 def _pool(samples: Samples, chosen: Bools) -> PooledEstimate:
-    fit = pool(samples.y[chosen], samples.v[chosen], Groups.single(int(chosen.sum())))
-    [pooled] = pooled_estimates(fit, samples.scaled.metric.tolist())
+    [pooled] = pooled_estimates(priors.pool_of(samples, chosen), samples.scaled.metric.tolist())
     assert pooled is not None
     return pooled
 
@@ -194,8 +233,11 @@ def _test(samples: Samples, tested: Bools, prior: Prior, provenance: Provenance)
     reason = f"has no {CORRECTIONS[holdings.correction]} for its ratio"
     left_out = samples.left_out(np.where(uncorrected, reason, None))  # type: ignore[call-overload]
     effect = holdings.effects["name"][0]
-    sentence = _sentence(prior, overall)
-    return Replication(effect, sentence, prior, studies, overall, tuple(left_out[0]), provenance)
+    measures = measures_of(samples, ~tested, counts)
+    sentence = _sentence(prior, overall, measures)
+    return Replication(
+        effect, sentence, prior, studies, overall, measures, tuple(left_out[0]), provenance
+    )
 
 
 def _attempts(
@@ -203,13 +245,7 @@ def _attempts(
 ) -> list[lookup.Row]:
     size = np.array(prior.estimate)
     both = failure.disagreement(size, np.array(prior.se, dtype=np.float64) ** 2, y, v)
-    direction = np.select(
-        [y * size < 0, np.abs(y) > np.abs(size)], ["opposite", "larger"], "smaller"
-    )
-    differs = (log_lr if prior.se is None else both) >= CLEAR
-    verdict = np.select(
-        [~differs, direction == "larger"], ["no clear difference", "larger"], "failure"
-    )
+    direction, verdict = judge(size, y, log_lr if prior.se is None else both)
     columns = {
         "estimate": y,
         "se": np.sqrt(v),
@@ -222,7 +258,7 @@ def _attempts(
     return list(lookup.rows_of({name: nulled(column) for name, column in columns.items()}))
 
 
-def _sentence(prior: Prior, overall: Overall | None) -> str:
+def _sentence(prior: Prior, overall: Overall | None, measures: Measures | None) -> str:
     if overall is None:
         return "There is no replication to test yet."
     log_lr = (overall.log_lr if prior.se is None else overall.log_lr_both_errors) or 0.0
@@ -244,5 +280,18 @@ def _sentence(prior: Prior, overall: Overall | None) -> str:
         )
     return (
         f"There is no clear evidence of failure to replicate {size}: "
-        f"{favouring(log_lr, 'a different size', 'the same size')}; {found}."
+        f"{favouring(log_lr, 'a different size', 'the same size')}; {found}. "
+        + _whether_found(overall, measures)
     )
+
+
+def _whether_found(overall: Overall, measures: Measures | None) -> str:
+    """A lack of failure is no success: a weak replication differs clearly from nothing."""
+    log_ratio = measures.log_bf_replication if measures else overall.log_lr_prior_vs_null
+    ratio = f"{magnitude(abs(log_ratio))} : 1"
+    name = "the original effect" if measures else "the prior size"
+    if log_ratio <= -CLEAR:
+        return f"But the effect was not found: the new data favour none over {name}, {ratio}."
+    if log_ratio >= CLEAR and overall.direction != "opposite":
+        return f"The effect is replicated: the new data favour {name} over none, {ratio}."
+    return f"Nor is there clear evidence of success: {favouring(log_ratio, name)}."

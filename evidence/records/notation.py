@@ -90,3 +90,9 @@ def people(n: int | None, design: str) -> str:
     """The size of a planned study; None is beyond the largest that is searched."""
     count = "more than ten million" if n is None else f"{n:,}"
     return f"{count} {'per group' if design == 'between' else 'participants'}"
+
+
+def p_phrase(p: float) -> str:
+    if not 0.001 <= p <= 0.999:
+        return "p < .001" if p < 0.5 else "p > .999"
+    return f"p = {p:.3f}".replace("0.", ".")

@@ -147,17 +147,21 @@ def failure_chance(
 
 
 def smallest_n(chance: Callable[[Floats], Floats], probability: float) -> int | None:
-    """The first n at which the chance reaches the probability, if one up to `LARGEST_N` does."""
+    """The n from which on the chance reaches the probability, if it does by `LARGEST_N`.
+
+    The first such n would not do: in a tiny study AICc favours no effect whatever the truth.
+    """
     low, high = SMALLEST_N, LARGEST_N
     while True:
         n = np.unique(np.round(np.geomspace(low, high, 16)))
-        enough = chance(n) >= probability
-        if not enough.any():
+        (short,) = np.nonzero(chance(n) < probability)
+        if not len(short):
+            return low
+        if n[short[-1]] == high:
             return None
-        first = int(enough.argmax())
-        if first == 0 or n[first] - n[first - 1] == 1:
-            return int(n[first])
-        low, high = int(n[first - 1]), int(n[first])
+        low, high = int(n[short[-1]]), int(n[short[-1] + 1])
+        if high - low == 1:
+            return high
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,26 @@
-"""The view of `replicate`."""
+"""The views of `replicate`: one effect, and the scoreboard."""
 
+import math
+
+from evidence.ledger.agreement import Agreement, Measures
 from evidence.ledger.replicating import Attempt, Prior, Replication
-from evidence.records.notation import METRIC_NAMES, listed, number, odds, size
+from evidence.ledger.scoreboard import Scoreboard
+from evidence.records.notation import (
+    METRIC_NAMES,
+    counted,
+    favouring,
+    listed,
+    number,
+    odds,
+    p_phrase,
+    size,
+)
 from evidence.report import parts
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table
 from evidence.report.views import view
+
+_MOST_NAMED = 8
+_SHORT_NAMES = METRIC_NAMES | {"z": "r", "log-odds": "ln OR", "raw": "raw"}
 
 
 @view.register
@@ -25,11 +41,12 @@ def _replication(result: Replication) -> list[Block]:
         + " * An original, which is no part of the overall result."
         * any(study.role == "original" for study in result.studies)
     )
-    tested: list[Block] = [table(columns, rows), Paragraph(key, "note")]
+    tested: list[Block] = [Heading("Each sample"), table(columns, rows), Paragraph(key, "note")]
     return [
         Heading(result.effect, 1),
         Paragraph(result.sentence, "lead"),
         facts(("Prior", _prior(prior))),
+        *(_measures(result.measures) if result.measures else []),
         *(tested if rows else []),
         *parts.left_out(result.left_out),
         parts.provenance(result.provenance),
@@ -49,3 +66,130 @@ def _prior(prior: Prior) -> str:
 def _row(name: str, attempt: Attempt) -> tuple[str, ...]:
     ratios = (attempt.log_lr, attempt.log_lr_both_errors, attempt.log_lr_prior_vs_null)
     return (name, size(attempt.estimate, attempt.se), attempt.direction, *map(odds, ratios))
+
+
+def _measures(found: Measures) -> list[Block]:
+    def ratio(log: float | None, pro: str, con: str = "no effect") -> str | None:
+        return None if log is None else favouring(log, pro, con)
+
+    low, high, detectable = (
+        _as_read(found, value)
+        for value in (found.prediction_low, found.prediction_high, found.detectable_size)
+    )
+    rows = [
+        (
+            "Failure ratio",
+            "Do the two sizes differ, given the error in both?",
+            ratio(found.log_lr_both_errors, "a difference", "one size"),
+        ),
+        (
+            "Replication BF",
+            "Which predicted the new data better: the original's estimate, or no effect?",
+            ratio(found.log_bf_replication, "the original"),
+        ),
+        (
+            "The same, from t",
+            "As above, exact, if all samples share one size.",
+            ratio(found.log_bf_replication_from_t, "the original"),
+        ),
+        (
+            "Common-effect BF",
+            "Taking old and new together, is there one effect?",
+            ratio(found.log_bf_common, "an effect"),
+        ),
+        (
+            "The same, one-sided",
+            "Is there one positive effect?",
+            ratio(found.log_bf_common_positive, "an effect"),
+        ),
+        (
+            "Small telescopes",
+            f"Is the effect too small for the original to have detected ({_name(found)} = "
+            f"{detectable}, at 1/3 power)?",
+            _answer(found.small_telescopes_p, 0.05),
+        ),
+        (
+            "Prediction interval",
+            "Is the new estimate where the original predicts?",
+            f"{'yes, in' if found.within_prediction else 'no, outside'} [{low}, {high}]",
+        ),
+        (
+            "P_orig",
+            "Is the original an outlier among the replications, given how they vary?",
+            _answer(found.p_orig, 0.05),
+        ),
+        (
+            "Sceptical p",
+            "Would the new data convince someone who just doubted the original?",
+            _answer(found.sceptical_p, 0.025),
+        ),
+        (
+            "Shrinkage",
+            "How much of the original's size was lost?",
+            None if found.shrinkage is None else _shrinkage(found.shrinkage),
+        ),
+    ]
+    columns = [("Measure", "l"), ("What it asks", "l"), ("Answer", "l")]
+    return [table(columns, [row for row in rows if row[2]])]
+
+
+def _answer(p: float, level: float) -> str:
+    return f"{'yes' if p < level else 'not shown'}, {p_phrase(p)}"
+
+
+def _shrinkage(share: float) -> str:
+    if share < 0:
+        return f"none: {-share:,.0%} larger"
+    return f"{share:.0%}" if share <= 1 else "all: the sign is reversed"
+
+
+def _name(found: Agreement) -> str:
+    return _SHORT_NAMES[found.metric]
+
+
+def _as_read(found: Agreement, value: float) -> str:
+    return size(math.tanh(value) if found.metric == "z" else value, found.original_se)
+
+
+@view.register
+def _scoreboard(board: Scoreboard) -> list[Block]:
+    columns = [("Effect", "l"), ("Original", "r"), ("Replicated as", "r"), ("Shrunk by", "r")]
+    columns += [("Failure ratio", "r"), ("Bayes factor", "r"), ("Outcome", "r")]
+    rows = [
+        (
+            each.effect,
+            f"{_name(each)} {_as_read(each, each.original)}",
+            _as_read(each, each.replication),
+            None if each.shrinkage is None else f"{each.shrinkage:,.0%}",
+            odds(each.log_lr_both_errors),
+            odds(each.log_bf_replication),
+            each.outcome,
+        )
+        for each in board.effects
+    ]
+    key = (
+        "Failure ratio: 10:1 favours different sizes, allowing for both errors; from 3:1 the "
+        "outcome is failed, or larger. Otherwise the replication Bayes factor decides: replicated "
+        "from 3:1 for the original's effect, not found from 1:3. Shrinkage over 100% is a "
+        "reversed sign; that of a correlation is in Fisher's z."
+    )
+    scored: list[Block] = [table(columns, rows), Paragraph(key, "note")]
+    return [
+        Paragraph(board.sentence, "lead"),
+        *(scored if rows else []),
+        *parts.notes(
+            _unscored(board.without_original, "original"),
+            _unscored(board.without_replication, "replication"),
+        ),
+        *parts.left_out(board.left_out),
+        parts.provenance(board.provenance),
+    ]
+
+
+def _unscored(effects: tuple[str, ...], lack: str) -> str | None:
+    if not effects:
+        return None
+    named = (
+        listed(list(effects)) if len(effects) <= _MOST_NAMED else counted(len(effects), "effect")
+    )
+    return f"Not scored, with no {lack} that has an effect size: {named}."

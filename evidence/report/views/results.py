@@ -1,7 +1,6 @@
 """Views of one result: `calc`, `log` and `show`."""
 
 import math
-from collections.abc import Mapping
 
 from evidence.ledger.recording import Logged
 from evidence.ledger.reporting import Report
@@ -84,7 +83,7 @@ def _result(result: Result) -> list[Block]:
         *result.moderators.items(),
         ("Imported from", result.source and result.source + row),
         ("Last changed in", f"entry {result.entry}"),
-        ("Input", f"{result.form}: {_as_entered(result.input)}"),
+        ("Input", _as_entered(result)),
     )
     title = f"Result {result.id}: {result.study}" + " (retracted)" * result.retracted
     return [Heading(title, 1), described, *_calculation(result)]
@@ -117,9 +116,10 @@ def _state(when: str, report: Report) -> tuple[object, ...]:
     return (when, report.samples, *ratios)
 
 
-def _as_entered(given: Mapping[str, object]) -> str:
-    cells = facts(*given.items()).items
-    return ", ".join(value if name == "stat" else f"{name} = {value}" for name, value in cells)
+def _as_entered(result: Calculation) -> str:
+    cells = facts(*result.details.get("entered", result.input).items()).items
+    given = ", ".join(value if name == "stat" else f"{name} = {value}" for name, value in cells)
+    return f"{result.details.get('table', result.form)}: {given}"
 
 
 def _ratios(result: Calculation) -> list[Block]:
@@ -168,7 +168,13 @@ def _table_input(result: Calculation) -> list[Block]:
     details = result.details
     if not details:
         return []
-    blocks: list[Block] = [facts(*((label, details.get(key)) for key, label in _DETAILS.items()))]
+    fits = (("model1", result.sse1, result.k1), ("model2", result.sse2, result.k2))
+    shown = dict(details) | {
+        key: f"{details[key]} (SSE {number(sse, 6)}, k = {k})"
+        for key, sse, k in fits
+        if key in details
+    }
+    blocks: list[Block] = [facts(*((label, shown.get(key)) for key, label in _DETAILS.items()))]
     if result.working and isinstance(rows := details.get("rows"), list):
         columns = [("Source", "l"), ("df", "r"), ("SS", "r")]
         blocks.append(table(columns, [(r["source"], r["df"], number(r["ss"], 6)) for r in rows]))
