@@ -16,6 +16,7 @@ from evidence.stats.linear import is_perfect
 from evidence.stats.regression import Coefficients, JointTest
 
 LARGEST_CLUSTER = 1000
+_BATCH_ROWS = 2 * LARGEST_CLUSTER  # each cluster takes a square matrix
 FEWEST_DF = 4  # below this the approximation fails (Tipton 2015, Psychol. Methods 20, 375-393)
 
 
@@ -62,7 +63,12 @@ class ClusterRobust:
         This makes the covariance unbiased under the working model.
         """
         adjusted = np.empty_like(self._basis)
-        for _, rows in self._clusters.by_size():
+        batches = (
+            rows
+            for _, alike in self._clusters.by_size()
+            for rows in np.array_split(alike, -(-alike.size // _BATCH_ROWS))
+        )
+        for rows in batches:
             basis, theta = self._basis[rows], variances[rows][:, :, None]
             shares, axes = np.linalg.eigh(np.eye(rows.shape[1]) - basis @ basis.mT)
             if shares.min() < 1e-6:

@@ -12,7 +12,7 @@ from evidence.ledger.meta.ratios import corrected
 from evidence.ledger.samples import Samples
 from evidence.records.base import Record
 from evidence.records.notation import counted, listed
-from evidence.stats.arrays import Bools, Floats
+from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.linear import first_dependent
 from evidence.stats.regression import JointTest, regress
 from evidence.stats.robust import FEWEST_DF
@@ -57,37 +57,48 @@ def moderators(samples: Samples, estimates: Estimates, options: Options) -> tupl
     return tuple(each for model in models for each in _model(samples, estimates, model, options))
 
 
+def _design(coded: list[Coded], samples: int) -> tuple[Floats, Ints]:
+    """The design matrix, and the moderator that each column belongs to (-1 for the intercept)."""
+    # Centred, so that a slope on large numbers, such as years, costs no digits.
+    columns = np.hstack([each.x - each.x.mean(axis=0) for each in coded])
+    x = np.column_stack([np.ones(len(columns)), columns])
+    owner = np.repeat(np.arange(-1, len(coded)), [1, *(len(each.terms) for each in coded)])
+    if samples <= len(owner):
+        raise InputError(
+            f"A model of {_quoted([each.name for each in coded])} has {len(owner)} coefficients, "
+            f"so it needs at least {len(owner) + 1} samples with a value, and has {samples}."
+        )
+    if (dependent := first_dependent(x)) is not None:
+        raise InputError(
+            f'The moderator "{coded[owner[dependent]].name}" follows from the others in these '
+            "samples, so its effect cannot be told from theirs. Leave one out, or leave out "
+            "`together`."
+        )
+    return x, owner
+
+
+def _quoted(names: list[str]) -> str:
+    return listed([f'"{name}"' for name in names])
+
+
 def _model(
     samples: Samples, estimates: Estimates, names: list[str], options: Options
 ) -> list[Moderator]:
     robust, correction = options.interval == "robust", samples.holdings.correction
     cells = [cells_of(samples, estimates, name, per_result=robust) for name in names]
     complete = np.array([None not in row for row in zip(*cells, strict=True)])
-    missing = tuple(dict.fromkeys(samples.holdings["study"][estimates.row[~complete]]))
-    quoted = listed([f'"{name}"' for name in names])
     if not complete.any():
         raise InputError(
-            f"No sample here has a value for {quoted}. Add values with evidence amend."
+            f"No sample here has a value for {_quoted(names)}. Add values with evidence amend."
         )
+    missing = tuple(dict.fromkeys(samples.holdings["study"][estimates.row[~complete]]))
     estimates = estimates.only(complete)
     clusters = estimates.clusters
     coded = [
         code(name, column[complete], clusters, as_labels=options.moderators[name])
         for name, column in zip(names, cells, strict=True)
     ]
-    # Centred, so that a slope on large numbers, such as years, costs no digits.
-    x = np.hstack([np.ones((len(estimates), 1)), *(each.x - each.x.mean(axis=0) for each in coded)])
-    owner = np.repeat(np.arange(-1, len(coded)), [1, *(len(each.terms) for each in coded)])
-    if len(clusters) <= len(owner):
-        raise InputError(
-            f"A model of {quoted} has {len(owner)} coefficients, so it needs at least "
-            f"{len(owner) + 1} samples with a value, and has {len(clusters)}."
-        )
-    if (dependent := first_dependent(x)) is not None:
-        raise InputError(
-            f'The moderator "{names[owner[dependent]]}" follows from the others in these samples, '
-            "so its effect cannot be told from theirs. Leave one out, or leave out `together`."
-        )
+    x, owner = _design(coded, len(clusters))
 
     full, inference = fit(estimates, x, options)
     uncentred = np.eye(len(owner))
@@ -95,6 +106,7 @@ def _model(
     term_names = ["intercept", *(term for each in coded for term in each.terms)]
     coefficients = terms(term_names, inference.combine(uncentred))
     parameters = len(owner) + (options.method != "common")
+    too_few = f"AICc needs at least {counted(parameters + 2, 'sample')} for this model."
     found = []
     for at, each in enumerate(coded):
         own = np.flatnonzero(owner == at)
@@ -122,11 +134,7 @@ def _model(
                 q=full.q,
                 r2=max(100 * (1 - full.tau2 / reduced.tau2), 0) if reduced.tau2 else None,
                 missing=missing,
-                remarks=_robust_remarks(slopes)
-                if robust
-                else ()
-                if log_lr is not None
-                else (f"AICc needs at least {counted(parameters + 2, 'sample')} for this model.",),
+                remarks=_robust_remarks(slopes) if robust else (too_few,) * (log_lr is None),
             )
         )
     return found

@@ -56,7 +56,7 @@ def _meta(meta: Meta) -> list[Block]:
 
 
 def _p(p: float) -> str:
-    return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
+    return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("= 0.", "= .")
 
 
 def _range(ends: tuple[float, float]) -> str:
@@ -118,10 +118,9 @@ def _moderator(meta: Meta, moderator: "Moderator") -> list[Block]:
         left += f"; it removes {moderator.r2:.0f}% of τ²"
     slope, differences = None, ["", *(interval(term.estimate, *term.ci) for term in slopes)]
     if moderator.kind == "continuous":
-        slope, differences = (
-            f"{differences[1]} per {'year' if name == 'date' else 'unit'}",
-            ["", ""],
-        )
+        rise, low, high = (number(value, 3) for value in (slopes[0].estimate, *slopes[0].ci))
+        slope = f"{rise} [{low}, {high}] per {'year' if name == 'date' else 'unit'}"
+        differences = ["", ""]
     rows = [
         (level.name, level.samples, interval(level.estimate, *level.ci), difference)
         for level, difference in zip(moderator.levels, differences, strict=True)
