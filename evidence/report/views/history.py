@@ -10,7 +10,7 @@ from evidence.ledger.history import Difference, Entry, History
 from evidence.ledger.registering import Drawer
 from evidence.records.notation import counted, listed, odds
 from evidence.report import parts
-from evidence.report.blocks import Block, Bullets, Heading, Paragraph, cell, table
+from evidence.report.blocks import Block, Bullets, Heading, Link, Paragraph, cell, table
 from evidence.report.views import view
 
 # An entry with more changes than this is summed up, unless it is the one that was asked for.
@@ -24,7 +24,7 @@ def _history(history: History) -> list[Block]:
     if not history.entries:
         return [Heading(title, 1), Paragraph("There are no entries.")]
     in_full = history.subject == f"entry {history.entries[0].entry}"
-    entries = [block for entry in history.entries for block in _entry(entry, in_full=in_full)]
+    entries = [block for entry in history.entries for block in entry_blocks(entry, in_full=in_full)]
     return [Heading(title, 1), *entries]
 
 
@@ -35,7 +35,7 @@ def _revised(revised: Revised) -> list[Block]:
     columns = [("Effect", "l"), ("", "l"), ("k", "r"), ("Product", "r"), ("Bayes factor", "r")]
     states = [row for moved in revised.effects for row in _states(moved)]
     moved = [table([*columns, ("Reading", "l")], states)] if states else []
-    return [*_entry(revised.entry, in_full=False), *parts.notes(*revised.remarks), *moved]
+    return [*entry_blocks(revised.entry, in_full=False), *parts.notes(*revised.remarks), *moved]
 
 
 @view.register
@@ -73,7 +73,8 @@ def shown(value: object) -> str:
     return f'"{value}"' if isinstance(value, str) else cell(value)
 
 
-def _entry(entry: Entry, *, in_full: bool) -> list[Block]:
+def entry_blocks(entry: Entry, *, in_full: bool, link: str | None = None) -> list[Block]:
+    """A long entry's summary points to the whole: with a command, or on a page with `link`."""
     action = entry.action + f" of entry {entry.undoes}" * bool(entry.undoes)
     when = f"By {entry.author}, {local_time(entry.made_at or entry.at)}."
     if entry.made_at:
@@ -92,7 +93,8 @@ def _entry(entry: Entry, *, in_full: bool) -> list[Block]:
             for (event, kind), count in counts.items()
         ]
     )
-    return [*blocks, Bullets([f"{summary}. In full: evidence history --entry {entry.entry}"])]
+    command = f"{summary}. In full: evidence history --entry {entry.entry}"
+    return [*blocks, Bullets([Link(summary, link) if link else command])]
 
 
 def _sentence(changes: list[Difference]) -> str:
