@@ -103,13 +103,12 @@ def column_values(results: Mapping[str, Sequence[Any]], name: str) -> list[Any]:
     if name in COLUMNS:
         return list(results[COLUMNS[name]])
     parsed = {stored: from_json(stored) for stored in set(results["moderators"])}
-    known = {values.name_key(key): key for each in parsed.values() for key in each}
-    wanted = values.name_key(name)
-    if parsed and wanted not in known:
-        hint = nearest(name, [*COLUMNS, *known.values()])
+    known = {key for each in parsed.values() for key in each}
+    spellings = sorted(key for key in known if values.name_key(key) == values.name_key(name))
+    if parsed and not spellings:
+        hint = nearest(name, [*COLUMNS, *known])
         raise InputError(f'No result here has a column or moderator "{name}".{hint}')
     found = {
-        stored: next((value for key, value in each.items() if values.name_key(key) == wanted), None)
-        for stored, each in parsed.items()
+        stored: each[key] for key in spellings for stored, each in parsed.items() if key in each
     }
-    return [found[stored] for stored in results["moderators"]]
+    return [found.get(stored) for stored in results["moderators"]]
