@@ -7,7 +7,7 @@ from evidence.ledger.holdings import nulled
 from evidence.ledger.planning import EValue
 from evidence.ledger.samples import Samples, count_samples
 from evidence.stats.arrays import Bools, Floats
-from evidence.stats.effect_sizes import r_from_t
+from evidence.stats.effect_sizes import UNITS, r_from_t
 from evidence.stats.noncentral import correlation_log_density_ratio, log_density_ratio
 from evidence.stats.replication import log_e_value
 from evidence.store.snapshot import Snapshot
@@ -34,9 +34,11 @@ def e_value(snapshot: Snapshot, samples: Samples) -> EValue | None:
         both = log_e_value(*(side[chosen].sum(keepdims=True) for side in (positive, negative)))
         return nulled(both)[0] if chosen.any() else None
 
-    entry = _entry_that_set_it(snapshot, effect)
+    # A d becomes a size in an effect's own units through its `unit`.
+    needs_unit = bool(d) and samples.scaled.metric[0] not in (None, *UNITS)
+    entry = _entry_that_set_it(snapshot, effect, _SIZES + ("unit",) * needs_unit)
     day = snapshot.entries([entry])["at"][0][:10]
-    since = counts & ~samples.any(_known_by(snapshot, samples, entry, day))
+    since = counts & ~_known_by(snapshot, samples, entry, day)
     return EValue(
         size=d or raw,
         standardised=bool(d),
@@ -71,19 +73,21 @@ def _log_ratios(samples: Samples, size: float) -> tuple[Floats, Bools]:
     return np.where(is_exact, exact, size * (scaled.y - size / 2) / scaled.v), is_exact
 
 
-def _entry_that_set_it(snapshot: Snapshot, effect: lookup.Row) -> int:
+def _entry_that_set_it(snapshot: Snapshot, effect: lookup.Row, settings: tuple[str, ...]) -> int:
     """The entry since which the size has been what it is now."""
     entry: int = effect["entry"]
     for version in reversed(list(lookup.rows_of(snapshot.versions("effects", id=[effect["id"]])))):
-        if any(version[name] != effect[name] for name in _SIZES):
+        if any(version[name] != effect[name] for name in settings):
             break
         entry = version["entry"]
     return entry
 
 
 def _known_by(snapshot: Snapshot, samples: Samples, entry: int, day: str) -> Bools:
-    """The results that the ledger held by that entry, or whose study is dated before that day."""
+    """The samples with any result, counted or not, held by that entry or dated before that day."""
     holdings = samples.holdings
     held = snapshot.at(entry).current("results", ["id"], id=holdings["id"].tolist())["id"]
     dated_before = [bool(date) and date < day[: len(date)] for date in holdings["date"]]
-    return np.logical_or(np.isin(holdings.numbers("id"), held), dated_before)
+    known = np.isin(holdings.numbers("id"), held) | np.array(dated_before, bool)
+    sample = holdings.numbers("sample_id")
+    return np.isin(sample[samples.lead], sample[known])

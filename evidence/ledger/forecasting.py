@@ -153,8 +153,8 @@ def _log_ratio(value: object) -> float:
 
 
 def _chance(value: object) -> float:
-    if not 0.01 <= (chance := probability(value)) <= 0.999:
-        raise ValueError("must be from 0.01 to 0.999")
+    if not 0.5 <= (chance := probability(value)) <= 0.999:
+        raise ValueError("must be from 0.5 to 0.999")
     return chance
 
 

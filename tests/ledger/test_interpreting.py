@@ -151,7 +151,7 @@ def test_an_unsigned_f_has_only_the_two_sided_bayes_factor():
 
 def test_a_chosen_scale_is_shown_but_not_stored(run):
     result = '--study A --stat "t(79) = 2.03" --design within'
-    # Rouder et al. (2009, p. 233) give BF01 = 1.56 at scale 1.
+    # Rouder et al. (2009) give BF01 = 1.56 at scale 1.
     logged = run.json(f"log priming {result} --scale 1")
     assert math.exp(logged["bayes"]["log_bf01"]) == pytest.approx(1.56, abs=0.005)
     assert run.json("show 1 --scale 1")["log_bf"] == logged["log_bf"]

@@ -128,6 +128,14 @@ def test_a_size_changed_later_covers_only_later_results(ledger, run):
     assert "after 2 samples" in " ".join(run("plan e").split())
 
 
+def test_a_sample_seen_at_an_interim_analysis_is_not_new(ledger):
+    ledger.log("e", study="A", outcome="interim", stat="t(49) = 2", design="one-sample")
+    ledger.effect("e", smallest_d=0.3)
+    ledger.log("e", study="A", outcome="final", primary=True, **T)
+    found = ledger.plan("e").e_value
+    assert (found.samples, found.samples_since, found.set_in_advance) == (1, 0, False)
+
+
 def test_the_e_value_of_a_raw_size_has_mean_one_in_tiny_studies(ledger):
     # Scores with this sum of squares about zero lie on a sphere, and sqrt(5) x mean = 4u.
     u, weights = np.polynomial.legendre.leggauss(6)

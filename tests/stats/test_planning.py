@@ -69,7 +69,7 @@ def test_the_smallest_n_is_that_of_a_power_analysis():
     def power(n):
         return 1 - Studies("between", n).cdf(stats.t.isf(0.025, 2 * n - 2), 0.5)
 
-    assert planning.smallest_n(power, 0.8) == 64  # Cohen (1988), table 2.4.1
+    assert planning.smallest_n(power, 0.8) == 64  # pwr.t.test(d = .5, power = .8): 63.8
     assert planning.smallest_n(power, 0.01) == planning.SMALLEST_N
     assert planning.smallest_n(lambda n: 0.7 * power(n), 0.8) is None
     assert planning.smallest_n(lambda n: np.where(n < 7, 1, power(n)), 0.8) == 64

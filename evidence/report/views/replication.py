@@ -153,7 +153,7 @@ def _as_read(found: Agreement, value: float) -> str:
 
 @view.register
 def _scoreboard(board: Scoreboard) -> list[Block]:
-    columns = [("Effect", "l"), ("Original", "r"), ("Replicated as", "r"), ("Shrunk by", "r")]
+    columns = [("Effect", "l"), ("Original", "r"), ("Replication", "r"), ("Shrunk by", "r")]
     columns += [("Failure ratio", "r"), ("Bayes factor", "r"), ("Outcome", "r")]
     rows = [
         (

@@ -119,7 +119,7 @@ def _state(when: str, report: Report) -> tuple[object, ...]:
 def _as_entered(result: Calculation) -> str:
     cells = facts(*result.details.get("entered", result.input).items()).items
     given = ", ".join(value if name == "stat" else f"{name} = {value}" for name, value in cells)
-    return f"{result.details.get('table', result.form)}: {given}"
+    return given if result.details else f"{result.form}: {given}"
 
 
 def _ratios(result: Calculation) -> list[Block]:
