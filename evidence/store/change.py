@@ -24,11 +24,12 @@ class Change:
         self.before = before
         self.heading = heading
         self.entry = before.entry + 1
+        self.written = False
         self._pending: dict[str, list[Columns]] = defaultdict(list)
         self._last_ids: dict[str, int] = {}
 
     def __bool__(self) -> bool:
-        """Whether any rows are waiting to be written."""
+        """Whether it has any rows."""
         return bool(self._pending)
 
     def new_ids(self, table: str, count: int) -> range:
@@ -67,7 +68,7 @@ class Change:
         connection = self.before.connection
         entry = {"id": self.entry, "uid": uuid.uuid4().hex, "at": now(), **self.heading}
         rows = {name: _joined(name, parts) for name, parts in self._pending.items()}
-        self._pending.clear()
+        self.written = True
         previous = self.before.entries([self.before.entry])["hash"]
         digest = chain.entry_hash(previous[0] if previous else "", entry, rows)
         for name, columns in rows.items():

@@ -72,7 +72,7 @@ class Database:
         with self.locked() as snapshot:
             change = Change(snapshot, action=action, author=author, reason=reason)
             yield change
-            if change:
+            if change and not change.written:
                 change.write()
 
     def copy_to(self, target: "Database") -> tuple[int, str | None]:
