@@ -168,6 +168,8 @@ def _estimate(sheet: _Sheet) -> None:
     elif metric == "r":
         variance += " / (1 - {estimate}²)²"
     sheet.add("d", value, "d")
+    if result.estimate is None:  # n is too small for Hedges' correction
+        return sheet.add("λ", f"exp(({value})² / (2 × {variance}))", "log_lr_none")
     if result.d is not None and result.g is not None:
         sheet.values["df"] = _written((result.n or 0) - (result.k1 or 0))
         _hedges_factor(sheet)
@@ -177,7 +179,7 @@ def _estimate(sheet: _Sheet) -> None:
     sheet.add("g", "{y}", "g")
     sheet.add("D", "{y}", "difference")
     sheet.add("var D", "{var}", "difference_variance")
-    sheet.add("λ", "exp({y}² / (2 × {var}))", "log_lr_none")
+    return sheet.add("λ", "exp({y}² / (2 × {var}))", "log_lr_none")
 
 
 def _statistic(sheet: _Sheet) -> None:

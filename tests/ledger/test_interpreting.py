@@ -68,6 +68,7 @@ EXTREMES = [
     {"sse1": 1e50, "sse2": 1e-50, "k1": 2, "k2": 3, "n": 5},
     {"estimate": 5000, "se": 1, "metric": "log-odds"},
     {"estimate": 900, "se": 1, "metric": "z"},
+    {"estimate": 0.4, "se": 0.2, "metric": "d", "n": 2},
     {"lr": "1e1100"},
 ]
 

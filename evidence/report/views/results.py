@@ -14,7 +14,7 @@ from evidence.records.notation import (
     odds,
     size,
 )
-from evidence.records.results import BayesFactors, Calculation, LikelihoodCurve, Result, Size
+from evidence.records.results import BayesFactors, Calculation, Result, Size
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Facts, Heading, Paragraph, facts, table
 from evidence.report.views import view
@@ -60,7 +60,7 @@ def _calculation(result: Calculation) -> list[Block]:
         *parts.notes(result.p_mismatch),
         *_table_input(result),
         *_sizes(result),
-        *_curve(result.curve),
+        *_curve(result),
         *_posteriors(result),
         *_working(result),
         *(assumed if result.assumptions else []),
@@ -216,10 +216,11 @@ def _why_not_pooled(result: Calculation) -> str:
     return f"{lack}. For one, give its {listed(missing)}." if unsigned else f"{lack}."
 
 
-def _curve(curve: LikelihoodCurve | None) -> list[Block]:
-    if curve is None:
+def _curve(result: Calculation) -> list[Block]:
+    if (curve := result.curve) is None:
         return []
     name = "d" if curve.metric == "d" else _SIZES[curve.metric]
+    name = "partial r" if "partial_r" in result.sizes and name == "r" else name
     precision = (curve.support_8[1] - curve.support_8[0]) / 4
     narrow, wide = (
         f"[{size(low, precision)}, {size(high, precision)}]"
