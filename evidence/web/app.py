@@ -1,0 +1,81 @@
+"""The application: its pages, and what it shows when a request cannot be met."""
+
+import re
+import secrets
+from importlib.resources import files
+
+from flask import Flask, Response, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from evidence.errors import EvidenceError, LedgerError, NotFoundError
+from evidence.ledger.api import Ledger
+from evidence.report import figures
+from evidence.report.documents import html
+from evidence.web.changing import changing
+from evidence.web.downloads import downloads
+from evidence.web.entering import entering
+from evidence.web.fields import fields
+from evidence.web.guards import guards
+from evidence.web.overview import overview
+from evidence.web.reading import reading
+from evidence.web.rendering import rendering
+from evidence.web.settings import MEGABYTE, Settings
+from evidence.web.signing import signing
+from evidence.web.site import Site, site
+from evidence.web.uploading import uploading
+
+_STYLESHEET = html.STYLESHEET + files(__package__).joinpath("pages.css").read_text("utf-8")
+_EXPLANATIONS = {
+    404: "There is no such page.",
+    413: "That is more than these pages take, so nothing was saved. A file may be up to {} MB; "
+    "evidence serve --max-upload allows more.",
+    500: "That is a fault in evidence. The window in which the server runs has the details.",
+}
+
+
+def create_app(settings: Settings) -> Flask:
+    ledger = Ledger(settings.db)
+    ledger.provenance()  # A missing ledger is refused now, not on the first visit.
+    app = Flask(__name__)
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(32),
+        # Browsers share a host's cookies among all its ports.
+        SESSION_COOKIE_NAME=f"evidence-{settings.port}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=settings.upload_megabytes * MEGABYTE,
+    )
+    app.extensions["evidence"] = Site(settings, ledger)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    name = re.split(r"[/\\]", ledger.location.partition("?")[0])[-1]
+    app.jinja_env.globals.update(settings=settings, ledger_name=name, figure_titles=figures.TITLES)
+    for blueprint in (guards, rendering, fields, signing, overview, reading, downloads):
+        app.register_blueprint(blueprint)
+    for blueprint in (entering, changing, uploading):
+        app.register_blueprint(blueprint)
+    app.add_url_rule("/pages.css", "stylesheet", _stylesheet)
+    app.register_error_handler(EvidenceError, _refusal)
+    app.register_error_handler(HTTPException, _http_error)
+    return app
+
+
+def _stylesheet() -> ResponseReturnValue:
+    response = Response(_STYLESHEET, mimetype="text/css")
+    response.add_etag()
+    return response.make_conditional(request)
+
+
+def _refusal(error: EvidenceError) -> ResponseReturnValue:
+    title, status = "That cannot be shown", 400
+    if isinstance(error, NotFoundError):
+        title, status = "Not found", 404
+    elif isinstance(error, LedgerError):
+        title, status = "The ledger cannot be used", 503
+    return render_template("refusal.html", title=title, refusal=error), status
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    status = error.code or 500
+    reason = _EXPLANATIONS.get(status, "").format(site().settings.upload_megabytes)
+    title = "Too large" if status == 413 else error.name.capitalize()
+    return render_template("refusal.html", title=title, refusal=reason or error.description), status

@@ -1,0 +1,206 @@
+"""Amending, retracting and restoring; undoing an import; describing an effect."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from evidence.errors import EvidenceError, InputError
+from evidence.ledger.api import Ledger
+from evidence.records.base import Record
+from evidence.records.fields import Group, fields_of
+from evidence.records.results import Result
+from evidence.report.blocks import Link
+from evidence.report.views import view
+from evidence.web.entering import DESCRIBING, finished
+from evidence.web.fields import Box, as_mapping, as_typed, typed, typed_pairs
+from evidence.web.reading import named_study, numbered_result
+from evidence.web.rendering import address
+from evidence.web.site import reader, writer
+from evidence.web.summaries import Numbers
+
+changing = Blueprint("changing", __name__)
+
+_BOTH = ["GET", "POST"]
+_EFFECT_BOXES = (
+    Box("rename", "What the effect is called."),
+    Box("description", "What is claimed.", long=True),
+    Box("positive", "What a positive difference means.", long=True),
+    Box("smallest", "The smallest size of interest, in raw units."),
+    Box("smallest_d", "Or the same as a d."),
+    Box("unit", "One SD of the measure, which raw estimates need for a Bayes factor."),
+)
+_LATER_CHANGES = Box(
+    "changed", "Needed only if some of its results were amended since.", ("keep", "undo")
+)
+_UNCHANGED = "Nothing has changed, so there is nothing to save."
+_OVERTAKEN = (
+    "Someone has amended these numbers since this form was opened, so nothing was saved. "
+    "Cancel, look at the result, and amend it afresh."
+)
+_CONSEQUENCES = {
+    "retract": "It will no longer count. It stays in the history, and can be restored.",
+    "restore": "It will count again.",
+}
+
+
+def _opened_at() -> int:
+    """The entry at which the form was opened.
+
+    Only what differs from that version is sent, so a colleague's later change is not reverted.
+    """
+    return reader().provenance(as_of=request.form.get("opened") or None).entry
+
+
+def _changed(held: Mapping[str, str], entered: Mapping[str, str]) -> dict[str, Any]:
+    return {name: entered[name] for name in held if entered.get(name, held[name]) != held[name]}
+
+
+@changing.route("/result/<int:number>/amend", methods=_BOTH)
+def amend_result(number: int) -> ResponseReturnValue:
+    opened = _opened_at()
+    result = numbered_result(number, opened)
+    described, inputs = _described(result), as_typed(result.input)
+    entered = typed() or described | inputs
+    held_numbers = Numbers.named(result.form)
+    numbers = Numbers.named(entered.get("switch") or entered.get("form") or result.form)
+    held_moderators = as_typed(result.moderators)
+    moderators = typed_pairs("moderator") if request.form else list(held_moderators.items())
+    page = partial(
+        render_template,
+        "amend.html",
+        result=result,
+        opened=opened,
+        typed=entered,
+        numbers=numbers,
+        moderators=moderators,
+    )
+    if request.method != "POST" or "switch" in entered:
+        return page()
+    preview, changes = None, _changed(described, entered)
+    try:
+        if (given := numbers.given(entered)) != held_numbers.given(inputs):
+            preview = view(reader().calc(**given))
+            if entered.get("save") != numbers.fingerprint(entered):
+                return page(preview=preview)
+            if numbered_result(number).input != result.input:
+                raise InputError(_OVERTAKEN)
+            replaced = numbers.given(inputs) if numbers == held_numbers else inputs
+            changes |= dict.fromkeys(replaced, "") | given
+        elif "save" not in entered:
+            return page()
+        kept = dict.fromkeys(held_moderators, "") | as_mapping("moderator", moderators)
+        if moved := _changed(dict.fromkeys(kept, "") | held_moderators, kept):
+            changes["moderators"] = moved
+        if not changes:
+            raise InputError(_UNCHANGED)
+        revised = writer().amend(number, reason=entered.get("reason", ""), **changes)
+    except EvidenceError as error:
+        return page(preview=preview, refusal=error), 422
+    return finished(
+        "Amended" if revised.entry else "As it was",
+        revised,
+        Link("See the effect's report", address("effect", numbered_result(number).effect)),
+        Link("See this result", address("result", number)),
+    )
+
+
+def _described(result: Result) -> dict[str, str]:
+    held = as_typed({name: getattr(result, name) for name in DESCRIBING})
+    return held | {"sample": ""} if result.sample == result.study else held
+
+
+@changing.route("/study/amend", methods=_BOTH)
+def amend_study() -> ResponseReturnValue:
+    opened = _opened_at()
+    study = named_study(request.args.get("name", ""), opened)
+    facts = fields_of(Group.STUDY)
+    held = as_typed({"rename": study.study} | {f.name: getattr(study, f.name) for f in facts})
+
+    def amend(ledger: Ledger, reason: str) -> tuple[Record, Link]:
+        if not (changes := _changed(held, typed())):
+            raise InputError(_UNCHANGED)
+        revised = ledger.amend(named_study(study.study).study, reason=reason, **changes)
+        return revised, Link("See the study", address("study", changes.get("rename", study.study)))
+
+    boxes = [Box("rename", "What the study is called."), *map(Box.of, facts)]
+    back = address("study", study.study)
+    return _ask(
+        f"Amend {study.study}", "Save", amend, back, controls=boxes, held=held, opened=opened
+    )
+
+
+@changing.route("/effect/describe", methods=_BOTH)
+def describe() -> ResponseReturnValue:
+    opened = _opened_at()
+    effect = reader().effect(request.args.get("name", ""), as_of=opened)
+    held = as_typed({"rename": effect.effect} | vars(effect))
+    del held["effect"]
+
+    def save(ledger: Ledger, reason: str) -> tuple[Record, Link]:
+        saved = ledger.effect(effect.effect, reason=reason, **_changed(held, typed()))
+        return saved, Link("See the effect's report", address("effect", saved.effect))
+
+    form: dict[str, Any] = {
+        "controls": _EFFECT_BOXES,
+        "held": held,
+        "opened": opened,
+        "optional_reason": True,
+    }
+    return _ask(f"Describe {effect.effect}", "Save", save, address("effect", effect.effect), **form)
+
+
+@changing.route("/result/<int:number>/<any(retract, restore):action>", methods=_BOTH)
+def withdraw_result(number: int, action: str) -> ResponseReturnValue:
+    result = numbered_result(number)
+    title = f"result {number}: {result.study}, on {result.effect}"
+    onward = Link("See the effect's report", address("effect", result.effect))
+    return _withdraw(action, number, title, address("result", number), onward)
+
+
+@changing.route("/study/<any(retract, restore):action>", methods=_BOTH)
+def withdraw_study(action: str) -> ResponseReturnValue:
+    name = named_study(request.args.get("name", "")).study
+    back = address("study", name)
+    return _withdraw(action, name, f"the study {name}", back, Link("See the study", back))
+
+
+def _withdraw(
+    action: str, what: int | str, title: str, back: str, onward: Link
+) -> ResponseReturnValue:
+    def withdraw(ledger: Ledger, reason: str) -> tuple[Record, Link]:
+        return getattr(ledger, action)(what, reason=reason), onward
+
+    verb = action.capitalize()
+    return _ask(f"{verb} {title}", verb, withdraw, back, warning=_CONSEQUENCES[action])
+
+
+@changing.route("/entry/<int:number>/undo", methods=_BOTH)
+def undo(number: int) -> ResponseReturnValue:
+    def undone(ledger: Ledger, reason: str) -> tuple[Record, Link]:
+        onward = Link("See all effects", url_for("overview.effects"))
+        return ledger.undo(number, reason=reason, changed=typed().get("changed") or None), onward
+
+    warning = "The ledger will read as if the file had not been imported. The history keeps both."
+    title, back = f"Undo the import in entry {number}", address("entry", number)
+    return _ask(title, "Undo it", undone, back, warning=warning, controls=[_LATER_CHANGES])
+
+
+def _ask(
+    title: str,
+    button: str,
+    change: Callable[[Ledger, str], tuple[Record, Link]],
+    back: str,
+    held: Mapping[str, str] | None = None,
+    **form: object,
+) -> ResponseReturnValue:
+    """A form that asks why and who, and then makes the change."""
+    page = partial(render_template, "ask.html", title=title, button=button, back=back, **form)
+    if request.method != "POST":
+        return page(typed=held or {})
+    try:
+        return finished("Done", *change(writer(), typed().get("reason", "")))
+    except EvidenceError as error:
+        return page(typed=typed(), refusal=error), 422

@@ -1,0 +1,82 @@
+"""Figures, and files to take away."""
+
+import io
+from typing import Any
+
+from flask import Blueprint, Response, render_template, request, send_file, url_for
+
+from evidence.errors import NotFoundError
+from evidence.records.fields import DEFAULT_CORRECTION
+from evidence.report import figures
+from evidence.report.documents.compose import html_file
+from evidence.web.overview import page_of_effects
+from evidence.web.site import as_of, reader
+
+downloads = Blueprint("downloads", __name__)
+
+# A figure or a document styles itself, and can do nothing else.
+_INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+_FIGURE_PARAMETERS = ("effect", "result", "correction", "as_of", "search", "sort", "page")
+
+
+@downloads.app_template_global()
+def figure_address(name: str, query: dict[str, Any], format: str | None = None) -> str:
+    """The figure's own page or, with a format, its file."""
+    kept = {key: query.get(key) for key in _FIGURE_PARAMETERS}
+    return url_for(f"downloads.{'image' if format else 'figure'}", name=name, format=format, **kept)
+
+
+@downloads.get("/figure/<name>")
+def figure(name: str) -> str:
+    caption = _drawn(name).caption
+    return render_template("figure.html", name=name, caption=caption, formats=figures.FORMATS)
+
+
+@downloads.get(f"/figure/<name>/<any({', '.join(figures.FORMATS)}):format>")
+def image(name: str, format: str) -> Response:
+    made = reader().provenance(as_of=as_of())
+    # The ledger's hash tells whether the browser's copy is still right, with nothing drawn.
+    if request.if_none_match.contains(tag := f"{made.hash}-{made.version}"):
+        response = Response(status=304)
+    else:
+        response = _file(figures.image(_drawn(name), format), name, format, attached=False)
+    response.set_etag(tag)
+    return response
+
+
+def _drawn(name: str) -> figures.Sheet:
+    if name not in figures.TITLES:
+        raise NotFoundError(f'There is no figure "{name}".')
+    if name == "overview":
+        return figures.overview(page_of_effects()[0])
+    return figures.draw(reader(), name, result=request.args.get("result"), **_asked())
+
+
+@downloads.get("/results.<any(csv, xlsx):format>")
+def results(format: str) -> Response:
+    return _file(reader().export(format=format, **_asked()).content, "results", format)
+
+
+@downloads.get("/report.html")
+def document() -> Response:
+    return _file(html_file(reader(), **_asked()).encode(), "report", "html")
+
+
+@downloads.get("/template.xlsx")
+def template() -> Response:
+    return _file(reader().template().content, "evidence-template", "xlsx")
+
+
+def _asked() -> dict[str, Any]:
+    correction = request.args.get("correction", DEFAULT_CORRECTION)
+    return {"effect": request.args.get("effect"), "correction": correction, "as_of": as_of()}
+
+
+def _file(content: bytes, kind: str, format: str, *, attached: bool = True) -> Response:
+    effect = "".join(c if c.isalnum() else "-" for c in request.args.get("effect", "")[:60])
+    name = f"{effect}-{kind}.{format}".lstrip("-")
+    response = send_file(io.BytesIO(content), download_name=name, as_attachment=attached)
+    response.headers["Cache-Control"] = "private, no-cache"
+    if format in ("svg", "html"):
+        response.headers["Content-Security-Policy"] = _INERT
+    return response

@@ -1,0 +1,99 @@
+"""What every request must pass, and what every response carries."""
+
+import secrets
+from urllib.parse import urlsplit
+
+from flask import Blueprint, Response, abort, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from evidence.web.site import site
+
+guards = Blueprint("guards", __name__)
+
+# Every page of these blueprints changes the ledger, or leads up to a change.
+_WRITING = ("entering", "changing", "uploading")
+_PUBLIC = ("static", "stylesheet", "signing.sign_in")
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
+        "base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "private, no-cache",
+}
+
+
+@guards.before_app_request
+def _check_host() -> ResponseReturnValue | None:
+    if site().settings.answers_to(_host_name(f"//{request.host}")):
+        return None
+    # Not a page: whoever uses a wrong name is to learn nothing, not even the ledger's name.
+    advice = "This server does not answer to that name. To allow it, start it with --allow-host."
+    return Response(advice, 400, mimetype="text/plain")
+
+
+@guards.before_app_request
+def _check_visitor() -> ResponseReturnValue | None:
+    if admitted() or request.endpoint in _PUBLIC:
+        return None
+    wanted = request.full_path.removesuffix("?") if request.method == "GET" else None
+    return redirect(url_for("signing.sign_in", next=wanted), 303)
+
+
+@guards.before_app_request
+def _check_read_only() -> None:
+    if site().settings.read_only and request.blueprint in _WRITING:
+        abort(403, "These pages are read-only: the ledger cannot be changed here.")
+
+
+@guards.before_app_request
+def _check_form() -> ResponseReturnValue | None:
+    if request.method in ("GET", "HEAD", "OPTIONS"):
+        return None
+    same_origin = _same_origin()
+    if same_origin is not False and matches(request.form.get("token", ""), form_token()):
+        return None
+    if not same_origin:
+        abort(403, "That form did not come from these pages, so nothing was saved.")
+    # The browser vouches for the form, which was opened before the server was last started.
+    return render_template("resend.html"), 403
+
+
+@guards.after_app_request
+def _add_headers(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+@guards.app_template_global()
+def admitted() -> bool:
+    return site().settings.password is None or "signed_in" in session
+
+
+@guards.app_template_global()
+def form_token() -> str:
+    return str(session.setdefault("token", secrets.token_urlsafe(32)))
+
+
+def matches(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode(errors="replace"))
+
+
+def _same_origin() -> bool | None:
+    """Whether the browser says that the request comes from these pages; None if it is silent."""
+    if fetched := request.headers.get("Sec-Fetch-Site"):
+        return fetched == "same-origin"
+    if (origin := request.origin) is None:
+        return None
+    proxied = _host_name(origin) in map(str.lower, site().settings.names)
+    return proxied or origin.partition("://")[2] == request.host
+
+
+def _host_name(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""

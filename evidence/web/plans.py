@@ -1,0 +1,90 @@
+"""How an uploaded file is to be read: from the form's controls to the keywords of an import."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from flask import request
+
+from evidence.files.dates import ORDERS
+from evidence.files.results.identity import SAMPLE_RULES
+from evidence.ledger.importing import TableRead
+from evidence.web.fields import Box, as_mapping, typed, typed_pairs
+
+MOST_COLUMNS = 300
+
+FURTHER = (
+    Box("treatment", "The condition in the headers that is group 1; one a line.", long=True),
+    Box("original", "The original studies, one a line; the others are replications.", long=True),
+    Box("sheet", "Read only these sheets; one a line.", long=True),
+    Box("skip_row", "The numbers of rows to leave out; one a line.", long=True),
+    Box("decimal", "Where it is unclear.", ("point", "comma")),
+    Box("dates", "How to read 01/02/2013.", tuple(ORDERS)),
+    Box("samples", "Whether sample names span studies.", tuple(SAMPLE_RULES)),
+)
+SWITCHES = (
+    Box("skip_invalid", "Import the rows that are sound.", tick=True),
+    Box("update", "Where the ledger holds other values, record the file's.", tick=True),
+    Box("confirm", "They were picked out of running text.", tick=True),
+)
+EFFECT = Box("effect", "The effect of every row. Leave it blank if the file has a column for it.")
+_BOXES = (EFFECT, *FURTHER, *SWITCHES)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the visitor has said so far about the upload that is shelved as `upload`."""
+
+    upload: str
+    typed: Mapping[str, str] = field(default_factory=dict)
+    given: tuple[tuple[str, str], ...] = ()
+    mapped: Mapping[str, str] = field(default_factory=dict)
+    clash: str | None = None
+
+    def keywords(self) -> dict[str, Any]:
+        options: dict[str, Any] = {"map": self.mapped, "set": as_mapping("set", self.given)}
+        for box in _BOXES:
+            if text := self.typed.get(box.name):
+                lines = [line.strip() for line in text.splitlines() if line.strip()]
+                options[box.name] = True if box.tick else lines if box.long else text
+        return options
+
+    def revised(self) -> "Plan":
+        """With what the form now says. Only the columns that were changed are mapped."""
+        entered = typed()
+        controls = map(request.form.getlist, ("scope", "column", "was", "role"))
+        changed = [row for row in zip(*controls, strict=False) if row[2] != row[3]]
+        freed = {scope + was: "" for scope, _, was, _ in changed if was}
+        chosen = [(scope + role, column) for scope, column, _, role in changed if role]
+        roles = [role for role, _ in chosen]
+        twice = next((role for role in roles if roles.count(role) > 1), None)
+        return Plan(
+            self.upload,
+            {box.name: entered[box.name] for box in _BOXES if entered.get(box.name)},
+            tuple(typed_pairs("set")),
+            {**self.mapped, **freed, **dict(chosen)},
+            twice and f'Two columns were given as "{twice}". The later one was taken; check it.',
+        )
+
+    def accepting(self, suggestion: Mapping[str, Any]) -> "Plan":
+        entered = dict(self.typed)
+        if "treatment" in suggestion:
+            entered["treatment"] = "\n".join(suggestion["treatment"])
+        return replace(self, typed=entered, mapped={**self.mapped, **suggestion.get("map", {})})
+
+    def columns(self, table: TableRead) -> Iterator[tuple[str, str, str]]:
+        """Each column's position as `map` takes it, its header, and the field it is read as."""
+        scope = scope_of(table)
+        by_header = {header: role for role, header in reversed(dict(table.columns).items())}
+        by_position = {
+            column: key.removeprefix(scope)
+            for key, column in self.mapped.items()
+            if key.rpartition(":")[0] == scope[:-1]
+        }
+        for at, header in enumerate(table.header[:MOST_COLUMNS], 1):
+            recognised = by_header.get(header, "") if table.header.count(header) == 1 else ""
+            yield f"#{at}", header, by_position.get(f"#{at}", recognised)
+
+
+def scope_of(table: TableRead) -> str:
+    return f"{table.sheet}:" if table.sheet else ""

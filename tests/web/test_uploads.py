@@ -1,0 +1,105 @@
+from tests.paths import SAMPLE
+
+ODD = b"who,a,b,c,d,e,f\nExp 1,20,12,4,22,9,5\nExp 2,30,11,4,31,10,3\n"
+ODD_ROLES = ["study", "n1", "mean1", "sd1", "n2", "mean2", "sd2"]
+GOOD = b"study,r,n\nA,0.3,50\nB,0.1,80\n"
+
+
+def upload(visitor, data, name="studies.csv", effect="e"):
+    visitor.open("/upload")
+    return visitor.press("Show the preview", file=(name, data), effect=effect)
+
+
+def can_import(page):
+    return any(text == "Import" for text, _, _ in page.buttons)
+
+
+def test_an_upload_gives_what_the_command_gives(newcomer, ledger, run):
+    file = SAMPLE / "brain-image.csv"
+    assert "12 results added" in upload(newcomer, file.read_bytes(), effect="brain-image").text
+    assert not ledger.claims()
+    assert "Imported studies.csv as entry 1" in newcomer.press("Import", author="Second coder").text
+    run("import --db other.db --effect brain-image", file)
+    assert (
+        ledger.report("brain-image").log_lr
+        == run.json("combine brain-image --db other.db")["log_lr"]
+    )
+    assert ledger.history().entries[0].author == "Second coder"
+    newcomer.follow("See the entry, or undo it")
+    newcomer.follow("Undo this import")
+    newcomer.press("Undo it", reason="the wrong file")
+    assert not ledger.list().results
+
+
+def test_columns_are_mapped_by_hand(newcomer, ledger):
+    assert not can_import(upload(newcomer, ODD))
+    twice = newcomer.press("Check again", role=["study", "n1", "n1"])
+    assert 'Two columns were given as "n1"' in twice.text
+    assert can_import(newcomer.press("Check again", role=ODD_ROLES))
+    assert [value for name, value in newcomer.page.controls if name == "role"] == ODD_ROLES
+    newcomer.press("Import")
+    expected = {"n1": 20, "mean1": 12, "sd1": 4, "n2": 22, "mean2": 9, "sd2": 5}
+    assert (ledger.show(1).study, ledger.show(1).input) == ("Exp 1", expected)
+
+
+def test_only_what_was_previewed_is_imported(newcomer, ledger):
+    upload(newcomer, GOOD)
+    assert can_import(newcomer.press("Import", effect="another"))
+    assert not ledger.claims()
+    newcomer.press("Import")
+    assert list(ledger.claims()) == ["another"]
+
+
+def test_a_recognised_column_can_be_made_a_moderator(newcomer, ledger):
+    upload(newcomer, b"study,r,n,lab\nA,0.3,50,wet\n")
+    newcomer.press("Check again", role=["study", "r", "n", ""])
+    newcomer.press("Import")
+    assert ledger.show(1).lab is None
+    assert list(ledger.show(1).moderators.values()) == ["wet"]
+
+
+def test_bad_rows_are_named_and_skipped_only_when_asked(newcomer, ledger):
+    page = upload(newcomer, GOOD + b"C,1.3,40\n")
+    assert "Row 4" in page.text
+    assert not can_import(page)
+    newcomer.press("Check again", skip_invalid="on")
+    newcomer.press("Import")
+    assert [result.study for result in ledger.list().results] == ["A", "B"]
+
+
+def test_changed_rows_are_amended_only_when_asked(newcomer, ledger):
+    ledger.log("e", study="A", r=0.2, n=50)
+    assert not can_import(upload(newcomer, GOOD))
+    newcomer.press("Check again", update="on")
+    newcomer.press("Import")
+    assert ledger.show(1).input["r"] == 0.3
+
+
+def test_a_value_for_every_row(newcomer, ledger):
+    assert not can_import(upload(newcomer, b"study,stat\nA,t(38) = 1.04\n"))
+    newcomer.press("Check again", set="design", set_value="within")
+    newcomer.press("Import")
+    assert ledger.show(1).design == "within"
+
+
+def test_which_group_is_the_treatment_is_asked(newcomer, ledger):
+    data = b"study,n_red,mean_red,sd_red,n_blue,mean_blue,sd_blue\nA,20,12,4,20,9,4\n"
+    page = upload(newcomer, data)
+    assert "“red” is group 1" in page.text
+    assert not can_import(page)
+    newcomer.press("Read it that way")
+    newcomer.press("Import")
+    assert ledger.show(1).difference == 3
+
+
+def test_a_files_name_is_only_a_name(newcomer, ledger, tmp_path):
+    upload(newcomer, GOOD, name="../<b>x.csv")
+    newcomer.press("Import")
+    assert ledger.show(1).source == "<b>x.csv"
+    assert [path.name for path in tmp_path.iterdir()] == ["evidence.db"]
+
+
+def test_what_cannot_be_read_says_so(newcomer):
+    assert "Save it as" in upload(newcomer, b"\0\1\2\3" * 50).text
+    assert "Choose a file" in upload(newcomer, b"", name="").text
+    assert "Choose it again" in newcomer.open("/upload/forgotten").text
