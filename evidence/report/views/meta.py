@@ -15,6 +15,7 @@ from evidence.records.notation import (
     listed,
     number,
     odds,
+    p_phrase,
     size,
 )
 from evidence.report import parts
@@ -55,10 +56,6 @@ def _meta(meta: Meta) -> list[Block]:
     ]
 
 
-def _p(p: float) -> str:
-    return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("= 0.", "= .")
-
-
 def _range(ends: tuple[float, float]) -> str:
     low, high = (size(end, (ends[1] - ends[0]) / 4) for end in ends)
     return f"[{low}, {high}]"
@@ -70,7 +67,7 @@ def _summary(meta: Meta) -> Facts:
     counts += [counted(meta.results, "result")] * (meta.results > pooled.samples)
     counts += [counted(meta.participants, "participant")] if meta.participants else []
     statistic = "z" if meta.df is None else f"t({number(round(meta.df, 1), 6)})"
-    test = f"{statistic} = {pooled.estimate / pooled.se:.2f}, {_p(meta.p)}"
+    test = f"{statistic} = {pooled.estimate / pooled.se:.2f}, {p_phrase(meta.p)}"
     tau2 = pooled.tau2 or 0
     tau_text = tau2_text = i2_text = None
     if pooled.samples > 1:
@@ -97,7 +94,7 @@ def _summary(meta: Meta) -> Facts:
         ("Prediction", prediction),
         ("τ", tau_text and f"{tau_text}; τ² = {tau2_text}"),
         ("I²", i2_text),
-        ("Q", spread and f"Q({spread.q_df}) = {pooled.q:.2f}, {_p(spread.q_p)}"),
+        ("Q", spread and f"Q({spread.q_df}) = {pooled.q:.2f}, {p_phrase(spread.q_p)}"),
     )
 
 
@@ -105,7 +102,7 @@ def _joint(test: "JointTest") -> str:
     name = (
         f"χ²({test.df1})" if test.df2 is None else f"F({test.df1}, {number(round(test.df2, 1), 6)})"
     )
-    return f"{name} = {test.statistic:.2f}, {_p(test.p)}"
+    return f"{name} = {test.statistic:.2f}, {p_phrase(test.p)}"
 
 
 def _moderator(meta: Meta, moderator: "Moderator") -> list[Block]:
@@ -237,7 +234,7 @@ def _small_studies(meta: Meta) -> list[Block]:
         added = f"{counted(filled.filled, 'sample')} added on the {filled.side}"
         added = added if filled.filled else "nothing added"
         lines = [
-            ("Egger's test", f"t({egger.df}) = {egger.t:.2f}, {_p(egger.p)}"),
+            ("Egger's test", f"t({egger.df}) = {egger.t:.2f}, {p_phrase(egger.p)}"),
             ("Trim and fill", f"{interval(filled.estimate, *filled.ci)}, with {added}"),
         ]
     for term in filter(None, (found.pet, found.peese)):
