@@ -43,6 +43,13 @@ Correction = Annotated[
     str, option("correction", "aicc|aic|bic", "The correction for parameters; aicc unless given.")
 ]
 Reason = Annotated[str | None, option("reason", "TEXT", "Why, for the history.")]
+Output = Annotated[
+    str | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
+]
+Overwrite = Annotated[bool, switch("overwrite", "Replace the file if it exists.")]
+Prior = Annotated[str | None, option("prior", "SIZE", "The prior size in raw units.")]
+PriorD = Annotated[str | None, option("prior_d", "D", "The prior size as a d.")]
+Against = Annotated[str | None, option("against", "STUDY", "The study that gives the prior size.")]
 EffectName = Annotated[str, argument("EFFECT", "The effect's name.")]
 AnyEffect = Annotated[str | None, argument("[EFFECT]", "An effect's name.")]
 

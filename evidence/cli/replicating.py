@@ -1,16 +1,16 @@
 """`replicate`."""
 
-from typing import Annotated
-
 from evidence.cli.options import (
+    Against,
     AnyEffect,
     AsOf,
     Correction,
     Db,
     Json,
+    Prior,
+    PriorD,
     emit,
     ledger,
-    option,
     with_filters,
 )
 from evidence.records.fields import DEFAULT_CORRECTION
@@ -20,9 +20,9 @@ from evidence.records.fields import DEFAULT_CORRECTION
 def replicate(
     effect: AnyEffect = None,
     *,
-    prior: Annotated[str | None, option("prior", "SIZE", "The prior size in raw units.")] = None,
-    prior_d: Annotated[str | None, option("prior_d", "D", "The prior size as a d.")] = None,
-    against: Annotated[str | None, option("against", "STUDY", "The study that gives it.")] = None,
+    prior: Prior = None,
+    prior_d: PriorD = None,
+    against: Against = None,
     correction: Correction = DEFAULT_CORRECTION,
     where: list[str],
     as_of: AsOf = None,

@@ -3,6 +3,7 @@
 from evidence.ledger.amending import Amending
 from evidence.ledger.browsing import Browsing
 from evidence.ledger.combining import Combining
+from evidence.ledger.curves import Profiling
 from evidence.ledger.demo import Demonstrating
 from evidence.ledger.effects import Describing
 from evidence.ledger.exporting import Exporting
@@ -27,6 +28,7 @@ class Ledger(
     Browsing,
     Combining,
     Reporting,
+    Profiling,
     Replicating,
     Factorial,
     Importing,

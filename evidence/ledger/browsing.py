@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import ClassVar
 
-import numpy as np
-
 from evidence.errors import NotFoundError
 from evidence.ledger import lookup
 from evidence.ledger.base import AsOf, LedgerBase
@@ -96,7 +94,7 @@ class Browsing(LedgerBase):
         sources |= {"n": "participants", "log_lr": f"log_lr_{correction}"}
         columns = {name: holdings[source] for name, source in sources.items()}
         columns["retracted"] = holdings.excluded == RETRACTED
-        kept = np.all([np.ones(len(holdings), bool), *map(holdings.passes, filters)], axis=0)
+        kept = holdings.passes(*filters)
         return Listing(correction, Rows(Listed, {n: c[kept].tolist() for n, c in columns.items()}))
 
     def show(self, what: int | str, *, as_of: AsOf = None, **asked: object) -> Result | Study:

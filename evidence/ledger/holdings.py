@@ -52,8 +52,10 @@ class Holdings:
         fresh = where & ~self.excluded.astype(bool)
         return replace(self, excluded=np.where(fresh, reason, self.excluded))
 
-    def passes(self, condition: Filter) -> Bools:
-        return condition.passes(self._columns)[self._order]
+    def passes(self, *filters: Filter) -> Bools:
+        """Which results meet all these conditions."""
+        each = (condition.passes(self._columns)[self._order] for condition in filters)
+        return np.asarray(np.all([np.ones(len(self), bool), *each], axis=0))
 
     def filtered(self, filters: Iterable[Filter], sparing: Bools | bool = False) -> "Holdings":
         holdings = self

@@ -40,6 +40,8 @@ class Filter:
     name: str
     comparison: str
     value: str
+    # Whether a moderator that no result has is taken for a slip, or for blank throughout.
+    strict: bool = True
 
     def __str__(self) -> str:
         return f"{self.name}{self.comparison}{self.value}"
@@ -50,7 +52,7 @@ class Filter:
 
     def passes(self, results: Mapping[str, Sequence[Any]]) -> Bools:
         """Which results meet the condition. A blank meets only `!=`, and `=` with no value."""
-        cells = column_values(results, self.name)
+        cells = column_values(results, self.name, self.strict)
         compare, target = _OPERATORS[self.comparison], self._target()
 
         def meets(cell: Any) -> bool:
@@ -98,14 +100,16 @@ def column_of(name: str) -> str:
     return COLUMNS.get(name, "moderators")
 
 
-def column_values(results: Mapping[str, Sequence[Any]], name: str) -> list[Any]:
+def column_values(
+    results: Mapping[str, Sequence[Any]], name: str, strict: bool = True
+) -> list[Any]:
     """Each result's value of a stored column or a moderator, with None for a blank."""
     if name in COLUMNS:
         return list(results[COLUMNS[name]])
     parsed = {stored: from_json(stored) for stored in set(results["moderators"])}
     known = {key for each in parsed.values() for key in each}
     spellings = sorted(key for key in known if values.name_key(key) == values.name_key(name))
-    if parsed and not spellings:
+    if strict and parsed and not spellings:
         hint = nearest(name, [*COLUMNS, *known])
         raise InputError(f'No result here has a column or moderator "{name}".{hint}')
     found = {

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast, overload
 
 import orjson
@@ -40,11 +41,15 @@ class Record:
 
     def __repr__(self) -> str:
         shown = (
-            f"{field.name}={_brief(value)}"
+            f"{field.name}={brief(value)}"
             for field in dataclasses.fields(self)
             if field.repr and (value := getattr(self, field.name)) is not None
         )
         return f"{type(self).__name__}({', '.join(shown)})"
+
+    def _repr_html_(self) -> str:
+        # Jupyter asks the object itself, so this one call goes up the layers, by name.
+        return str(import_module("evidence.report.notebook").as_html(self))
 
 
 class Rows(Sequence[Row]):
@@ -78,6 +83,9 @@ class Rows(Sequence[Row]):
 
     def __repr__(self) -> str:
         return f"<{len(self)} × {self._kind.__name__}>"
+
+    def _repr_html_(self) -> str:
+        return str(import_module("evidence.report.notebook").rows_as_html(self))
 
     def columns(self) -> Columns:
         return dict(zip(_names(self._kind).values(), self._cut(), strict=True))
@@ -120,11 +128,11 @@ def _frame(rows: Sequence[Record]) -> "pd.DataFrame":
     return pd.json_normalize([row.to_dict() for row in rows], sep="_")
 
 
-def _brief(value: object) -> str:
+def brief(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     if isinstance(value, tuple | list):
         if value and isinstance(value[0], Record):
             return f"<{len(value)} × {type(value[0]).__name__}>"
-        return f"({', '.join(map(_brief, value))})"
+        return f"({', '.join(map(brief, value))})"
     return repr(value)

@@ -3,6 +3,7 @@
 import math
 
 MISSING = "–"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 METRIC_NAMES = {
     "g": "g",
     "dz": "g_z",

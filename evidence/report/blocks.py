@@ -59,6 +59,10 @@ class Picture:
     caption: str
     size: tuple[float, float] | None = None
 
+    @property
+    def title(self) -> str:
+        return self.caption.partition(". ")[0].removesuffix(".")
+
 
 @dataclass(frozen=True)
 class Prose:

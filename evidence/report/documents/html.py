@@ -82,9 +82,8 @@ def _table(table: Table) -> str:
 def _picture(picture: Picture) -> str:
     pixels = [round(inches * _PIXELS_PER_INCH) for inches in picture.size or ()]
     size = ' width="{}" height="{}"'.format(*pixels) if pixels else ""
-    title = picture.caption.partition(". ")[0]
     return (
-        f'<figure><img src="{escape(picture.source)}" alt="{_text(title)}"{size}>\n'
+        f'<figure><img src="{escape(picture.source)}" alt="{_text(picture.title)}"{size}>\n'
         f"<figcaption>{_text(picture.caption)}</figcaption></figure>"
     )
 

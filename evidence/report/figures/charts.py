@@ -31,6 +31,7 @@ MARKS: dict[str, Style] = {
     "square": {"marker": "s", "mfc": INK, "mec": INK},
     "open": {"marker": "o", "mfc": "white", "mec": VERMILION},
     "dot": {"marker": "o", "mfc": BLUE, "mec": BLUE},
+    "triangle": {"marker": "^", "mfc": BLUE, "mec": BLUE},
     "ring": {"marker": "o", "mfc": "white", "mec": MUTED},
     "cross": {"marker": "X", "mfc": VERMILION, "mec": VERMILION},
 }
@@ -218,7 +219,7 @@ def _plot(axes: Axes, section: Section, middles: np.ndarray, dense: bool) -> Non
         thickness = 2.4 if mark == "bar" else 0.3 if thin else 0.8
         axes.hlines(y, *ends, color=RULE if thin else color, lw=thickness)
         for edge, beyond, head in ((left, low < left, "<"), (right, high > right, ">")):
-            arrows = {"marker": head, "ms": 2 if thin else 3.5, "mew": 0, "clip_on": False}
+            arrows: Style = {"marker": head, "ms": 2 if thin else 3.5, "mew": 0, "clip_on": False}
             axes.plot(np.full(beyond.sum(), edge), y[beyond], ls="", color=color, **arrows)
         if mark != "bar":
             # Areas are in proportion to weights, down to the smallest that can be seen.

@@ -12,7 +12,9 @@ from evidence.records.results import Result
 from evidence.report.figures.fits import means
 from evidence.report.figures.forests import cumulative, forest, overview
 from evidence.report.figures.funnels import funnel
+from evidence.report.figures.likelihoods import likelihood
 from evidence.report.figures.replications import replication
+from evidence.report.figures.scoreboards import scoreboard
 from evidence.report.figures.sheet import Sheet
 from evidence.report.figures.trails import trail
 
@@ -64,10 +66,14 @@ def draw(
         if effect is not None:
             raise InputError("The overview shows every effect. Leave out the effect's name.")
         return overview(ledger.report(**reading))
+    if effect is None and name == "replication":
+        return scoreboard(ledger.replicate(**reading))
     if effect is None:
         raise InputError(f"The {name} figure shows one effect. Name it.")
     if name == "replication":
         return replication(ledger.replicate(effect, **priors, **reading))
+    if name == "likelihood":
+        return likelihood(ledger.curves(effect, **priors, **reading))
     return _OF_A_REPORT[name](ledger.report(effect, **reading))
 
 
@@ -79,6 +85,7 @@ def offered(report: Report) -> list[str]:
         "forest": bool(sized),
         "cumulative": len(sized) > 1,
         "funnel": len(sized) > 2,
+        "likelihood": bool(sized),
         "replication": len({step.role == "original" for step in sized}) == 2,
     }
     return [name for name, is_worth in worth.items() if is_worth]

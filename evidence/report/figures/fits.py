@@ -60,7 +60,8 @@ def means(result: Calculation, correction: str = DEFAULT_CORRECTION) -> Sheet:
     bars = any(map(_se, conditions))
     caption = (
         f"Condition means and the two models' fits. Points are the observed means"
-        f"{', with one standard error of each' * bars}; lines are what each model predicts."
+        f"{', with one standard error of each' * bars}; lines are what each model predicts. "
+        f"The likelihood ratio is {ratio} ({CORRECTIONS[correction]})."
     )
     title = f"{result.effect}: {result.study}" if isinstance(result, Result) else "Two models"
     what = f"Condition means and fits: {ratio} ({CORRECTIONS[correction]})"
@@ -111,10 +112,10 @@ def _draw(axes: Axes, series: Series, model: int) -> None:
         x, mean, se, fit = np.array(rows, dtype=np.float64).T
         x += 0.06 * (at - (len(series) - 1) / 2)
         line = (x, fit) if len(x) > 1 else (x + np.array([-0.2, 0.2]), fit.repeat(2))
-        axes.plot(*line, lw=1.3, **style | {"marker": ""})
+        axes.plot(*line, lw=1.3, color=style["color"], ls=style["ls"])
         axes.vlines(x, mean - se, mean + se, color=style["color"], lw=0.7)
         size = 5 if len(x) <= 30 else 2.5
-        axes.plot(x, mean, ms=size, mec="white", mew=0.5, zorder=3, **style | {"ls": ""})
+        axes.plot(x, mean, style["marker"], color=style["color"], ms=size, mec="white", mew=0.5)
 
 
 def _se(condition: Condition) -> float:

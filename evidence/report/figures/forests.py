@@ -33,9 +33,14 @@ def forest(report: Report) -> Sheet:
 
 @house_style()
 def cumulative(report: Report) -> Sheet:
-    if not (steps := steps_of(report)):
+    if not steps_of(report):
         return blank(report.effect, "Cumulative forest plot", NO_RESULTS)
-    scale = report.pooled and Scale(report.pooled.metric)
+    return cumulative_chart(report).figure()
+
+
+def cumulative_chart(report: Report) -> Chart:
+    steps, pooled = steps_of(report), report.pooled
+    scale = Scale(pooled.metric) if pooled else None
     rows = []
     for at, step in enumerate(steps):
         ends = wald(step.cumulative_estimate, step.cumulative_se)
@@ -43,9 +48,7 @@ def cumulative(report: Report) -> Sheet:
         mark = "open" if step.role == "original" else "dot"
         rows.append(Row("+ " * (at > 0) + step.study, cells, ends, mark))
     headers = ("Samples so far", _header(scale), "Bayes factor", "Product")
-    section = Section(
-        headers, rows, scale, limits_of(rows), report.pooled and report.pooled.estimate
-    )
+    section = Section(headers, rows, scale, limits_of(rows), pooled.estimate if pooled else None)
     caption = (
         "Cumulative forest plot. Each row is the random-effects estimate (REML) of the samples up "
         "to it, with its 95% interval, the pooled Bayes factor and the multiplied ratio "
@@ -55,7 +58,7 @@ def cumulative(report: Report) -> Sheet:
         "Cumulative forest plot: the estimate as each sample came in", report.provenance
     )
     key = [key_entry("An original study is added", "open")] * _has_original(steps)
-    return Chart(report.effect, what, caption + arrows(section), [section], key).figure()
+    return Chart(report.effect, what, caption + arrows(section), [section], key)
 
 
 @house_style()
@@ -67,7 +70,7 @@ def overview(lab: LabReport) -> Sheet:
 
 def forest_chart(report: Report) -> Chart:
     steps, pooled = steps_of(report), report.pooled
-    scale = pooled and Scale(pooled.metric)
+    scale = Scale(pooled.metric) if pooled else None
     tau2 = (pooled and pooled.tau2) or 0
     weights = np.array([1 / (step.se**2 + tau2) if step.se else 0 for step in steps])
     largest, total = weights.max() or 1, weights.sum()
@@ -120,7 +123,7 @@ def overview_chart(lab: LabReport) -> Chart:
     """A section for each scale. Raw differences have no unit in common, so they get no axis."""
     groups: dict[str | None, list[Report]] = {metric: [] for metric in (*METRIC_NAMES, None)}
     for report in lab.effects:
-        groups[report.pooled and report.pooled.metric].append(report)
+        groups[report.pooled.metric if report.pooled else None].append(report)
     sections = []
     for metric, reports in groups.items():
         if reports:
@@ -146,7 +149,7 @@ def overview_chart(lab: LabReport) -> Chart:
 
 
 def _effect_row(report: Report, scale: Scale | None) -> Row:
-    ends = report.pooled and (report.pooled.estimate, *report.pooled.ci)
+    ends = (report.pooled.estimate, *report.pooled.ci) if report.pooled else None
     reading = report.reading + " *" * (report.log_bf is None and report.log_lr is not None)
     cells = (_count(report.samples), _written(scale, ends), odds(report.log_bf), reading)
     return Row(report.effect, cells, ends, _READING_MARKS[report.reading], 0.45)

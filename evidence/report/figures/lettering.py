@@ -19,7 +19,8 @@ def width(text: str, size: float = SIZE, bold: bool = False) -> float:
 
 def wrap(text: str, room: float, lines: int, size: float = SIZE, bold: bool = False) -> list[str]:
     """At most so many lines. Text that needs more loses its middle: names differ at the end."""
-    rest, done = " ".join(printable(text).split()), []
+    rest = " ".join(printable(text).split())
+    done: list[str] = []
     room /= size * (_BOLD_WIDENING if bold else 1)
     while (end := _fitting(rest, room)) < len(rest):
         if len(done) == lines - 1:

@@ -159,6 +159,12 @@ class Sheet(Figure):
             x, y = self.locate(axes, edge, sum(axes.get_ylim()) / 2)
             self.write(x - room_for(ticks) + 5, y, label, "center", upward=True)
 
+    @property
+    def size_without_title(self) -> tuple[float, float]:
+        """In inches."""
+        width, height = self.get_size_inches().tolist()
+        return width, height * (1 - self.top / self.height)
+
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with house_style():
             super().savefig(*args, **kwargs)
@@ -191,13 +197,15 @@ def image(sheet: Sheet, format: str, *, titled: bool = True) -> bytes:
     """The file. Journals set the title in the caption, so it can be cut off."""
     file, (width, height) = io.BytesIO(), sheet.get_size_inches()
     dpi = min(300, int((_MOST_PIXELS / width / height) ** 0.5))
-    crop = None if titled else Bbox.from_bounds(0, 0, width, height - sheet.top / 72)
+    crop = None if titled else Bbox.from_bounds(0, 0, *sheet.size_without_title)
     with house_style(), warnings.catch_warnings():
         # An SVG takes its letters from the reader's fonts; `undrawable` speaks for the others.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         for text in sheet._heading:
             text.set_visible(titled)
         sheet.savefig(file, format=format, dpi=dpi, metadata=_METADATA[format], bbox_inches=crop)
+        for text in sheet._heading:
+            text.set_visible(True)
     return file.getvalue()
 
 

@@ -154,7 +154,8 @@ def _draw(
             style |= {"ms": style["ms"] * 0.7, "lw": style["lw"] * 0.8}
         marked = x[1:] if count <= _MOST_MARKED else x[-1:]
         axes.plot(x, y, markevery=marked.tolist(), mew=0, label=each.name, **style)
-        axes.plot(x[original], y[original], **each.style | {"ls": "", "mfc": "white", "mew": 1.1})
+        ring: Style = each.style | {"ls": "", "mfc": "white", "mew": 1.1}
+        axes.plot(x[original], y[original], **ring)
 
 
 def _ratio_ticks(limits: Limits, height: float) -> Ticks:
@@ -217,7 +218,7 @@ def _write_readings(sheet: Sheet, axes: Axes, steps: list[Step], top: float) -> 
     """A strip with the reading after each sample, and a key to any too brief to be named."""
     left, right = (sheet.locate(axes, x, 0)[0] for x in axes.get_xlim())
     sheet.write(left - 12, top + 6, "Reading", "right", size=SMALL, color=MUTED)
-    unnamed, named = set(), set()
+    unnamed, named = set[str](), set[str]()
     for reading, first, last in _runs([step.reading for step in steps]):
         start = sheet.locate(axes, first - 0.5, 0)[0] if first > 1 else left
         end = sheet.locate(axes, last + 0.5, 0)[0] if last < len(steps) else right
@@ -252,8 +253,8 @@ def _names(steps: list[Step]) -> list[list[tuple[str, str]]]:
 
 def _caption(report: Report, trails: list[_Trail], detailed: bool) -> str:
     lines = " and ".join(
-        f"the {each.name[0].lower()}{each.name[1:]} is {'dashed' if 'ls' in each.style else 'solid'}"
-        for each in trails
+        f"the {t.name[0].lower()}{t.name[1:]} is {'dashed' if 'ls' in t.style else 'solid'}"
+        for t in trails
     )
     basis = "product" if report.log_bf is None else "Bayes factor"
     return (

@@ -1,0 +1,253 @@
+"""A methods paragraph and a results paragraph that say only what was computed for the effect."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from scipy.special import chdtrc
+
+from evidence.ledger.browsing import Listed
+from evidence.ledger.replicating import Replication
+from evidence.ledger.reporting import PooledEstimate, Report
+from evidence.ledger.sentences import strength
+from evidence.records.fields import CORRECTIONS
+from evidence.records.notation import counted, listed, number
+from evidence.report.blocks import Block, Heading, Link, Prose
+from evidence.report.documents.references import REFERENCES
+from evidence.report.documents.wording import Spans, ends, estimate, plain, probability, ratio, say
+from evidence.report.views.cumulative import file_drawer
+from evidence.stats.heterogeneity import prediction_interval
+from evidence.stats.pooling import Z_95
+
+_CORRECTION_SOURCES = {
+    "aicc": "Hurvich & Tsai, 1989",
+    "aic": "Akaike, 1974",
+    "bic": "Schwarz, 1978",
+}
+_SIZES = {
+    "g": "Hedges' *g* (Hedges, 1981)",
+    "dz": "the mean difference divided by the standard deviation of the differences, corrected "
+    "for bias (*g*_z_; Hedges, 1981)",
+    "z": "Fisher's *z*, and are reported as correlations",
+    "log-odds": "log odds ratios, and are reported as odds ratios",
+    "log-ratio": "log ratios",
+    "raw": "differences in the units of the measure",
+}
+_CONVERSIONS = {
+    "z": "correlations (Borenstein et al., 2009)",
+    "log-odds": "log odds ratios (Borenstein et al., 2009)",
+    "dz": "paired differences (standardised by the raw scores' standard deviation)",
+}
+_UNITS = {"g": "", "dz": "", "z": "halved for Fisher's *z*", "log-odds": "multiplied by π/√3"}
+_CLAIMS = {
+    "effect": "an effect",
+    "opposite effect": "an effect in the direction opposite to that predicted",
+    "mixed": "effects that differ in sign between samples",
+}
+
+
+def paragraphs(
+    report: Report, results: Sequence[Listed], replication: Replication | None = None
+) -> list[Block]:
+    """`results` are the effect's, from `Ledger.list`. The references are those that are cited."""
+    if report.log_lr is None and report.pooled is None:
+        return []
+    if replication and not replication.measures:
+        replication = None
+    sentences = list(_methods(report, results, replication))
+    own_words = "".join("".join(sentence) for sentence in sentences[1:])
+    cited = [entry for citation, entry in REFERENCES.items() if citation in own_words]
+    return [
+        Heading("Method", 3),
+        _joined(sentences),
+        Heading("Results", 3),
+        _joined(list(_results(report, replication))),
+        *([Heading("References", 3)] if cited else []),
+        *(_reference(entry) for entry in cited),
+    ]
+
+
+def _reference(entry: str) -> Prose:
+    *_, doi = entry.split()
+    return Prose([*say(entry.removesuffix(doi)), Link(doi, doi)], hanging=True)
+
+
+def _joined(sentences: list[Spans]) -> Prose:
+    return Prose([span for sentence in sentences for span in (" ", *sentence)][1:])
+
+
+def _methods(
+    report: Report, results: Sequence[Listed], replication: Replication | None
+) -> Iterator[Spans]:
+    made, pooled = report.provenance, report.pooled
+    only = ", using only results with {}" * bool(made.where)
+    yield say(
+        f"The evidence for {{}} was assessed with the evidence software (Version {made.version})"
+        f"{only}.",
+        report.effect,
+        listed(list(made.where)),
+    )
+    yield from _ratio_methods(report, _counting(report, results, "product"))
+    if any("primary" in item.reason for item in report.left_out):
+        yield say("Where one of a sample's results was designated primary, only that one was used.")
+    if report.results > report.samples:
+        yield say(
+            "Several results from one sample shared the weight of one: their log likelihood "
+            "ratios were averaged"
+            + ", as were their precisions and their precision-weighted estimates" * bool(pooled)
+            + "."
+        )
+    if pooled:
+        yield from _pooling_methods(report, pooled, _counting(report, results, "pool"))
+    if replication and replication.overall:
+        prior = replication.prior
+        original = "original estimate" if len(prior.studies) == 1 else "pooled original estimate"
+        tested = "replications' pooled" if replication.overall.samples > 1 else "replication's"
+        yield say(
+            f"Failure to replicate was assessed by comparing the {tested} estimate with the "
+            f"{original}, using a likelihood ratio for two effect sizes against one that allows "
+            "for the error of both estimates, corrected with AIC (Akaike, 1974). Success was "
+            "assessed with a normal approximation to the replication Bayes factor (Verhagen & "
+            "Wagenmakers, 2014)."
+        )
+
+
+def _counting(report: Report, results: Sequence[Listed], part: str) -> list[Listed]:
+    out = {item.result for item in report.left_out if item.from_ in (part, "both")}
+    return [result for result in results if result.id not in out and not result.retracted]
+
+
+def _ratio_methods(report: Report, results: list[Listed]) -> Iterator[Spans]:
+    forms = Counter(result.form for result in results)
+    published, correction = forms["published ratio"], report.correction
+    if len(results) > published:
+        yield say(
+            f"For {'the' if len(results) == 1 else 'each'} result"
+            f"{' with enough data' * bool(published)}, a likelihood ratio (λ) compared a model "
+            "with the effect against a model without it (Glover & Dixon, 2004), corrected for the "
+            f"number of parameters with {CORRECTIONS[correction]} "
+            f"({_CORRECTION_SOURCES[correction]})."
+        )
+    if forms["estimate"]:
+        yield say("Estimates reported with a standard error were taken as normally distributed.")
+    unsized = any(r.n is None and r.form in ("estimate", "reported test") for r in results)
+    if correction == "aicc" and unsized:
+        yield say("Where the number of observations was unknown, AIC (Akaike, 1974) was used.")
+    if published:
+        were = "was" if published == 1 else "were"
+        yield say(
+            f"The {counted(published, 'published likelihood ratio')} {were} used as reported."
+        )
+    if sum(step.log_lr is not None for step in report.steps or ()) > 1:
+        yield say("The ratios of independent samples were multiplied.")
+
+
+def _pooling_methods(
+    report: Report, pooled: PooledEstimate, results: list[Listed]
+) -> Iterator[Spans]:
+    yield say(f"Effect sizes were expressed as {_SIZES[pooled.metric]}.")
+    metrics = {result.metric for result in results} - {pooled.metric}
+    if converted := [how for metric, how in _CONVERSIONS.items() if metric in metrics]:
+        yield say(f"To this scale were converted {listed(converted)}.")
+    if pooled.samples > 1:
+        yield say(
+            "They were pooled in a random-effects model fitted by restricted maximum likelihood "
+            "(Viechtbauer, 2005), with normal-theory confidence and prediction intervals, and "
+            "heterogeneity was described by τ, *Q* and *I*² (Higgins & Thompson, 2002)."
+        )
+    if report.log_bf is None:
+        yield say("No Bayes factor was computed, because the scale has no standard unit.")
+        return
+    unit = _UNITS.get(pooled.metric, "multiplied by the stated size of one *d* on this scale")
+    yield say(
+        "A Bayes factor compared no effect in any sample with an equal mixture of a common-effect "
+        "and a random-effects model, with a Cauchy(0, 1/√2) prior on the mean effect and an "
+        "inverse-gamma(1, 0.15) prior on τ (Gronau et al., 2017)"
+        + f"; both priors' scales were {unit}" * bool(unit)
+        + "."
+    )
+
+
+def _results(report: Report, replication: Replication | None) -> Iterator[Spans]:
+    steps, pooled = list(report.steps or ()), report.pooled
+    people = f" (*N* = {report.participants:,})" if all(step.n for step in steps) else ""
+    independent = "independent sample" if report.samples > 1 else "sample"
+    yield say(f"The analysis included {counted(report.samples, independent)}{people}.")
+    if report.log_bf is not None:
+        yield say(_conclusion(report.reading, report.log_bf))
+    if pooled:
+        yield from _pooled_results(report, pooled)
+    if report.log_lr is not None:
+        count = sum(step.log_lr is not None for step in steps)
+        name = f"product of the {count:,} likelihood ratios" if count > 1 else "likelihood ratio"
+        yield say(f"The {name} was {_favouring(report.log_lr, 'an effect', 'no effect')}.")
+        if report.log_bf is None and report.reading == "inconclusive":
+            yield say("This evidence is inconclusive.")
+        if count > 1 and (report.log_bf is None or report.log_bf * report.log_lr < 0):
+            yield say(
+                "This product allows every sample an effect of its own, of either sign, and pays "
+                "for a parameter in each, so it does not test a common effect."
+            )
+    if replication:
+        yield say(_replication_result(replication))
+    if drawer := file_drawer(report.planned, report.abandoned, report.retracted):
+        yield say(f"The following did not contribute: {drawer}.")
+
+
+def _conclusion(reading: str, log_bf: float) -> str:
+    factor = f"*BF*_{'10' if log_bf >= 0 else '01'}_ = {ratio(log_bf)}"
+    if reading == "inconclusive":
+        return f"The evidence was inconclusive, {factor}."
+    claim = _CLAIMS.get(reading, "the absence of an effect")
+    return f"There was {strength(log_bf)} evidence for {claim}, {factor}."
+
+
+def _pooled_results(report: Report, pooled: PooledEstimate) -> Iterator[Spans]:
+    metric, k = pooled.metric, pooled.samples
+    basis = f" from the {counted(k, 'sample')} with an effect size" * (k < report.samples)
+    yield say(
+        f"The {'pooled ' * (k > 1)}estimate{basis} was "
+        f"{estimate(metric, pooled.estimate, *pooled.ci)}."
+    )
+    if k > 1:
+        tau2, q = pooled.tau2 or 0.0, pooled.q or 0.0
+        predicted = prediction_interval(pooled.estimate, pooled.se, tau2, math.inf)
+        _, low, high = ends(metric, pooled.estimate, *predicted)
+        p = probability(float(chdtrc(k - 1, q)))
+        on = {"z": " on Fisher's *z* scale", "log-odds": " on the log odds scale"}.get(metric, "")
+        yield say(
+            f"Heterogeneity was estimated as τ = {plain(math.sqrt(tau2))}{on}, *I*² = "
+            f"{pooled.i2:.0f}%, *Q*({k - 1}) = {plain(q)}, *p* {p}, "
+            f"and the 95% prediction interval was [{low}, {high}]."
+        )
+    if (smallest := report.smallest) and smallest.log_lr is not None:
+        size = f"{'*d* = ' * smallest.standardised}{number(smallest.size)}"
+        yield say(
+            f"For the smallest effect of interest, {size}, against no effect, the likelihood "
+            f"ratio was {_favouring(smallest.log_lr, 'that size', 'no effect')}."
+        )
+
+
+def _replication_result(replication: Replication) -> str:
+    prior, overall = replication.prior, replication.overall
+    assert overall
+    assert replication.measures
+    log_bf = replication.measures.log_bf_replication
+    reach, log_lr = Z_95 * (prior.se or 0), overall.log_lr_both_errors or 0.0
+    first = estimate(prior.metric, prior.estimate, prior.estimate - reach, prior.estimate + reach)
+    again = estimate(prior.metric, overall.estimate, *overall.pooled.ci)
+    verdict = {
+        "failure": f"{strength(log_lr)} evidence of a failure to replicate",
+        "larger": f"{strength(log_lr)} evidence that the effect is larger than first found",
+    }.get(overall.verdict, "not clear evidence of a failure to replicate")
+    tested = f"{overall.samples:,} replications" if overall.samples > 1 else "replication"
+    return (
+        f"The original estimate was {first}, and that of the {tested} was {again}; the likelihood "
+        f"ratio was {_favouring(log_lr, 'different sizes', 'a single size')}, which is {verdict}. "
+        f"The replication Bayes factor was {ratio(log_bf)} in favour of "
+        f"{'the original effect over none' if log_bf >= 0 else 'no effect over the original one'}."
+    )
+
+
+def _favouring(log_ratio: float, pro: str, con: str) -> str:
+    return f"λ = {ratio(log_ratio)} in favour of {pro if log_ratio >= 0 else con}"

@@ -1,0 +1,173 @@
+"""Blocks as a LaTeX document, whose tables need only the booktabs, longtable and array packages."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from evidence.records.notation import SUPERSCRIPTS
+from evidence.report.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Facts,
+    Heading,
+    Italic,
+    Paragraph,
+    Picture,
+    Prose,
+    Subscript,
+    Table,
+)
+from evidence.report.text import printable
+
+_PREAMBLE = r"""\documentclass[a4paper]{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{iftex,array,booktabs,longtable,graphicx}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+%s\else
+  \usepackage{fontspec} %% For other scripts, add \setmainfont with a font that has them.
+  \tracinglostchars=3
+\fi
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\raggedright
+\begin{document}
+
+"""
+_GREEK = {
+    unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('lambda', 'lamda').upper()}"): name
+    for name in (
+        "alpha",
+        "beta",
+        "delta",
+        "eta",
+        "lambda",
+        "mu",
+        "pi",
+        "rho",
+        "sigma",
+        "tau",
+        "chi",
+    )
+}
+_SYMBOLS = {"×": "times", "√": "surd", "≤": "leq", "≥": "geq", "†": "dagger", "∞": "infty"}
+_NAMED = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater"}
+_NAMED |= {"|": "bar", '"': "quotedbl", "`": "asciigrave"}
+_ESCAPES = str.maketrans(
+    {
+        **{letter: f"\\{letter}" for letter in "{}$&#%_"},
+        # After a line's end or an \item, these would be read as its options.
+        **{letter: f"{{{letter}}}" for letter in "[]*"},
+        **{letter: f"\\text{name}{{}}" for letter, name in _NAMED.items()},
+        **{letter: f"$\\{name}$" for letter, name in (_GREEK | _SYMBOLS).items()},
+        "−": "$-$",
+    }
+)
+_LIGATURE = re.compile(r"([-',])(?=\1)")
+_MINUS = re.compile(r"(?<![^\s\[(])-(?=\.?\d)")
+_RAISED = re.compile(f"[{SUPERSCRIPTS}]+")
+_LONG_WORD = re.compile(r"\S{24,}")
+_LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789")
+# About how many letters of small type fill a line, and what the gap between columns takes.
+_LINE, _GAP = 104, 3
+_LEVELS = {1: "section", 2: "subsection"}
+
+
+def document(blocks: Iterable[Block]) -> str:
+    body = "\n\n".join(filter(None, map(_block, blocks)))
+    # pdfLaTeX would stop at a letter that it does not know, so there it prints the letter's code.
+    codes = "".join(
+        f"  \\ifcsname u8:\\detokenize{{{letter}}}\\endcsname\\else"
+        f"\\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{{[U+{ord(letter):04X}]}}}}\\fi\n"
+        for letter in sorted(set(body))
+        if not letter.isascii()
+    )
+    return f"{_PREAMBLE % codes}{body}\n\n\\end{{document}}\n"
+
+
+def beyond_latin(source: str) -> bool:
+    return any(letter >= "\u0250" and letter not in "–—‘’“”…" for letter in set(source))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return f"\\{_LEVELS.get(level, 'subsubsection')}*{{{_text(text)}}}"
+        case Paragraph(text, style):
+            look = {"lead": r"\bfseries ", "note": r"\footnotesize "}.get(style)
+            return f"{{{look}{_text(text)}\\par}}" if look else _text(text)
+        case Prose(spans, hanging):
+            return r"\hangindent=2em " * hanging + "".join(map(_span, spans))
+        case Code(text):
+            lines = (_escaped(printable(line)) for line in text.splitlines())
+            return "{\\ttfamily\\small " + "\\par\n".join(lines) + "\\par}"
+        case Bullets(items):
+            return _list("itemize", [f"\\item {_text(item)}" for item in items])
+        case Facts(items):
+            return "\\\\\n".join(f"\\textbf{{{_text(k)}:}} {_text(v)}" for k, v in items)
+        case Table():
+            return _table(block) if block.rows else ""
+        case Picture(source, caption):
+            fit = r"width=\linewidth,height=0.88\textheight,keepaspectratio"
+            return (
+                f"\\begin{{minipage}}{{\\linewidth}}\n\\includegraphics[{fit}]{{{source}}}\\par\n"
+                f"{{\\footnotesize {_text(caption)}\\par}}\n\\end{{minipage}}\\bigskip"
+            )
+
+
+def _list(kind: str, items: list[str]) -> str:
+    return "\n".join([f"\\begin{{{kind}}}", *items, f"\\end{{{kind}}}"]) if items else ""
+
+
+def _table(table: Table) -> str:
+    def row(cells: Sequence[str]) -> str:
+        return " & ".join(map(_text, cells)) + r" \\"
+
+    lines = [
+        f"{{\\small\\begin{{longtable}}{{@{{}}{_columns(table)}@{{}}}}",
+        *(r"\toprule", row(table.headers), r"\midrule\endhead", r"\bottomrule\endfoot"),
+        *map(row, table.rows),
+        r"\end{longtable}}",
+    ]
+    return "\n".join(lines)
+
+
+def _columns(table: Table) -> str:
+    """Plain columns if they fit the page. Otherwise headers wrap, and text shares what is left."""
+    cells = [max(map(len, column)) for column in zip(*table.rows, strict=True)]
+    room = _LINE - _GAP * (len(cells) - 1)
+    if sum(map(max, cells, map(len, table.headers))) <= room * 0.95:
+        return table.align
+    words = (max(map(len, header.split() or [""])) for header in table.headers)
+    widths = [float(max(pair) + 1) for pair in zip(cells, words, strict=True)]
+    texts = sorted(
+        (at for at, side in enumerate(table.align) if side == "l"), key=widths.__getitem__
+    )
+    left = room - sum(widths) + sum(widths[at] for at in texts)
+    for done, at in enumerate(texts):
+        widths[at] = min(widths[at], max(left / (len(texts) - done), 8))
+        left -= widths[at]
+    ragged = {"l": "raggedright", "r": "raggedleft"}
+    return "".join(
+        f">{{\\{ragged[side]}\\arraybackslash}}p{{{width / _LINE:.3f}\\linewidth}}"
+        for side, width in zip(table.align, widths, strict=True)
+    )
+
+
+def _span(text: str) -> str:
+    if isinstance(text, Italic):
+        return f"\\textit{{{_text(text)}}}"
+    return f"\\textsubscript{{{_text(text)}}}" if isinstance(text, Subscript) else _text(text)
+
+
+def _text(text: str) -> str:
+    # A null, which `printable` leaves none of, marks where a very long word may break.
+    text = _LONG_WORD.sub(lambda word: re.sub(r"(.{8})", "\\1\0", word[0]), printable(text))
+    text = _escaped(_MINUS.sub("−", text)).replace("\0", r"\allowbreak{}")
+    return _RAISED.sub(lambda run: f"\\textsuperscript{{{run[0].translate(_LOWERED)}}}", text)
+
+
+def _escaped(text: str) -> str:
+    return _LIGATURE.sub(r"\1\\kern0pt{}", text.translate(_ESCAPES))

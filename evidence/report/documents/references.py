@@ -1,0 +1,53 @@
+"""The works that a methods paragraph may cite, in APA style. Asterisks mark italics."""
+
+# By the citation in the text, in the order of a reference list.
+REFERENCES = {
+    "Akaike, 1974": (
+        "Akaike, H. (1974). A new look at the statistical model identification. *IEEE "
+        "Transactions on Automatic Control*, *19*(6), 716–723. "
+        "https://doi.org/10.1109/TAC.1974.1100705"
+    ),
+    "Borenstein et al., 2009": (
+        "Borenstein, M., Hedges, L. V., Higgins, J. P. T., & Rothstein, H. R. (2009). "
+        "*Introduction to meta-analysis*. Wiley. https://doi.org/10.1002/9780470743386"
+    ),
+    "Glover & Dixon, 2004": (
+        "Glover, S., & Dixon, P. (2004). Likelihood ratios: A simple and flexible statistic for "
+        "empirical psychologists. *Psychonomic Bulletin & Review*, *11*(5), 791–806. "
+        "https://doi.org/10.3758/BF03196706"
+    ),
+    "Gronau et al., 2017": (
+        "Gronau, Q. F., Van Erp, S., Heck, D. W., Cesario, J., Jonas, K. J., & Wagenmakers, E.-J. "
+        "(2017). A Bayesian model-averaged meta-analysis of the power pose effect with informed "
+        "and default priors: The case of felt power. *Comprehensive Results in Social "
+        "Psychology*, *2*(1), 123–138. https://doi.org/10.1080/23743603.2017.1326760"
+    ),
+    "Hedges, 1981": (
+        "Hedges, L. V. (1981). Distribution theory for Glass's estimator of effect size and "
+        "related estimators. *Journal of Educational Statistics*, *6*(2), 107–128. "
+        "https://doi.org/10.3102/10769986006002107"
+    ),
+    "Higgins & Thompson, 2002": (
+        "Higgins, J. P. T., & Thompson, S. G. (2002). Quantifying heterogeneity in a "
+        "meta-analysis. *Statistics in Medicine*, *21*(11), 1539–1558. "
+        "https://doi.org/10.1002/sim.1186"
+    ),
+    "Hurvich & Tsai, 1989": (
+        "Hurvich, C. M., & Tsai, C.-L. (1989). Regression and time series model selection in "
+        "small samples. *Biometrika*, *76*(2), 297–307. https://doi.org/10.1093/biomet/76.2.297"
+    ),
+    "Schwarz, 1978": (
+        "Schwarz, G. (1978). Estimating the dimension of a model. *The Annals of Statistics*, "
+        "*6*(2), 461–464. https://doi.org/10.1214/aos/1176344136"
+    ),
+    "Verhagen & Wagenmakers, 2014": (
+        "Verhagen, J., & Wagenmakers, E.-J. (2014). Bayesian tests to quantify the result of a "
+        "replication attempt. *Journal of Experimental Psychology: General*, *143*(4), 1457–1475. "
+        "https://doi.org/10.1037/a0036731"
+    ),
+    "Viechtbauer, 2005": (
+        "Viechtbauer, W. (2005). Bias and efficiency of meta-analytic variance estimators in the "
+        "random-effects model. *Journal of Educational and Behavioral Statistics*, *30*(3), "
+        "261–293. https://doi.org/10.3102/10769986030003261"
+    ),
+}

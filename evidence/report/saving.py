@@ -1,0 +1,102 @@
+"""Figures and documents as files, in the format that the file's name asks for."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evidence.errors import InputError
+from evidence.files.writers import save
+from evidence.records.notation import listed
+from evidence.records.saved import Saved
+from evidence.report import figures
+from evidence.report.documents import compose, latex, markdown
+
+if TYPE_CHECKING:
+    from evidence.ledger.api import Ledger
+
+Destination = str | os.PathLike[str]
+_DOCUMENTS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "tex": "tex"}
+
+
+def save_figure(
+    sheet: figures.Sheet, output: Destination, *, titled: bool = True, overwrite: bool = False
+) -> Saved:
+    """Write SVG, PNG or PDF."""
+    path = Path(output).expanduser()
+    format = _extension(path, figures.FORMATS, "A figure is SVG, PNG or PDF")
+    save(figures.image(sheet, format, titled=titled), path, overwrite=overwrite)
+    notes = _font_notes(sheet.undrawable()) if format != "svg" else ()
+    return Saved(str(output), (), sheet.caption, notes)
+
+
+def save_document(
+    ledger: "Ledger", subject: compose.Subject, output: Destination, *, overwrite: bool = False
+) -> Saved:
+    """Write a result of `report` or `since` as HTML, Markdown or LaTeX.
+
+    HTML is one file. The others keep their figures in a folder beside them.
+    """
+    path = Path(output).expanduser()
+    format = _DOCUMENTS[_extension(path, _DOCUMENTS, "A report is HTML, Markdown or LaTeX")]
+    if format == "html":
+        save(compose.as_html(ledger, subject).encode(), path, overwrite=overwrite)
+        return Saved(str(output), (), None, ())
+
+    folder = path.with_name(f"{file_name(path.stem)}-figures")
+    kind = "svg" if format == "md" else "pdf"
+    files: dict[Path, bytes] = {}
+    seen: Counter[str] = Counter()
+    undrawable: set[str] = set()
+
+    def place(sheet: figures.Sheet, name: str) -> str:
+        seen[name] += 1
+        file = folder / f"{name}{f'-{seen[name]}' * (seen[name] > 1)}.{kind}"
+        files[file] = figures.image(sheet, kind, titled=False)
+        undrawable.update(sheet.undrawable() if kind == "pdf" else "")
+        return f"{folder.name}/{file.name}"
+
+    blocks = compose.compose(ledger, subject, place)
+    text = markdown.render(blocks) if format == "md" else latex.document(blocks)
+    notes = _font_notes("".join(sorted(undrawable)))
+    if format == "tex" and latex.beyond_latin(text):
+        notes += (
+            "pdfLaTeX prints letters of other scripts as their codes. To see them, use LuaLaTeX "
+            "and name a font that has them with \\setmainfont.",
+        )
+    _save_all({path: text.encode(), **files}, folder, overwrite)
+    return Saved(str(output), tuple(map(str, files)), None, notes)
+
+
+def file_name(name: str) -> str:
+    """A name that is safe in a path, a link and a LaTeX file."""
+    return re.sub(r"\W+", "-", name)[:60].strip("-") or "evidence"
+
+
+def _save_all(files: dict[Path, bytes], folder: Path, overwrite: bool) -> None:
+    # Those that exist go first, so that a refusal comes before anything new is written.
+    for path in sorted(files, key=lambda path: not os.path.exists(path)):  # noqa: PTH110
+        if path.parent == folder:
+            try:
+                folder.mkdir(exist_ok=True)
+            except OSError as error:
+                raise InputError(f'Cannot make the folder "{folder}": {error.strerror}.') from None
+        save(files[path], path, overwrite=overwrite)
+
+
+def _extension(path: Path, known: Collection[str], rule: str) -> str:
+    if (extension := path.suffix.lower().removeprefix(".")) not in known:
+        endings = listed([f".{each}" for each in known], "or")
+        raise InputError(f'{rule}, so `output` must end in {endings}, unlike "{path.name}".')
+    return extension
+
+
+def _font_notes(letters: str) -> tuple[str, ...]:
+    if not letters:
+        return ()
+    return (
+        f'No font here has the letters "{letters[:20]}", so they are drawn as boxes. Install one '
+        "that has them, or use SVG, which takes the reader's fonts.",
+    )

@@ -1,0 +1,71 @@
+"""The view of `report --since`."""
+
+from collections import Counter
+
+from evidence.ledger.since import Changes, EffectChange
+from evidence.records.notation import counted, listed, odds
+from evidence.report import parts
+from evidence.report.blocks import Block, Bullets, Heading, Paragraph, table
+from evidence.report.views import view
+from evidence.report.views.cumulative import KEY
+
+
+@view.register
+def _changes(changes: Changes) -> list[Block]:
+    start = f"entry {changes.since}" if changes.since.isdecimal() else changes.since
+    title = f"{changes.effect} since {start}" if changes.effect else f"Since {start}"
+    turned = [
+        f"{each.effect}: from “{each.reading_before}” to “{each.reading}”. {each.sentence}"
+        for each in changes.effects
+        if each.reading_changed
+    ]
+    blocks: list[Block] = [Heading(title, 1), Paragraph(_lead(changes, len(turned)), "lead")]
+    if turned:
+        blocks += [Heading("Readings that changed"), Bullets(turned)]
+    if changes.effects:
+        columns = [("Effect", "l"), ("k before", "r"), ("k now", "r")]
+        columns += [("Evidence before", "r"), ("Evidence now", "r"), ("Reading now", "l")]
+        rows = [_row(each) for each in changes.effects]
+        key = f"k counts samples. {KEY} Evidence is the pooled Bayes factor"
+        key += ", or where marked * the product" * any("*" in row[3] + row[4] for row in rows) + "."
+        if changes.unchanged:
+            key += f" Unchanged: {counted(changes.unchanged, 'other effect')}."
+        blocks += [Heading("Effects that moved"), table(columns, rows), Paragraph(key, "note")]
+    if changes.results:
+        columns = [("Change", "r"), ("Result", "r"), ("Effect", "l"), ("Study", "l"), ("Date", "r")]
+        columns += [("n", "r"), ("Ratio", "r")]
+        results = [
+            (r.change, r.result, r.effect, r.study, r.date, r.n, odds(r.log_lr))
+            for r in changes.results
+        ]
+        blocks += [Heading("Results"), table(columns, results)]
+    return [*blocks, parts.provenance(changes.provenance)]
+
+
+def _lead(changes: Changes, turned: int) -> str:
+    if not (changes.effects or changes.results):
+        return "No result came in, and no reading changed."
+    kinds = Counter(result.change for result in changes.results)
+    studies = {result.study for result in changes.results if result.change == "added"}
+    done = [
+        f"{counted(count, 'result')} {kind}" for kind, count in kinds.items() if kind != "added"
+    ]
+    if studies:
+        origin = counted(len(studies), "study", "studies")
+        done.insert(0, f"{counted(kinds['added'], 'result')} added from {origin}")
+    new = sum(each.reading_before is None for each in changes.effects)
+    done += [counted(new, "new effect")] * (new > 0)
+    readings = f"{counted(turned, 'reading')} changed." if turned else "No reading changed."
+    return f"{listed(done)}. {readings}" if done else readings
+
+
+def _row(each: EffectChange) -> tuple[str, ...]:
+    before = (
+        "new" if each.reading_before is None else _basis(each.log_bf_before, each.log_lr_before)
+    )
+    counts = (f"{each.samples_before:,}", f"{each.samples:,}")
+    return each.effect, *counts, before, _basis(each.log_bf, each.log_lr), each.reading
+
+
+def _basis(log_bf: float | None, log_lr: float | None) -> str:
+    return f"{odds(log_lr)} *" if log_bf is None and log_lr is not None else odds(log_bf)
