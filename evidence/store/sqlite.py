@@ -10,7 +10,6 @@ import sqlalchemy as sa
 
 from evidence.errors import LedgerError
 from evidence.store.backend import LOCK_WAIT_SECONDS, Backend, Purpose
-from evidence.store.schema import GUARDS
 
 # SQLite cannot be interrupted while it waits for a lock, so it waits in turns this long.
 _TURN_SECONDS = 0.25
@@ -77,18 +76,6 @@ class SqliteFile(Backend):
                 f"Cannot create {self.name}: its folder is missing or not writable."
             ) from None
 
-    def damage(self, connection: sa.Connection) -> list[str]:
-        found = connection.exec_driver_sql("PRAGMA integrity_check").scalars()
-        return [" ".join(fault.split()) for fault in found if fault != "ok"]
-
-    def dangling(self, connection: sa.Connection) -> list[str]:
-        tables = set(connection.exec_driver_sql("PRAGMA foreign_key_check").scalars())
-        return [f"The table {table} has rows that belong to no entry." for table in sorted(tables)]
-
-    def missing_guards(self, connection: sa.Connection) -> set[str]:
-        query = "SELECT name FROM sqlite_master WHERE type = 'trigger'"
-        return (GUARDS | {"no_insert_entries"}) - set(connection.exec_driver_sql(query).scalars())
-
     def copy_pages(self, connection: sa.Connection, target: "SqliteFile") -> None:
         """Copy the file as this reading connection sees it, unless it is damaged."""
         driver = _driver(connection)
@@ -108,6 +95,8 @@ class SqliteFile(Backend):
         driver = _driver(connection)
         # With foreign keys on, a revision that rebuilds a table would take its children with it.
         driver.execute(f"PRAGMA foreign_keys = {'ON' if purpose == 'write' else 'OFF'}")
+        # The triggers give each insert a journal of its own, which is slow once it is on disk.
+        driver.execute(f"PRAGMA temp_store = {'MEMORY' if purpose == 'write' else 'DEFAULT'}")
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while not self._locked(driver, purpose, last_try=time.monotonic() > deadline):
             pass
@@ -141,7 +130,7 @@ class SqliteFile(Backend):
             return _INTERRUPTED.format(name=self.name)
         if message := _MESSAGES.get(_code(error)):
             return message.format(name=self.name)
-        return f"Cannot use {self.name} as a ledger: {error}. Run evidence check on it."
+        return f"Cannot use {self.name} as a ledger: {error}."
 
 
 def _driver(connection: sa.Connection) -> sqlite3.Connection:
