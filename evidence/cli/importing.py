@@ -19,7 +19,7 @@ def import_(
         Many, option("map", "FIELD=COLUMN", "A field's column, by header or as #3. Repeatable.")
     ] = None,
     given: Annotated[
-        Many, option("set", "FIELD=VALUE", "A field's value in every row. Repeatable.")
+        Many, option("set", "FIELD=VALUE", "A value for rows that lack one. Repeatable.")
     ] = None,
     sheet: Annotated[Many, option("sheet", "NAME", "Only this sheet. Repeatable.")] = None,
     treatment: Annotated[
@@ -38,7 +38,7 @@ def import_(
     samples: Annotated[
         str | None, option("samples", "per-study|shared", "Whether sample names span studies.")
     ] = None,
-    confirm: Annotated[bool, switch("confirm", "Accept the tests found in running text.")] = False,
+    confirm: Annotated[bool, switch("confirm", "Accept the tests found in a text.")] = False,
     skip_invalid: Annotated[
         bool, switch("skip-invalid", "Import the rows that are sound.")
     ] = False,

@@ -99,7 +99,7 @@ def _typed(
     notation = Notation.of(evidence, table.delimiter, decimal)
     columns, problems, times = {}, {}, Counter(table.header)
     for at, name in enumerate(table.header):
-        if not name and not raw[at].map(to_cell).ne("").any():
+        if not name and not (any(distinct[at]) if at in coded else raw[at].notna().any()):
             continue
         name = name or f"column {at + 1}"
         if times[name] > 1:

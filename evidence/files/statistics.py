@@ -108,7 +108,9 @@ _P = re.compile(
 _ONE_SIDED = re.compile(r"\b(?:one|1)[- ]?(?:sided|tailed)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"\.\s++[A-Z]|\n\s*+\n")
 _NOT_A_Z_TEST = re.compile(r"(?:\by\s*+=\s*+-?\s?[0-9.]++[,;]?|Fisher\S{0,2}|\bd)\s++$")
-_ANNOTATION = re.compile(r"[\s,;.()\[\]*]*+(?:$|[^=<>]{1,30}[=<>]|(?i:n\.?\s?s|one|two|9\d\s?%))")
+_ANNOTATION = re.compile(
+    r"[\s,;.()\[\]*]*+(?:$|[^=<>]{1,30}[=<>]|(?i:n\.?\s?s|one|two|[12].?[st]|9\d\s?%))"
+)
 _REACH = 100  # how far after a test its p value may stand, in characters
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from evidence.errors import InputError
-from evidence.files.cells import guard
+from evidence.files.cells import guard, to_text
 from evidence.records.base import Columns
 
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_TEXT = 1_048_575, 16_384, 32_767
@@ -29,6 +29,8 @@ def to_csv(columns: Columns, *, mark_encoding: bool = True) -> bytes:
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         return guard(value)
+    if isinstance(value, float):
+        return to_text(value)
     return ("yes" if value else "no") if isinstance(value, bool) else value
 
 

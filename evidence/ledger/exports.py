@@ -52,7 +52,10 @@ def results(
     columns = {name: v for name, v in columns.items() if name in ("effect", "study") or _any(v)}
     columns |= {COMPUTED + name: column(name) for name in ("id", *_DERIVED)}
     retracted = int((holdings.excluded == RETRACTED).sum())
-    return columns, [f"Left out: {counted(retracted, 'retracted result')}."] * bool(retracted)
+    notes = [f"Left out: {counted(retracted, 'retracted result')}."] * bool(retracted)
+    if snapshot.current("registrations", ["id"], effect_id=holdings.effects["id"])["id"]:
+        notes.append("Left out: registrations of studies, which evidence backup keeps.")
+    return columns, notes
 
 
 def steps(

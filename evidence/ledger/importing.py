@@ -11,6 +11,8 @@ from evidence.records.base import Record, Rows
 if TYPE_CHECKING:
     from evidence.files.sources import Source
 
+PREVIEW_ROWS = 200  # enough for every test of a results section
+
 
 @dataclass(frozen=True, repr=False)
 class TableRead(Record):
@@ -151,14 +153,14 @@ class Importing(LedgerBase):
 
         options = Options(
             map=map or {},
-            set={**(set or {}), **({} if effect is None else {"effect": effect})},
+            set={**(set or {}), **({"effect": effect} if effect else {})},
             sheets=several(sheet),
             treatments=several(treatment),
             originals=several(original),
             skip_rows=[checked("skip_row", values.size, row) for row in skip_row],
-            decimal=decimal,
-            dates=dates,
-            samples=samples,
+            decimal=decimal or None,
+            dates=dates or None,
+            samples=samples or None,
         )
         progress("Reading the file")
         drafts = read_drafts(source, options)

@@ -125,6 +125,15 @@ def test_the_column_names_of_other_tools(ledger, header, row, metric, estimate):
     assert (result.metric, result.estimate) == (metric, pytest.approx(estimate, abs=1e-5))
 
 
+def test_what_is_set_fills_gaps_and_never_pools_effects_unasked(ledger):
+    text = "effect,study,stat,design\na,One,t(9) = 2,within\nb,Two,t(9) = 2,\n"
+    options = {"effect": "e", "set": {"design": "between"}}
+    assert "2 effects" in refusal(ledger, text, **options).problems[0].message
+    report = ledger.import_(upload(text), map={"effect": ""}, **options)
+    assert [(r.effect, r.design) for r in results(ledger)] == [("e", "within"), ("e", "between")]
+    assert places(report.notes) == [(2, None)]
+
+
 def test_a_repeated_header_matters_only_when_it_is_needed(ledger):
     text = "effect,study,yi,SE,SE\ne,One,0.5,0.1,0.2\n"
     assert '"se=#4"' in refusal(ledger, text).problems[0].message
@@ -175,7 +184,7 @@ def test_a_sheet_for_each_effect(ledger):
             sheet.write_row(1, 0, ["One", 0.3, 50])
     with pytest.raises(InputError, match="2 sheets"):
         ledger.import_("a.xlsx", effect="e")
-    report = ledger.import_("a.xlsx", set={"Speed:reverse": "yes"})
+    report = ledger.import_("a.xlsx", map={"n": "n"}, set={"Speed:reverse": "yes"})
     assert [(r.effect, r.estimate > 0) for r in report.results] == [
         *(("Recall", True), ("Speed", False))
     ]
@@ -268,7 +277,9 @@ def test_metapsy(ledger):
 
 def test_a_list_of_tests_on_standard_input(run):
     tests = "# From two papers\nExp 1: t(38) = 2.50, p = .17\nExp 1: t(38) = 1.1\nz = 2.4\n"
-    shown = run("import - --effect e --set design=between", input=tests)
+    command = "import - --effect e --set design=between"
+    assert "participants of its own" in run.error(command, input=tests)
+    shown = run(command, "--confirm", input=tests)
     assert "Row 2: t(38) = 2.50 gives p = 0.0169, but p = 0.17" in shown
     assert Ledger().report("e").samples == 2
 
@@ -276,9 +287,10 @@ def test_a_list_of_tests_on_standard_input(run):
 def test_a_results_section_waits_for_confirmation(run):
     Path("a.txt").write_text(
         "Recall rose, t(38) = 2.50, p = .017. Age did not matter, F < 1, and the\n"
-        "second measure agreed, t(38) = 2.1."
+        "second measure agreed, t(38) = 2.1, r(38) = .3, z = 2, χ²(1, N = 40) = 3.",
+        encoding="utf-8",
     )
     command = "import a.txt --effect e --set study=Lee --set design=between --skip-row 2"
     assert "3. t(38) = 2.1" in run.error(command)
-    assert run.json(command, "--confirm")["added"] == 2
+    assert run.json(command, "--confirm")["added"] == 5
     assert Ledger().report("e").samples == 1

@@ -89,6 +89,7 @@ def test_metapsy(ledger):
 
 
 def test_wetzels_list(ledger):
-    report = ledger.import_(real("855-t-tests.txt"), effect="e", set={"design": "between"})
+    options = {"effect": "e", "set": {"design": "between"}, "confirm": True}
+    report = ledger.import_(real("855-t-tests.txt"), **options)
     assert report.added == 855
     assert parse_statistic(report.results[8].stat).value == -8.46

@@ -181,7 +181,7 @@ def _check_against_estimate(draft: Draft, at: int, means_reversed: bool, by_user
     own = _estimate_sign(draft, at)
     if draft.has(at, "reverse") and not means_reversed:
         return
-    if _raw_sign(draft, at, means_reversed) * own >= 0:
+    if not _raw_sign(draft, at, means_reversed) * own < 0:
         _check_size(draft, at, own)
         return
     clash = f"The file's estimate ({draft.get('estimate', at):.3g}) has the opposite sign to"

@@ -62,7 +62,7 @@ class Draft:
     suggestion: Options | None = None  # what would lift the refusal, for the user to confirm
     treatment: str | None = None  # the name that settled which group is the first
     exact: bool = False  # each row holds one form and nothing else, as in an export
-    unconfirmed: bool = False  # picked out of prose, so the user has to look first
+    to_confirm: str | None = None  # what the user has to look at first
 
     @property
     def size(self) -> int:

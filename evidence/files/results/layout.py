@@ -76,7 +76,7 @@ def lay_out(table: Table, mapped: Mapping[str, int | None], options: Options) ->
     has_groups = any({f"{name}1", f"{name}2"} <= columns.keys() for name in ("mean", "events"))
     if options.treatments or not (dialect or has_groups or chosen & CARRYING):
         _use_conditions(table, layout, options)
-    if "study" not in columns and "study" not in mapped and "lab" in columns:
+    if "study" not in {*columns, *mapped, *options.set} and "lab" in columns:
         columns["study"] = columns["lab"]  # as in a multi-lab replication
     return layout
 

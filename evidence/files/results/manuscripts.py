@@ -49,7 +49,9 @@ def from_text(name: str, text: str, given: Mapping[str, object]) -> Draft | None
     else:
         draft.how_read.append("running text, with its tests numbered in order")
         draft.values["outcome"] = [f"test {number}" for number in draft.rows]
-        draft.unconfirmed = True
+        draft.to_confirm = (
+            "These tests were picked out of running text. Check them, then add `confirm`."
+        )
     return draft
 
 
@@ -72,9 +74,8 @@ def _name_lines(draft: Draft, labels: list[str | None], *, one_study: bool) -> N
     stem = "" if one_study else f"{Path(draft.file).stem} "
     names = [label or f"{stem}line {row}" for label, row in zip(labels, draft.rows, strict=True)]
     draft.values["outcome" if one_study else "study"] = names
-    if not one_study and not all(labels):
-        note = (
-            "Each line counts as a study with participants of its own. To join lines, start them "
-            'with the same label ("Exp 1: t(38) = 1.04"), or `set` one study for all.'
+    if not one_study and not all(labels) and draft.size > 1:
+        draft.to_confirm = (
+            "If each line is a study with participants of its own, add `confirm`. If not, start "
+            'lines with their study ("Exp 1: t(38) = 1.04"), or `set` "study=NAME" for them all.'
         )
-        draft.notes.append((None, note))

@@ -23,7 +23,7 @@ _NUMBERS = {name for role in ("r", "mean1", "mean", "stat", "t", "f") for name i
 _OF_ONE_STUDY = ("date", "lab", "citation", "preregistered", "published", "sample", "role")
 
 
-def stack(table: Table, mapped: Mapping[str, int]) -> Table | None:
+def stack(table: Table, mapped: Mapping[str, int], *, one_effect: bool) -> Table | None:
     """The table with a row for each study, or None if it is not one of pairs.
 
     `mapped` holds the columns that the user named, under keys such as "original_n".
@@ -54,7 +54,7 @@ def stack(table: Table, mapped: Mapping[str, int]) -> Table | None:
             unclear = key(text) in columns or any(key(text) in NAMES[r] for r in _OF_ONE_STUDY)
             name = f"{MODERATOR} {text}" if unclear else text
             columns[name] = _interleave(table.columns[at], table.columns[at])
-    _name_studies(columns, paired=stems)
+    _name_studies(columns, stems, one_effect=one_effect)
     columns["role"] = [*ROLES] * len(table.rows)
     return replace(
         table,
@@ -69,7 +69,7 @@ def _interleave(first: list[Cell], second: list[Cell]) -> list[Cell]:
     return [cell for pair in zip(first, second, strict=True) for cell in pair]
 
 
-def _name_studies(columns: dict[str, list[Cell]], paired: list[str]) -> None:
+def _name_studies(columns: dict[str, list[Cell]], paired: list[str], *, one_effect: bool) -> None:
     """Name each replication after its original, and make each pair an effect if none is given."""
     by_key = {key(name): name for name in columns}
     study = next((by_key[name] for name in NAMES["study"] if name in by_key), None)
@@ -78,7 +78,7 @@ def _name_studies(columns: dict[str, list[Cell]], paired: list[str]) -> None:
     originals = [to_text(cell) for cell in columns[study][::2]]
     if study not in paired:
         columns[study][1::2] = [name and f"{name} (replication)" for name in originals]
-    if not by_key.keys() & NAMES["effect"]:
+    if not (one_effect or by_key.keys() & NAMES["effect"]):
         seen: Counter[str] = Counter()
         effects: list[Cell] = []
         for name in originals:

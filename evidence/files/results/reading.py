@@ -80,7 +80,7 @@ def _from_prose(file: Upload, options: Options) -> Draft | None:
     given = for_sheet(options.set, None)
     draft = manuscripts.from_text(file.name, decode(file)[0], given)
     if draft:
-        _set_values(draft, given, keep=())
+        _set_values(draft, given)
         _finish(draft, options)
     return draft
 
@@ -97,7 +97,7 @@ def _from_workbook(tables: list[Table], options: Options) -> list[Draft]:
     useful = [
         table
         for table, draft in zip(tables, drafts, strict=True)
-        if table.rows and not table.hidden and not (draft.refusal or "").startswith(_NOTHING)
+        if not table.hidden and _holds_results(table, draft)
     ]
     if template.RESULTS in _names(tables):
         useful = [table for table in useful if table.sheet != template.EXAMPLES]
@@ -118,6 +118,13 @@ def _from_workbook(tables: list[Table], options: Options) -> list[Draft]:
     return drafts
 
 
+def _holds_results(table: Table, draft: Draft) -> bool:
+    if not draft.refusal:
+        return True
+    has_digits = any(c.isdigit() for column in table.columns for c in str(column[:50]))
+    return has_digits and not draft.refusal.startswith(_NOTHING)
+
+
 def _names(tables: list[Table]) -> list[str | None]:
     return [table.sheet for table in tables]
 
@@ -130,15 +137,13 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
     except InputError as error:
         draft.refusal = str(error)
         return draft
-    if stacked := pairs.stack(table, {role: at for role, at in mapped.items() if at is not None}):
+    named = {role: at for role, at in mapped.items() if at is not None}
+    if stacked := pairs.stack(table, named, one_effect="effect" in given):
         table, mapped = stacked, {role: None for role, at in mapped.items() if at is None}
         draft.rows = list(table.rows)
         draft.how_read.append("an original and its replication on each row")
-    # A value that is set replaces a recognised column, and fills the gaps of a mapped one.
-    mapped = dict.fromkeys(given) | {role: at for role, at in mapped.items() if role in ROLES}
-    if stacked and "effect" in given:
-        table = _without(table, "effect")
-    layout = lay_out(table, mapped, replace(options, map=wanted))
+    mapped = {role: at for role, at in mapped.items() if role in ROLES}
+    layout = lay_out(table, mapped, replace(options, map=wanted, set=given))
     draft.treatment, draft.exact = layout.treatment, layout.dialect is EXPORT
     if draft.exact and not table.delimiter:  # Only a CSV file has its text marked as text.
         guarded = [[guard(c) if isinstance(c, str) else c for c in each] for each in table.columns]
@@ -153,7 +158,7 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
     if not draft.exact:
         identity.skip_summaries(table, draft)
     read_moderators(table, layout, notation, draft)
-    _set_values(draft, given, keep=tuple(layout.columns))
+    _set_values(draft, given)
     identity.name_effects(draft, given, several_sheets=several_sheets)
     identity.name_studies(draft)
     if not draft.exact and "sample" not in given:
@@ -166,24 +171,38 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
     return draft
 
 
-def _without(table: Table, name: str) -> Table:
-    kept = [at for at, each in enumerate(table.header) if each != name]
-    return replace(
-        table, header=[table.header[at] for at in kept], columns=[table.columns[at] for at in kept]
-    )
-
-
 def _how_read(table: Table) -> list[str]:
     ways = [_ENCODINGS.get(table.encoding, table.encoding)] if table.encoding else []
     ways += [_DELIMITERS.get(table.delimiter, table.delimiter)] if table.delimiter else []
     return ways + ([f"header in row {table.header_row}"] if table.header_row > 1 else [])
 
 
-def _set_values(draft: Draft, given: Mapping[str, object], keep: tuple[str, ...]) -> None:
+def _set_values(draft: Draft, given: Mapping[str, object]) -> None:
+    """Fill the gaps. What a row says for itself stands, except that one effect can be renamed."""
     for name, written in given.items():
-        value = FIELDS[name].parse(written)
-        old = draft.values[name] if name in keep else [None] * draft.size
+        value, old = FIELDS[name].parse(written), draft.column(name)
+        if name == "effect":
+            effects = {
+                name_key(each) for at, each in enumerate(old) if each and at not in draft.skipped
+            }
+            if len(effects) > 1:
+                draft.refusal = (
+                    f"The file names {len(effects)} effects, which `effect` would pool as one. "
+                    'Leave it out or, to pool them, add `map` "effect=".'
+                )
+            old = [None] * draft.size
+        note = f'The file\'s own {name} stands. To replace it, add `map` "{name}=".'
+        draft.notes += [(at, note) for at, each in enumerate(old) if each not in (None, value)]
         draft.values[name] = [value if each is None else each for each in old]
+        if name == "design":  # It is meant for the comparisons, in a file that has both.
+            for at in _correlations(draft):
+                draft.values[name][at] = old[at]
+
+
+def _correlations(draft: Draft) -> list[int]:
+    others = CARRYING - {"r"}
+    alone = [at for at in draft.filled("r") if not any(draft.has(at, role) for role in others)]
+    return alone + [at for at in draft.filled("stat") if str(draft.get("stat", at))[0] == "r"]
 
 
 def _refuse_unclear(draft: Draft, layout: Layout) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from evidence.files.results.draft import Draft, Options
 from evidence.files.results.names import ROLES
 from evidence.ledger.importing import (
+    PREVIEW_ROWS,
     Import,
     ImportedRow,
     ImportRefusedError,
@@ -22,8 +23,6 @@ from evidence.ledger.matching import Match, Status
 from evidence.records.base import Rows
 from evidence.records.notation import counted
 from evidence.store.schema import ACTIVE
-
-_UNCONFIRMED = "These tests were picked out of running text. Check them, then add `confirm`."
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ class Request:
         obstacles = problems or (conflicts and not self.update)
         ready = bool(usable) and (self.skip_invalid or not obstacles)
         suggestion = _suggestion(drafts)
-        if any(draft.unconfirmed for draft in drafts) and not self.confirm:
-            problems.append(Remark(None, None, None, _UNCONFIRMED))
+        if (question := drafts[0].to_confirm) and not self.confirm:
+            problems.append(Remark(None, None, None, question))
             ready, suggestion = False, {"confirm": True}
         written = found.rows(Status.NEW, *[Status.CHANGED] * self.update)
         effects = intake.batch.described["effect"]
@@ -77,14 +76,14 @@ class Request:
 
     def _refusal(self, report: Import) -> str:
         lines = [f'Nothing was imported from "{report.file}".']
-        if report.suggestion == {"confirm": True}:
+        if report.suggestion == {"confirm": True} and len(report.results) <= PREVIEW_ROWS:
             lines += [f"  {row.row}. {row.stat}" for row in report.results if row.stat]
             lines += grouped(report.notes)
         lines += grouped(report.problems)
         if any(remark.row for remark in report.problems):
             lines.append(
-                "Mend these rows, or import the rest with `skip_invalid`. What no column holds "
-                'can be given for all rows with `set`, as in "design=between".'
+                "Mend these rows, or import the rest with `skip_invalid`. What the file lacks "
+                'can be filled in with `set`, as in "design=between".'
             )
         if report.conflicts and not self.update:
             lines += grouped(report.conflicts)

@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 
 from evidence.ledger.exporting import Export
-from evidence.ledger.importing import Import, Remark, TableRead, grouped
+from evidence.ledger.importing import PREVIEW_ROWS, Import, Remark, TableRead, grouped
 from evidence.records.notation import METRIC_NAMES, counted, listed, number, odds
 from evidence.report.blocks import Block, Bullets, Code, Heading, Paragraph, facts, table
 from evidence.report.views import view
 
-_PREVIEW_ROWS = 30
 _OPTION = re.compile(r"`(effect|map|set|sheet|treatment|decimal|dates|samples|confirm)`")
 
 
@@ -33,6 +32,9 @@ def _import(report: Import) -> list[Block]:
         ("Notes", report.notes),
     ):
         blocks += _section(title, remarks)
+    if report.entry:
+        undo = f'To take it all back: evidence undo {report.entry} --reason "..."'
+        blocks.append(Paragraph(undo, "note"))
     if report.command:
         blocks += [Paragraph("If this is right, run:"), Code(report.command)]
     return blocks
@@ -67,10 +69,7 @@ def _how_read(read: TableRead, file: str) -> list[Block]:
 
 
 def _preview(report: Import) -> list[Block]:
-    # Tests found in running text are there to be checked, so all of them are shown.
-    rows = (
-        report.results if "confirm" in (report.suggestion or ()) else report.results[:_PREVIEW_ROWS]
-    )
+    rows = report.results if len(report.results) <= PREVIEW_ROWS else report.results[:20]
     columns = [("Row", "r"), ("Study", "l"), ("Read as", "l"), ("Estimate", "l"), ("Ratio", "r")]
     cells = [
         (
