@@ -56,7 +56,7 @@ def _fitting(text: str, ems: float) -> int:
 def _font(others: tuple[str, ...], size: float, bold: bool) -> FontProperties:
     # Backing fonts seldom have a bold face.
     weight = "bold" if bold and not others else "normal"
-    return FontProperties([_usual(), *others, "sans-serif"], size=size, weight=weight)
+    return FontProperties(family=[_usual(), *others, "sans-serif"], size=size, weight=weight)
 
 
 @cache
@@ -66,7 +66,7 @@ def _usual() -> str:
 
 
 def _face(family: str) -> FT2Font:
-    return get_font(findfont(FontProperties([family])))
+    return get_font(findfont(FontProperties(family=[family])))
 
 
 @lru_cache(maxsize=50_000)

@@ -76,7 +76,7 @@ def round_ticks(limits: Limits, most: int, *, whole: bool = False) -> Ticks:
     low, high = sorted(limits)
     locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
     values = np.asarray(locator.tick_values(low, high))
-    decimals = max(0, -math.floor(math.log10(values[1] - values[0]) + 1e-9))
+    decimals = 0 if whole else max(0, -math.floor(math.log10(values[1] - values[0]) + 1e-9))
     plain = decimals < 6 and max(abs(low), abs(high)) < 1e7
     return [
         (x, minus(f"{round(x, decimals) + 0.0:,.{decimals}f}" if plain else f"{x + 0.0:.8g}"))
