@@ -11,10 +11,11 @@ from evidence.cli.options import (
     Correction,
     Db,
     Json,
+    Output,
+    Overwrite,
     emit,
     ledger,
     option,
-    switch,
     with_filters,
 )
 from evidence.errors import InputError
@@ -25,17 +26,14 @@ from evidence.records.fields import DEFAULT_CORRECTION
 def export(
     where: list[str],
     effect: AnyEffect = None,
-    output: Annotated[
-        str | None,
-        typer.Option("--output", "-o", metavar="FILE", help="The file; else standard output."),
-    ] = None,
+    output: Output = None,
     table: Annotated[
         str, option("table", "results|steps|metafor", "Which table; results unless given.")
     ] = "results",
     format: Annotated[
         str | None, option("format", "csv|xlsx|json", "By default, from the file's name.")
     ] = None,
-    overwrite: Annotated[bool, switch("overwrite", "Replace the file if it exists.")] = False,
+    overwrite: Overwrite = False,
     correction: Correction = DEFAULT_CORRECTION,
     as_of: AsOf = None,
     db: Db = None,
@@ -44,7 +42,8 @@ def export(
     """Write results or cumulative steps as CSV, xlsx or JSON.
 
     The results table holds what was entered, and evidence import reads it back. The metafor table
-    has yi and vi for each independent sample, and opens in metafor and JASP as it is.
+    has yi and vi for each independent sample, and opens in metafor and JASP as it is. Without
+    --output, the table is printed.
 
     \b
     Example:

@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from evidence.cli.options import Db, Json, Reason, argument, emit, ledger, option, pairs, switch
+from evidence.cli.options import (
+    Db,
+    Json,
+    Overwrite,
+    Reason,
+    argument,
+    emit,
+    ledger,
+    option,
+    pairs,
+    switch,
+)
 
 Many = list[str] | None
 
@@ -107,7 +118,7 @@ def _progress() -> Iterator[Callable[[str], None]]:
 
 def template(
     file: Annotated[str, argument("[FILE]", "Where to write it.")] = "evidence-template.xlsx",
-    overwrite: Annotated[bool, switch("overwrite", "Replace the file if it exists.")] = False,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Write an empty workbook to fill in and import.

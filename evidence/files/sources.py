@@ -42,7 +42,7 @@ def load(source: str | PathLike[str] | Upload) -> Upload:
     if source == "-":
         source = Upload("standard input", sys.stdin.buffer.read(MAX_BYTES + 1))
     elif not isinstance(source, Upload):
-        path = Path(source)
+        path = Path(source).expanduser()
         try:
             check_size(path.name, size=path.stat().st_size)
             with path.open("rb") as file:

@@ -98,5 +98,5 @@ def _save(content: bytes, output: Destination, *, overwrite: bool) -> str | None
         return None
     from evidence.files.writers import save
 
-    save(content, Path(output), overwrite=overwrite)
+    save(content, Path(output).expanduser(), overwrite=overwrite)
     return str(output)

@@ -72,6 +72,7 @@ def test_again_adds_nothing_and_a_change_is_a_conflict_until_updated(ledger):
     [conflict] = refusal(ledger, changed).conflicts
     assert "mean1 is 5.0 in the ledger and 6.0 here" in conflict.message
     updated = ledger.import_(upload(changed), update=True)
+    assert updated.entry == 2
     assert (updated.added, updated.amended, updated.unchanged) == (1, 1, 1)
     assert ledger.show(1).d == pytest.approx(1)
     assert ledger.show(1, as_of=1).d == pytest.approx(0.5)
