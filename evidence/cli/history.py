@@ -108,6 +108,7 @@ def history(
     study: Annotated[str | None, option("study", "NAME", "Only this study.")] = None,
     result: Annotated[str | None, option("result", "NUMBER", "Only this result.")] = None,
     entry: Annotated[str | None, option("entry", "NUMBER", "This entry, in full.")] = None,
+    limit: Annotated[str | None, option("limit", "N", "Only the latest N entries.")] = None,
     as_of: AsOf = None,
     db: Db = None,
     as_json: Json = False,
@@ -118,7 +119,10 @@ def history(
     Example:
       evidence history brain-image
     """
-    emit(ledger(db).history(effect, study=study, result=result, entry=entry, as_of=as_of), as_json)
+    found = ledger(db).history(
+        effect, study=study, result=result, entry=entry, limit=limit, as_of=as_of
+    )
+    emit(found, as_json)
 
 
 @with_fields(Group.STUDY)

@@ -69,7 +69,7 @@ def amend_study(change: Change, study: Row, asked: Amendment) -> list[str]:
         or asked.recompute
     ):
         numbers = sorted(change.before.current("results", ["id"], study_id=[study["id"]])["id"])
-        hint = f": this study has {listed([f'#{n}' for n in numbers[:20]])}" * bool(numbers)
+        hint = f": this study has {lookup.some([f'#{n}' for n in numbers])}" * bool(numbers)
         raise InputError(
             f"A study has only a name, {listed([f'`{field}`' for field in STUDY_FIELDS])}. "
             f"For anything else, amend a result by its number{hint}."

@@ -59,24 +59,23 @@ class Names:
         }
 
 
-def all_entries(snapshot: Snapshot) -> tuple[Entry, ...]:
-    return _entries(snapshot, None, _changes(snapshot, dict.fromkeys(_SHOWN)))
+def latest(snapshot: Snapshot, most: int | None) -> tuple[Entry, ...]:
+    """So many of the last entries or, given None, all."""
+    if most is None or most >= snapshot.entry:
+        return _entries(snapshot, None, _changes(snapshot, dict.fromkeys(_SHOWN)))
+    numbers = range(snapshot.entry - most + 1, snapshot.entry + 1)
+    scope = {table: snapshot.versions(table, ["id"], entry=numbers)["id"] for table in _SHOWN}
+    return _entries(snapshot, numbers, _changes(snapshot, scope))
 
 
-def one_entry(snapshot: Snapshot, number: int) -> Entry:
-    then = snapshot.at(number)
-    scope = {table: then.versions(table, ["id"], entry=[number])["id"] for table in _SHOWN}
-    return _entries(then, [number], _changes(then, scope))[0]
-
-
-def of_result(snapshot: Snapshot, number: int) -> History:
+def of_result(snapshot: Snapshot, number: int, most: int | None) -> History:
     studies = snapshot.versions("results", ["study_id"], id=[number])["study_id"]
     if not studies:
         raise NotFoundError(f"There is no result {number}. evidence list shows their numbers.")
-    return _history(snapshot, f"result {number}", {"studies": studies, "results": [number]})
+    return _history(snapshot, f"result {number}", {"studies": studies, "results": [number]}, most)
 
 
-def of_named(snapshot: Snapshot, table: str, name: str) -> History:
+def of_named(snapshot: Snapshot, table: str, name: str, most: int | None) -> History:
     """The history of an effect or a study, with all that was ever a part of it."""
     named = lookup.find_ever(snapshot, table, name)
     having = {f"{NOUNS[table]}_id": [named["id"]]}
@@ -85,12 +84,13 @@ def of_named(snapshot: Snapshot, table: str, name: str) -> History:
         found = snapshot.versions(part, ["id", "study_id"], **having)
         scope[part] = found["id"]
         scope["studies"] += found["study_id"] if table == "effects" else []
-    return _history(snapshot, named["name"], scope)
+    return _history(snapshot, named["name"], scope, most)
 
 
-def _history(snapshot: Snapshot, subject: str, scope: Scope) -> History:
+def _history(snapshot: Snapshot, subject: str, scope: Scope, most: int | None) -> History:
     changes = _changes(snapshot, scope)
-    return History(subject, _entries(snapshot, changes.keys(), changes))
+    numbers = sorted(changes)[-(most or 0) :]
+    return History(subject, _entries(snapshot, numbers, changes), len(changes) - len(numbers))
 
 
 def _changes(snapshot: Snapshot, scope: Scope) -> Changes:

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from evidence.errors import InputError
 from evidence.ledger import lookup
 from evidence.ledger.base import AsOf, LedgerBase
+from evidence.records import values
 from evidence.records.base import Record, Rows
+from evidence.records.fields import checked
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,10 +53,14 @@ class Entry(Record):
 
 @dataclass(frozen=True, repr=False)
 class History(Record):
-    """The entries that bear on `subject`, or all of them, oldest first."""
+    """The entries that bear on `subject`, or all of them, oldest first.
+
+    `earlier` counts those that a limit left out.
+    """
 
     subject: str | None
     entries: tuple[Entry, ...]
+    earlier: int
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each change, with its entry's number, time, author, action and reason."""
@@ -77,21 +83,27 @@ class Tracing(LedgerBase):
         study: str | None = None,
         result: int | str | None = None,
         entry: int | str | None = None,
+        limit: int | str | None = None,
         as_of: AsOf = None,
     ) -> History:
-        """The history of the whole ledger, or of one effect, study, result or entry."""
+        """The history of the whole ledger, or of one effect, study, result or entry.
+
+        `limit` keeps only so many of the latest entries.
+        """
         from evidence.ledger import differences
 
         if sum(each is not None for each in (effect, study, result, entry)) > 1:
             raise InputError("Give only one of an effect, `study`, `result` and `entry`.")
+        most = None if limit is None else checked("limit", values.size, limit)
         with self._reading(as_of) as snapshot:
             if entry is not None:
                 number = lookup.find_entry(snapshot, entry)["id"]
-                return History(f"entry {number}", (differences.one_entry(snapshot, number),))
+                return History(f"entry {number}", differences.latest(snapshot.at(number), 1), 0)
             if result is not None:
-                return differences.of_result(snapshot, lookup.whole_number("result", result))
+                return differences.of_result(snapshot, lookup.whole_number("result", result), most)
             if effect is not None:
-                return differences.of_named(snapshot, "effects", effect)
+                return differences.of_named(snapshot, "effects", effect, most)
             if study is not None:
-                return differences.of_named(snapshot, "studies", study)
-            return History(None, differences.all_entries(snapshot))
+                return differences.of_named(snapshot, "studies", study, most)
+            entries = differences.latest(snapshot, most)
+            return History(None, entries, snapshot.entry - len(entries))

@@ -27,7 +27,7 @@ def conclude(change: Change, remarks: Iterable[str]) -> Revised:
             f"Nothing was changed, because it would leave this fault:\n{faults}\n"
             "Amend or retract one of the two first."
         )
-    entry = differences.one_entry(after, change.entry)
+    [entry] = differences.latest(after, 1)
     return Revised(entry, tuple(remarks), _moved(change.before, after))
 
 

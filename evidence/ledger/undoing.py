@@ -6,15 +6,13 @@ from dataclasses import dataclass
 
 from evidence.errors import InputError
 from evidence.ledger import lookup, revising
-from evidence.ledger.lookup import NOUNS, Row, rows_of
+from evidence.ledger.lookup import NOUNS, Row, rows_of, some
 from evidence.records import values
 from evidence.records.fields import checked
-from evidence.records.notation import counted, listed
+from evidence.records.notation import counted
 from evidence.store.change import Change
 from evidence.store.schema import UNDONE
 from evidence.store.snapshot import Snapshot
-
-_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ def _undo_results(change: Change, number: int, changed: str | None, remarks: lis
         if not (each.earlier and lookup.same_version(each.now, each.earlier))
     ]
     if later := [each.now for each in results if each.changed_since]:
-        which = _some([f"{row['id']} (entry {row['entry']})" for row in later])
+        which = some([f"{row['id']} (entry {row['entry']})" for row in later])
         if changed is None:
             raise InputError(
                 f"{counted(len(later), 'result')} of this import changed afterwards: {which}. "
@@ -111,9 +109,4 @@ def _undo_named(
     change.append_rows(table, rows)
     if kept and table != "samples":
         count = counted(len(kept), NOUNS[table], table)
-        remarks.append(f"Kept {count} on which later work rests: {_some(kept)}.")
-
-
-def _some(words: list[str]) -> str:
-    more = len(words) - _MOST_NAMED
-    return listed(words[:_MOST_NAMED] + [f"{more:,} more"] * (more > 0))
+        remarks.append(f"Kept {count} on which later work rests: {some(kept)}.")

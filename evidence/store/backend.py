@@ -9,6 +9,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from evidence.errors import LedgerError
+from evidence.store import integrity
 
 # Writers queue for as long as the largest import could hold the lock.
 LOCK_WAIT_SECONDS = 600
@@ -30,7 +31,7 @@ class Backend(ABC):
             with self._engine.connect() as connection:
                 self._begin(connection, purpose)
                 yield connection
-                if purpose == "migrate" and (faults := self.dangling(connection)):
+                if purpose == "migrate" and (faults := integrity.dangling(connection)):
                     raise LedgerError(f"{self.name} was left as it was. {faults[0]}")
                 connection.exec_driver_sql("COMMIT")
             return
@@ -45,18 +46,6 @@ class Backend(ABC):
 
     def make_room(self) -> None:  # noqa: B027 (a server's database is made by its administrator)
         """Make the empty database, if that is ours to do."""
-
-    def damage(self, connection: sa.Connection) -> list[str]:
-        """What the database's own full check finds."""
-        return []
-
-    def dangling(self, connection: sa.Connection) -> list[str]:
-        """Rows whose entry is missing, where the database would let that happen."""
-        return []
-
-    @abstractmethod
-    def missing_guards(self, connection: sa.Connection) -> set[str]:
-        """The names of the triggers that should refuse changes to history, and do not."""
 
     @abstractmethod
     def _begin(self, connection: sa.Connection, purpose: Purpose) -> None: ...

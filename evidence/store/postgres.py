@@ -7,7 +7,6 @@ import sqlalchemy as sa
 
 from evidence.errors import LedgerError
 from evidence.store.backend import LOCK_WAIT_SECONDS, Backend, Purpose
-from evidence.store.schema import GUARDS
 
 # The advisory lock that writers queue for: "evidence" in ASCII.
 _WRITERS_LOCK = 0x65766964656E6365
@@ -51,12 +50,6 @@ class PostgresServer(Backend):
             )
         except sa.exc.ArgumentError:
             raise LedgerError(_UNREADABLE) from None
-
-    def missing_guards(self, connection: sa.Connection) -> set[str]:
-        query = (
-            "SELECT tgname FROM pg_trigger WHERE tgenabled <> 'D' AND pg_table_is_visible(tgrelid)"
-        )
-        return GUARDS - set(connection.exec_driver_sql(query).scalars())
 
     def _begin(self, connection: sa.Connection, purpose: Purpose) -> None:
         # A writer must see what was committed while it queued, so it cannot take a snapshot.

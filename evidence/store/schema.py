@@ -154,7 +154,3 @@ CONTENTS = [name for name in TABLES if name != "entries"]
 # Each comes after those that it refers to.
 VERSIONED = ("effects", "studies", "samples", "registrations", "results")
 REFERENCES = {"effect_id": "effects", "study_id": "studies", "sample_id": "samples"}
-# The triggers by which the database itself refuses to change history.
-GUARDS = {f"no_{verb}_{table}" for verb in ("update", "delete") for table in TABLES} | {
-    f"no_insert_{table}" for table in CONTENTS
-}

@@ -25,7 +25,8 @@ def _history(history: History) -> list[Block]:
         return [Heading(title, 1), Paragraph("There are no entries.")]
     in_full = history.subject == f"entry {history.entries[0].entry}"
     entries = [block for entry in history.entries for block in entry_blocks(entry, in_full=in_full)]
-    return [Heading(title, 1), *entries]
+    earlier = f"Not shown: {counted(history.earlier, 'earlier entry', 'earlier entries')}."
+    return [Heading(title, 1), *parts.notes(earlier if history.earlier else None), *entries]
 
 
 @view.register
