@@ -7,10 +7,10 @@ from functools import partial
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from evidence.errors import EvidenceError
+from evidence.errors import EvidenceError, NotFoundError
 from evidence.records.base import Record
 from evidence.records.fields import Group, fields_of
-from evidence.report.blocks import Block, Link
+from evidence.report.blocks import Block, Link, Paragraph
 from evidence.report.views import view
 from evidence.web.fields import as_mapping, typed, typed_pairs
 from evidence.web.rendering import address
@@ -57,7 +57,7 @@ def log() -> ResponseReturnValue:
         return page()
     preview = None
     try:
-        preview = view(reader().calc(**numbers.given(entered)))
+        preview = [*view(reader().calc(**numbers.given(entered))), *_if_new(entered.get("effect"))]
         if entered.get("save") != numbers.fingerprint(entered):
             return page(preview=preview)
         described = {name: entered.get(name) for name in DESCRIBING if name != "effect"}
@@ -77,3 +77,13 @@ def log() -> ResponseReturnValue:
         Link("See this result", address("result", logged.id)),
         Link("Log another study", again),
     )
+
+
+def _if_new(effect: str | None) -> list[Block]:
+    """A misspelt effect is best noticed before it is saved."""
+    try:
+        if effect:
+            reader().effect(effect)
+    except NotFoundError as error:
+        return [Paragraph(f"{error} Saving adds it as a new one.", "lead")]
+    return []

@@ -109,8 +109,8 @@ def effect_names() -> list[str]:
 
 
 def typed() -> dict[str, str]:
-    """What the form sent. Browsers send every line break as CR LF."""
-    return {name: value.replace("\r\n", "\n").strip() for name, value in request.form.items()}
+    """What the form sent."""
+    return {name: _tidy(value) for name, value in request.form.items()}
 
 
 def as_typed(held: Mapping[str, object]) -> dict[str, str]:
@@ -119,7 +119,7 @@ def as_typed(held: Mapping[str, object]) -> dict[str, str]:
     def written(value: object) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
-        return "" if value is None else values.text(value).replace("\r\n", "\n")
+        return "" if value is None else _tidy(values.text(value))
 
     return {name: written(value) for name, value in held.items()}
 
@@ -127,8 +127,13 @@ def as_typed(held: Mapping[str, object]) -> dict[str, str]:
 def typed_pairs(name: str) -> list[tuple[str, str]]:
     """The rows of a list of names and values that are not wholly blank."""
     names, cells = request.values.getlist(name), request.values.getlist(f"{name}_value")
-    rows = [(key.strip(), cell.strip()) for key, cell in zip(names, cells, strict=False)]
+    rows = [(_tidy(key), _tidy(cell)) for key, cell in zip(names, cells, strict=False)]
     return [row for row in rows if any(row)]
+
+
+def _tidy(text: str) -> str:
+    """Browsers send every line break as CR LF, which must not pass for a change."""
+    return re.sub(r"\r\n?", "\n", text).strip()
 
 
 def as_mapping(name: str, rows: Sequence[tuple[str, str]]) -> dict[str, str]:

@@ -20,10 +20,12 @@ from evidence.web.site import as_of, reader
 
 overview = Blueprint("overview", __name__)
 
-# What each column is sorted by. The name is the order that effects come in.
+# What each column is sorted by. Estimates compare only within a scale.
 _KEYS: dict[str, Callable[[Report], Any]] = {
     "k": lambda report: report.samples,
-    "Pooled estimate": lambda report: report.pooled and report.pooled.estimate,
+    "Pooled estimate": lambda report: (
+        report.pooled and (report.pooled.metric, report.pooled.estimate)
+    ),
     "Product": lambda report: report.log_lr,
     "Bayes factor": lambda report: report.log_bf,
     "Reading": lambda report: report.reading,

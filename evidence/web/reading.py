@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template, request, url_for
 
 from evidence.errors import InputError, NotFoundError
+from evidence.ledger.api import Ledger
+from evidence.ledger.base import Provenance
 from evidence.ledger.browsing import Study
 from evidence.ledger.history import Entry, History
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
@@ -15,7 +18,7 @@ from evidence.report import figures, parts
 from evidence.report.blocks import Block, Heading, Link
 from evidence.report.views import contents, cumulative, view
 from evidence.report.views.history import entry_blocks
-from evidence.web.rendering import TABLE_ROWS, Page, address, linked
+from evidence.web.rendering import TABLE_ROWS, Page, linked
 from evidence.web.site import as_of, reader
 
 reading = Blueprint("reading", __name__)
@@ -33,7 +36,7 @@ def effect() -> str:
     same: dict[str, Any] = {"correction": report.correction, "as_of": report.provenance.entry}
     listing = reader().list(name, **same)
     steps = report.steps.columns()["study"] if report.steps else []
-    left_out = report.left_out
+    left_out, held = report.left_out, listing.results.columns()
     return render_template(
         "effect.html",
         report=report,
@@ -48,14 +51,10 @@ def effect() -> str:
             study=[each.study for each in left_out],
         ),
         replication=_replication(name, same),
-        results=linked(view(listing), **_targets(listing.results.columns())),
+        results=linked(view(listing), result=held["id"], study=held["study"]) if held["id"] else [],
         history=_history(reader().history(name, as_of=same["as_of"])),
         provenance=parts.provenance(report.provenance),
     )
-
-
-def _targets(results: dict[str, list[Any]]) -> dict[str, Sequence[Any]]:
-    return {"result": results["id"], "study": results["study"]}
 
 
 def _replication(effect: str, same: dict[str, Any]) -> list[Block]:
@@ -92,9 +91,15 @@ def result(number: int) -> str:
 def history() -> str:
     last = reader().provenance(as_of=as_of()).entry
     page = Page("history", _ENTRIES_A_PAGE, last)
-    numbers = range(last, 0, -1)[page.part]
-    entries = [reader().history(entry=number).entries[0] for number in numbers]
-    return render_template("history.html", history=(_entries(entries), page))
+    made = (reader().provenance(as_of=number) for number in range(last, 0, -1)[page.part])
+    blocks = [block for each in made for block in _whole_entry_in_brief(reader(), each)]
+    return render_template("history.html", history=(blocks, page))
+
+
+@lru_cache(maxsize=200)
+def _whole_entry_in_brief(ledger: Ledger, made: Provenance) -> list[Block]:
+    """An entry never changes, and a large import takes seconds to sum up."""
+    return _in_brief(ledger.history(entry=made.entry).entries[0])
 
 
 @reading.get("/entry/<int:number>")
@@ -108,18 +113,15 @@ def entry(number: int) -> str:
 def _history(history: History) -> tuple[list[Block], Page]:
     """A page of entries, the newest first."""
     page = Page("history", _ENTRIES_A_PAGE, len(history.entries))
-    return _entries(history.entries[::-1][page.part]), page
+    return [block for each in history.entries[::-1][page.part] for block in _in_brief(each)], page
 
 
-def _entries(entries: Sequence[Entry]) -> list[Block]:
-    blocks: list[Block] = []
-    for each in entries:
-        link = address("entry", each.entry)
-        for block in entry_blocks(each, in_full=False, link=link):
-            blocks.append(
-                Heading(Link(block.text, link), 3) if isinstance(block, Heading) else block
-            )
-    return blocks
+def _in_brief(entry: Entry) -> list[Block]:
+    link = url_for("reading.entry", number=entry.entry)
+    return [
+        Heading(Link(block.text, link), 3) if isinstance(block, Heading) else block
+        for block in entry_blocks(entry, in_full=False, link=link)
+    ]
 
 
 def named_study(name: str, as_of: int | str | None = None) -> Study:

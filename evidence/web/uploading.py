@@ -10,7 +10,7 @@ from evidence.files.results.names import FIELD_NAMES, ROLES
 from evidence.files.sources import MAX_BYTES, Upload
 from evidence.ledger.importing import Import, grouped
 from evidence.records import values
-from evidence.records.fields import checked
+from evidence.records.fields import FIELDS, checked
 from evidence.report.blocks import Block, Link
 from evidence.report.views import view
 from evidence.web import plans
@@ -64,7 +64,7 @@ def preview(key: str) -> ResponseReturnValue:
         onward.insert(0, Link("See the effect's report", address("effect", report.effects[0])))
     if report.entry:
         onward.append(Link("See the entry, or undo it", address("entry", report.entry)))
-    return finished("Imported", report, *onward)
+    return finished("Imported", replace(report, entry=None), *onward)  # Its link does the undoing.
 
 
 def _chooser(refusal: object) -> str:
@@ -102,6 +102,7 @@ def _preview(file: Upload, plan: Plan, refusal: EvidenceError | None = None) -> 
         plans=plans,
         typed={**typed(), **plan.typed},
         roles=ROLES,
+        meanings=FIELDS,
         field_names=[name for name in FIELD_NAMES if name != "effect"],
         refusal=refusal or plan.clash,
         **shown,

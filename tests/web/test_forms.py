@@ -66,6 +66,13 @@ def test_another_forms_numbers_are_kept_but_not_saved(newcomer, ledger):
     assert ledger.show(1).input == {"r": 0.3, "n": 50}
 
 
+def test_a_misspelt_effect_is_noticed_before_saving(visitor):
+    visitor.open("/log")
+    assert (
+        'Did you mean "typeface"' in visitor.press("Show the ratio", effect="typfase", **MEANS).text
+    )
+
+
 def test_a_clash_links_to_the_result_that_is_there(newcomer, ledger):
     ledger.log("e", study="s", **MEANS)
     newcomer.open("/log")
@@ -114,8 +121,9 @@ def test_an_untouched_form_changes_nothing(visitor, sample):
     sample.log(
         "t", study="s", means="1, 2.123456789012345, 4", sds="1, 1, 1", ns=9, contrast="-1, 0, 1"
     )
+    sample.log("u", study="u", lr=3, notes="a\r\nb\rc", moderators={"task": "a\r\nb", "x": 1e-7})
     before = sample.provenance()
-    for number in (1, 13, 40, 98, 99):
+    for number in (1, 13, 40, 98, 99, 100):
         visitor.open(f"/result/{number}/amend")
         assert "Nothing has changed" in visitor.press("Save the amendment", reason="none").text
     assert sample.provenance() == before

@@ -1,4 +1,4 @@
-from tests.paths import SAMPLE
+from tests.paths import SAMPLE, real
 
 ODD = b"who,a,b,c,d,e,f\nExp 1,20,12,4,22,9,5\nExp 2,30,11,4,31,10,3\n"
 ODD_ROLES = ["study", "n1", "mean1", "sd1", "n2", "mean2", "sd2"]
@@ -18,7 +18,7 @@ def test_an_upload_gives_what_the_command_gives(newcomer, ledger, run):
     file = SAMPLE / "brain-image.csv"
     assert "12 results added" in upload(newcomer, file.read_bytes(), effect="brain-image").text
     assert not ledger.claims()
-    assert "Imported studies.csv as entry 1" in newcomer.press("Import", author="Second coder").text
+    assert "12 results added" in newcomer.press("Import", author="Second coder").text
     run("import --db other.db --effect brain-image", file)
     assert (
         ledger.report("brain-image").log_lr
@@ -103,3 +103,10 @@ def test_what_cannot_be_read_says_so(newcomer):
     assert "Save it as" in upload(newcomer, b"\0\1\2\3" * 50).text
     assert "Choose a file" in upload(newcomer, b"", name="").text
     assert "Choose it again" in newcomer.open("/upload/forgotten").text
+
+
+def test_a_workbook_with_a_sheet_for_each_effect(newcomer, ledger):
+    upload(newcomer, real("many-labs-1.xlsx").read_bytes(), name="labs.xlsx", effect="")
+    newcomer.press("Read it that way")
+    newcomer.press("Import")
+    assert ledger.report("Sunk Costs").samples == 36
