@@ -173,10 +173,11 @@ def scaling(bench):
 
 
 def api_and_pages(bench):
-    from evidence.web.site import create_app
+    from evidence.web.app import create_app
+    from evidence.web.settings import Settings
 
     ledgers = [Ledger(bench.ledger(effects, 10)) for effects in (10, 10_000)]
-    clients = {ledger: create_app(ledger).test_client() for ledger in ledgers}
+    clients = {each: create_app(Settings(db=each.location)).test_client() for each in ledgers}
 
     def page(address):
         def get(ledger):
