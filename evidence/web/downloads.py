@@ -1,6 +1,7 @@
 """Figures, and files to take away."""
 
 import io
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, Response, render_template, request, send_file, url_for
@@ -9,6 +10,9 @@ from evidence.errors import NotFoundError
 from evidence.records.fields import DEFAULT_CORRECTION
 from evidence.report import figures
 from evidence.report.documents.compose import html_file
+from evidence.report.figures.forests import overview_chart
+from evidence.report.figures.sheet import house_style
+from evidence.report.saving import file_name
 from evidence.web.overview import page_of_effects
 from evidence.web.site import as_of, reader
 
@@ -48,8 +52,18 @@ def _drawn(name: str) -> figures.Sheet:
     if name not in figures.TITLES:
         raise NotFoundError(f'There is no figure "{name}".')
     if name == "overview":
-        return figures.overview(page_of_effects()[0])
+        return _overview()
     return figures.draw(reader(), name, result=request.args.get("result"), **_asked())
+
+
+@house_style()
+def _overview() -> figures.Sheet:
+    lab, page = page_of_effects()
+    if not lab.effects:
+        raise NotFoundError("There are no effects to draw.")
+    chart = overview_chart(lab)
+    is_part = page.last > 1 or request.args.get("search")
+    return (replace(chart, title="Some of the lab's effects") if is_part else chart).figure()
 
 
 @downloads.get("/results.<any(csv, xlsx):format>")
@@ -64,7 +78,7 @@ def document() -> Response:
 
 @downloads.get("/template.xlsx")
 def template() -> Response:
-    return _file(reader().template().content, "evidence-template", "xlsx")
+    return _file(reader().template().content, "template", "xlsx")
 
 
 def _asked() -> dict[str, Any]:
@@ -73,8 +87,7 @@ def _asked() -> dict[str, Any]:
 
 
 def _file(content: bytes, kind: str, format: str, *, attached: bool = True) -> Response:
-    effect = "".join(c if c.isalnum() else "-" for c in request.args.get("effect", "")[:60])
-    name = f"{effect}-{kind}.{format}".lstrip("-")
+    name = f"{file_name(request.args.get('effect', ''))}-{kind}.{format}"
     response = send_file(io.BytesIO(content), download_name=name, as_attachment=attached)
     response.headers["Cache-Control"] = "private, no-cache"
     if format in ("svg", "html"):

@@ -73,6 +73,14 @@ def test_the_overview_is_searched_sorted_and_paged(newcomer, ledger):
     assert "No effect has those words" in newcomer.open("/?search=%25").text
 
 
+def test_a_figure_of_some_effects_does_not_claim_to_show_all(visitor):
+    some, every = (
+        visitor.client.get(visitor.open(a).images[0]).text for a in ("/?search=red", "/")
+    )
+    assert ("typeface" in some, "All effects" in some) == (False, False)
+    assert "typeface" in every
+
+
 def test_a_sorted_overview_follows_the_ledger(visitor, sample):
     assert visitor.open("/?sort=-Product").column(0)[0] != "typeface"
     sample.log("typeface", study="huge", lr="1e1000")
