@@ -51,7 +51,7 @@ Prior = Annotated[str | None, option("prior", "SIZE", "The prior size in raw uni
 PriorD = Annotated[str | None, option("prior_d", "D", "The prior size as a d.")]
 Against = Annotated[str | None, option("against", "STUDY", "The study that gives the prior size.")]
 EffectName = Annotated[str, argument("EFFECT", "The effect's name.")]
-AnyEffect = Annotated[str | None, argument("[EFFECT]", "An effect's name.")]
+AnyEffect = Annotated[str | None, argument("EFFECT", "An effect's name.")]
 
 # A --db given before the command's name.
 chosen_ledger: ContextVar[str | None] = ContextVar("chosen_ledger", default=None)
