@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from evidence.errors import InputError
 from evidence.ledger import priors
 from evidence.ledger.base import AsOf, Provenance
 from evidence.ledger.holdings import read_effects, read_holdings
@@ -14,6 +15,7 @@ from evidence.records.base import Record
 from evidence.records.fields import DEFAULT_CORRECTION, parse_correction
 from evidence.stats.arrays import Bools, Floats
 
+Size = float | str | None
 # More samples than this have only their joint curve.
 MOST_CURVES = 40
 _POINTS, _REACH, _CELLS = 121, 4.0, 200_000
@@ -38,6 +40,7 @@ class Curves(Record):
     effect: str
     metric: str | None
     prior: Prior | None
+    prior_is_smallest: bool
     log_lr_prior_vs_null: float | None
     joint: Curve | None
     originals: Curve | None
@@ -50,8 +53,8 @@ class Profiling(Replicating):
         self,
         effect: str,
         *,
-        prior: float | str | None = None,
-        prior_d: float | str | None = None,
+        prior: Size = None,
+        prior_d: Size = None,
         against: str | None = None,
         correction: str = DEFAULT_CORRECTION,
         where: Where = None,
@@ -65,16 +68,20 @@ class Profiling(Replicating):
             provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
         samples, basis = count_samples(holdings), None
         tested = ~np.isnan(samples.y)
-        asked = [prior, prior_d, against] != [None] * 3
-        has_original = (samples.any(holdings["role"] == "original") & tested).any()
-        if not (asked or has_original) and tested.any():
-            [prior_d] = effects["smallest_d"] if np.isfinite(samples.unit[0]) else [None]
-            [prior] = effects["smallest"] if samples.scaled.metric[0] == "raw" else [None]
-            prior_d = None if prior else prior_d
-        if asked or has_original or prior or prior_d:
-            samples, tested, basis, _ = self._tested(
-                effect, prior, prior_d, against, correction, where, provenance.entry
-            )
+        asked: tuple[Size, Size, str | None] = (prior, prior_d, against)
+        [raw], [standardised] = effects["smallest"], effects["smallest_d"]
+        smallest = [(raw, None, None)] * bool(raw) + [(None, standardised, None)] * bool(
+            standardised
+        )
+        for choice in (asked, *smallest):
+            try:
+                samples, tested, basis, _ = self._tested(
+                    effect, *choice, correction, where, provenance.entry
+                )
+                break
+            except InputError:  # there is no such size on the results' scale
+                if asked != (None, None, None):
+                    raise
         tested &= ~samples.any(samples.holdings["role"] == "original")
         rows = np.flatnonzero(tested) if 1 < tested.sum() <= MOST_CURVES else ()
         at_prior = None
@@ -85,6 +92,7 @@ class Profiling(Replicating):
             effect=effects["name"][0],
             metric=samples.scaled.metric[0],
             prior=basis,
+            prior_is_smallest=basis is not None and choice is not asked,
             log_lr_prior_vs_null=at_prior,
             joint=_curve(samples, tested),
             originals=_curve(samples, ~tested & ~np.isnan(samples.y)),

@@ -21,7 +21,7 @@ from evidence.report.blocks import (
 _GAP = "  "
 _NARROWEST = 4
 # Control characters would let a user's text drive the terminal.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 # A ratio or an interval is not broken across lines.
 _TIGHT = re.compile(r"(?<=\d) : (?=1\b)|(?<=\d), (?=-?\d[\d.e+-]*\])| = (?=[-\d])")
 _NO_BREAK = "\0"

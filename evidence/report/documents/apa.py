@@ -88,7 +88,7 @@ def _methods(
         listed(list(made.where)),
     )
     yield from _ratio_methods(report, _counting(report, results, "product"))
-    if any("primary" in item.reason for item in report.left_out):
+    if any(item.reason.endswith("is primary") for item in report.left_out):
         yield say("Where one of a sample's results was designated primary, only that one was used.")
     if report.results > report.samples:
         yield say(
@@ -146,9 +146,13 @@ def _pooling_methods(
     report: Report, pooled: PooledEstimate, results: list[Listed]
 ) -> Iterator[Spans]:
     yield say(f"Effect sizes were expressed as {_SIZES[pooled.metric]}.")
+    if any(result.form == "counts" for result in results):
+        yield say("Any table of counts with an empty cell had 0.5 added to each cell.")
+    if any(r.form == "estimate" and r.n is None and r.metric in ("g", "dz") for r in results):
+        yield say("Sizes reported without a sample size were used as reported.")
     metrics = {result.metric for result in results} - {pooled.metric}
     if converted := [how for metric, how in _CONVERSIONS.items() if metric in metrics]:
-        yield say(f"To this scale were converted {listed(converted)}.")
+        yield say(f"Results given as {listed(converted)} were converted to this scale.")
     if pooled.samples > 1:
         yield say(
             "They were pooled in a random-effects model fitted by restricted maximum likelihood "
@@ -204,7 +208,7 @@ def _conclusion(reading: str, log_bf: float) -> str:
 
 def _pooled_results(report: Report, pooled: PooledEstimate) -> Iterator[Spans]:
     metric, k = pooled.metric, pooled.samples
-    basis = f" from the {counted(k, 'sample')} with an effect size" * (k < report.samples)
+    basis = f" from the {counted(k, 'sample')} that could be pooled" * (k < report.samples)
     yield say(
         f"The {'pooled ' * (k > 1)}estimate{basis} was "
         f"{estimate(metric, pooled.estimate, *pooled.ci)}."

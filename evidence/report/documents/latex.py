@@ -61,10 +61,12 @@ _ESCAPES = str.maketrans(
         # After a line's end or an \item, these would be read as its options.
         **{letter: f"{{{letter}}}" for letter in "[]*"},
         **{letter: f"\\text{name}{{}}" for letter, name in _NAMED.items()},
-        **{letter: f"$\\{name}$" for letter, name in (_GREEK | _SYMBOLS).items()},
+        **{letter: f"$\\{name}$" for letter, name in _SYMBOLS.items()},
         "−": "$-$",
     }
 )
+# A Greek letter on its own is a symbol; among others it is part of a name.
+_SYMBOL = re.compile(f"(?<![\u0370-\u03ff])[{''.join(_GREEK)}](?![\u0370-\u03ff])")
 _LIGATURE = re.compile(r"([-',])(?=\1)")
 _MINUS = re.compile(r"(?<![^\s\[(])-(?=\.?\d)")
 _RAISED = re.compile(f"[{SUPERSCRIPTS}]+")
@@ -80,7 +82,8 @@ def document(blocks: Iterable[Block]) -> str:
     # pdfLaTeX would stop at a letter that it does not know, so there it prints the letter's code.
     codes = "".join(
         f"  \\ifcsname u8:\\detokenize{{{letter}}}\\endcsname\\else"
-        f"\\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{{[U+{ord(letter):04X}]}}}}\\fi\n"
+        f"\\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{{[U+{ord(letter):04X}]}}\\allowbreak}}"
+        "\\fi\n"
         for letter in sorted(set(body))
         if not letter.isascii()
     )
@@ -101,7 +104,8 @@ def _block(block: Block) -> str:
         case Prose(spans, hanging):
             return r"\hangindent=2em " * hanging + "".join(map(_span, spans))
         case Code(text):
-            lines = (_escaped(printable(line)) for line in text.splitlines())
+            typed = (_escaped(printable(line)) for line in text.splitlines())
+            lines = (line.replace("'", r"\textquotesingle{}") for line in typed)
             return "{\\ttfamily\\small " + "\\par\n".join(lines) + "\\par}"
         case Bullets(items):
             return _list("itemize", [f"\\item {_text(item)}" for item in items])
@@ -166,6 +170,7 @@ def _text(text: str) -> str:
     # A null, which `printable` leaves none of, marks where a very long word may break.
     text = _LONG_WORD.sub(lambda word: re.sub(r"(.{8})", "\\1\0", word[0]), printable(text))
     text = _escaped(_MINUS.sub("−", text)).replace("\0", r"\allowbreak{}")
+    text = _SYMBOL.sub(lambda letter: f"$\\{_GREEK[letter[0]]}$", text)
     return _RAISED.sub(lambda run: f"\\textsuperscript{{{run[0].translate(_LOWERED)}}}", text)
 
 

@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
+from evidence.records.notation import MISSING
 from evidence.report.figures import lettering
 from evidence.report.figures.scales import Limits, Scale, round_ticks
 from evidence.report.figures.sheet import (
@@ -49,6 +51,7 @@ class Row:
     interval: tuple[float, float, float] | None  # the estimate and its two ends
     mark: str = "square"
     weight: float = 0.35
+    always_named: bool = False
 
     @property
     def is_summary(self) -> bool:
@@ -109,19 +112,22 @@ class Chart:
         return sum(not r.is_summary for s in self.sections for r in s.rows) > MOST_NAMED
 
     def _is_written(self, row: Row) -> bool:
-        return row.is_summary or not self._dense
+        return row.is_summary or row.always_named or not self._dense
 
     @cached_property
     def _widths(self) -> tuple[float, float, list[float]]:
-        """Of the names, the plot and each column of cells."""
+        """Of the names, the plot and each column of cells with its gap; 0 for a blank column."""
         texts = [(s.headers, True) for s in self.sections] + [
             ((row.name, *row.cells), row.mark == "diamond")
             for section in self.sections
             for row in filter(self._is_written, section.rows)
         ]
         each = [[lettering.width(text, _SIZE, bold) for text in line] for line, bold in texts]
-        names, *cells = np.max(each, axis=0).tolist()
-        room = WIDTH - 2 * MARGIN - sum(cells) - _GAP * (len(cells) + 1)
+        names, *widest = np.max(each, axis=0).tolist()
+        columns = list(zip(*(line for line, _ in texts[len(self.sections) :]), strict=True))[1:]
+        filled = [not set(column) <= {"", MISSING} for column in columns] or [False] * len(widest)
+        cells = [(width + _GAP) * used for width, used in zip(widest, filled, strict=True)]
+        room = WIDTH - 2 * MARGIN - sum(cells) - _GAP
         names = min(names + 1, max(0.52 * room, 60), max(room - _NARROWEST_PLOT, 60))
         return names, max(room - names, 20), cells
 
@@ -144,7 +150,7 @@ class Chart:
             _HEADER + each.sum() + (_AXIS if section.scale else 6)
             for section, each in zip(sections, heights, strict=True)
         ]
-        note = f" With more than {MOST_NAMED} rows, they are numbered and not named." * self._dense
+        note = f" With more than {MOST_NAMED} rows, each is only a line and a dot." * self._dense
         sheet = Sheet(self.title, subtitle, self.caption + note, sum(spans) + _KEY * bool(self.key))
         top = sheet.top
         for section, each, span in zip(sections, heights, spans, strict=True):
@@ -163,17 +169,14 @@ class Chart:
 
     def _write(self, sheet: Sheet, section: Section, edges: np.ndarray) -> None:
         cells = self._widths[2]
-        rights = [
-            WIDTH - MARGIN - sum(cells[at + 1 :]) - _GAP * (len(cells) - at - 1)
-            for at in range(len(cells))
-        ]
+        rights = [WIDTH - MARGIN - sum(cells[at + 1 :]) for at in range(len(cells))]
 
         def write(y: float, lines: Sequence[str], texts: Sequence[str], bold: bool) -> None:
             for at, line in enumerate(lines):
                 offset = _LEADING * (at - (len(lines) - 1) / 2)
                 sheet.write(MARGIN, y + offset, line, size=_SIZE, bold=bold)
-            for x, text in zip(rights, texts, strict=True):
-                if text:
+            for x, width, text in zip(rights, cells, texts, strict=True):
+                if text and width:
                     sheet.write(x, y, text, "right", size=_SIZE, bold=bold)
 
         across = [MARGIN, WIDTH - MARGIN]
@@ -188,11 +191,13 @@ class Chart:
             elif at % 2 and not row.is_summary and not self._dense:
                 sheet.box(MARGIN, top, WIDTH - 2 * MARGIN, bottom - top, WASH)
         if self._dense:
-            count = sum(not row.is_summary for row in section.rows)
-            most = max(1, int((edges[count] - edges[0]) / 30))
-            for number, text in round_ticks((1, count), most, whole=True):
-                y = min(max(edges[int(number)], edges[0] + 5), edges[count] - 5)
-                sheet.write(MARGIN + self._widths[0], y, text, "right", size=SMALL, color=MUTED)
+            self._number(sheet, edges[:-1][[not self._is_written(row) for row in section.rows]])
+
+    def _number(self, sheet: Sheet, tops: np.ndarray) -> None:
+        most = max(1, int((tops[-1] - tops[0]) / 30))
+        for number, text in round_ticks((1, len(tops)), most, whole=True):
+            y = min(max(tops[int(number) - 1], tops[0] + 5), max(tops[-1] - 5, tops[0] + 5))
+            sheet.write(MARGIN + self._widths[0], y, text, "right", size=SMALL, color=MUTED)
 
 
 def _plot(axes: Axes, section: Section, middles: np.ndarray, dense: bool) -> None:
@@ -214,10 +219,13 @@ def _plot(axes: Axes, section: Section, middles: np.ndarray, dense: bool) -> Non
             continue
         style = MARKS.get(mark, {"mec": BLUE})
         color = style["mec"]
+        # Thousands of hairlines are drawn as pixels, which keeps the file small.
         thin = dense and mark != "bar"
         ends = np.clip([low, high], left, right)
         thickness = 2.4 if mark == "bar" else 0.3 if thin else 0.8
-        axes.hlines(y, *ends, color=RULE if thin else color, lw=thickness)
+        lines = np.stack([ends.T, np.transpose([y, y])], axis=-1)
+        drawn_as: Style = {"color": RULE if thin else color, "lw": thickness, "rasterized": thin}
+        axes.add_collection(LineCollection(list(lines), zorder=2, **drawn_as), autolim=False)
         for edge, beyond, head in ((left, low < left, "<"), (right, high > right, ">")):
             arrows: Style = {"marker": head, "ms": 2 if thin else 3.5, "mew": 0, "clip_on": False}
             axes.plot(np.full(beyond.sum(), edge), y[beyond], ls="", color=color, **arrows)
@@ -232,7 +240,8 @@ def _plot(axes: Axes, section: Section, middles: np.ndarray, dense: bool) -> Non
                 facecolor=style["mfc"],
                 edgecolor=color,
                 lw=style["mfc"] == "white" and (0.5 if thin else 1),
-                zorder=3,
+                zorder=4 if mark == "open" else 3,
+                rasterized=thin,
             )
 
 

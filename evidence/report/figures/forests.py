@@ -1,6 +1,7 @@
 """Forest plots: of the samples, of the running estimate, and of a lab's effects."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,6 +48,7 @@ def cumulative_chart(report: Report) -> Chart:
         cells = (_written(scale, ends), odds(step.cumulative_log_bf), odds(step.cumulative_log_lr))
         mark = "open" if step.role == "original" else "dot"
         rows.append(Row("+ " * (at > 0) + step.study, cells, ends, mark))
+    rows[-1] = replace(rows[-1], always_named=True)
     headers = ("Samples so far", _header(scale), "Bayes factor", "Product")
     section = Section(headers, rows, scale, limits_of(rows), pooled.estimate if pooled else None)
     caption = (
@@ -77,7 +79,7 @@ def forest_chart(report: Report) -> Chart:
     rows = []
     for step, weight in zip(steps, weights.tolist(), strict=True):
         ends = wald(step.estimate, step.se)
-        share = f"{100 * weight / total:.1f}%" if ends else MISSING
+        share = _percent(weight / total) if ends and pooled and pooled.samples > 1 else MISSING
         cells = (_count(step.n), _written(scale, ends), share, odds(step.log_lr))
         mark = "open" if step.role == "original" else "square"
         rows.append(Row(step.study, cells, ends, mark, weight / largest))
@@ -91,6 +93,7 @@ def forest_chart(report: Report) -> Chart:
         rows += _summaries(report, pooled)
         what += f": random effects (REML), I² = {pooled.i2:.0f}%"
         caption += (
+            f" Random effects (REML), I² = {pooled.i2:.0f}%."
             " A marker's area shows its weight. The diamond is the pooled estimate, and the bar "
             "is where 95% of true effects are predicted to lie."
         )
@@ -176,6 +179,10 @@ def arrows(*sections: Section) -> str:
         for row in section.rows
         if section.scale and row.interval
     )
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.0005 else "<0.1%"
 
 
 def _count(n: int | None) -> str:

@@ -69,7 +69,7 @@ def funnel(report: Report) -> Sheet:
     dot: Style = {"ls": "", "marker": "o", "ms": size, "mfc": INK, "mec": "white", "mew": size / 12}
     ring: Style = {"ls": "", "ms": 5, "mew": 1.1, **MARKS["open"]}
     beyond: Style = {"ls": "", "marker": "v", "ms": 5, "color": INK}
-    axes.plot(y[shown & ~original], se[shown & ~original], **dot)
+    axes.plot(y[shown & ~original], se[shown & ~original], rasterized=len(y) > 2000, **dot)
     axes.plot(y[shown & original], se[shown & original], **ring)
     axes.plot(np.clip(y[~shown], *limits), np.full((~shown).sum(), floor), clip_on=False, **beyond)
     key: list[tuple[str, Style | str]] = [("Pooled estimate", centre), ("95% limits", bounds)]

@@ -69,7 +69,11 @@ def likelihood(curves: Curves) -> Sheet:
     sheet.key(left, sheet.top + 14, key)
 
     marks = [(0.0, "No effect")]
-    marks += [(prior.estimate, f"Prior size, {scale.point(prior.estimate)}")] if prior else []
+    marks += (
+        [(prior.estimate, f"{_prior_name(curves).capitalize()}, {scale.point(prior.estimate)}")]
+        if prior
+        else []
+    )
     free = MARGIN
     for at, (size, label) in enumerate(sorted(marks)):
         axes.axvline(size, color=INK, lw=0.7, zorder=5, ls=(0, (2, 2)) if size else "-")
@@ -86,13 +90,17 @@ def _name(curve: Curve, noun: str) -> str:
     return f"The {noun}" if curve.samples == 1 else f"{counted(curve.samples, noun)} together"
 
 
+def _prior_name(curves: Curves) -> str:
+    return "smallest size of interest" if curves.prior_is_smallest else "prior size"
+
+
 def _caption(curves: Curves) -> str:
     samples = curves.joint.samples if curves.joint else 0
-    verdict = favouring(curves.log_lr_prior_vs_null, "the prior size", "no effect")
+    verdict = favouring(curves.log_lr_prior_vs_null, "that size", "no effect")
     return (
         "Likelihood curves. How well each effect size fits the data, against the best size; the "
         "ratio of a curve's heights at two sizes is their uncorrected likelihood ratio."
-        + f" For the prior size against none, it is {verdict}."
+        + f" For the {_prior_name(curves)} against none, it is {verdict}."
         * (curves.log_lr_prior_vs_null is not None)
         + " Samples taken together are assumed to share one size, so where they vary their curve "
         "overstates the precision."

@@ -28,9 +28,10 @@ def replication_chart(result: Replication) -> Chart:
     ends = wald(prior.estimate, prior.se or 0)
     assert ends is not None
     written = scale.interval(*ends) if prior.se else scale.point(prior.estimate)
-    rows.insert(0, Row(prior_name(prior), (written, "", ""), ends, "open", 0.5))
+    rows.insert(0, Row(prior_name(prior), (written, "", ""), ends, "open", 0.5, always_named=True))
 
-    headers = ("Study", f"{scale.name} [95% CI]", "Direction", "Different size")
+    ratio = "With both errors" if prior.se else "Different size"
+    headers = ("Study", f"{scale.name} [95% CI]", "Direction", ratio)
     band = ends[1:] if prior.se else None
     section = Section(headers, rows, scale, limits_of(rows, *ends), prior.estimate, band)
     key: list[tuple[str, Style | str]] = [("Prior size", {"color": BLUE, "ls": (0, (2, 2))})]

@@ -57,6 +57,8 @@ class Scale:
         return ticks
 
     def _ticks(self, limits: Limits, most: int) -> Ticks:
+        if self.metric == "z" and max(map(abs, limits)) > 1.1:
+            return _correlation_ticks(limits, most)
         if self.metric == "z":
             rounded = round_ticks((math.tanh(limits[0]), math.tanh(limits[1])), most)
             return [(math.atanh(r), text) for r, text in rounded if abs(r) < 1]
@@ -70,6 +72,18 @@ class Scale:
             decades = range(math.floor(low), math.ceil(high))
             powers = [decade + math.log10(lead) for decade in decades for lead in (1, 2, 5)]
         return [(p * math.log(10), power_of_ten(p)) for p in powers if low <= p <= high]
+
+
+def _correlation_ticks(limits: Limits, most: int) -> Ticks:
+    """Fisher's z stretches the correlations near 1, so even steps of r would leave them bare."""
+    chosen: dict[float, str] = {}
+    gap = (limits[1] - limits[0]) / (2 * most)
+    for size in (0, 0.5, 0.9, 0.99, 0.999, 0.9999, 0.8, 0.95, 0.2):
+        for r in (size, -size):
+            z = math.atanh(r)
+            if limits[0] <= z <= limits[1] and all(abs(z - other) > gap for other in chosen):
+                chosen[z] = minus(str(r))
+    return sorted(chosen.items())
 
 
 def round_ticks(limits: Limits, most: int, *, whole: bool = False) -> Ticks:

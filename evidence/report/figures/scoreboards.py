@@ -43,6 +43,7 @@ def scoreboard(board: Scoreboard) -> Sheet:
         reason = "No effect on a standard scale has both an original and a replication."
         return blank("All effects", _TITLE, reason)
     panels = {m: found for m in METRIC_NAMES if (found := [e for e in effects if e.metric == m])}
+    named = len(panels) == 1 and len(effects) <= _MOST_NAMED
     side = 270.0 if len(panels) == 1 else 190.0
     caption = (
         f"{_TITLE}. Each point is an effect: its originals' pooled estimate across, and its "
@@ -65,6 +66,7 @@ def scoreboard(board: Scoreboard) -> Sheet:
         limits = limits_for(sizes, reach, sizes.min(), sizes.max())
         ticks = scale.ticks(limits, side)
         left = MARGIN + room_for(ticks) + at % 2 * (WIDTH / 2 - MARGIN)
+        left += 80 * (len(panels) == 1 and not named)
         top = sheet.top + 38 + at // 2 * (side + 52)
         axes = sheet.panel(left, top, side, side)
         axes.set(xlim=limits, ylim=limits)
@@ -72,7 +74,7 @@ def scoreboard(board: Scoreboard) -> Sheet:
         sheet.across(axes, ticks, "Original")
         sheet.upward(axes, ticks, "Replication")
         _draw(axes, np.array(pairs), np.array([each.outcome for each in found]))
-        if len(panels) == 1 and len(found) <= _MOST_NAMED:
+        if named:
             _name(sheet, axes, found, left + side, top)
     return sheet
 
@@ -102,7 +104,6 @@ def _name(sheet: Sheet, axes: Axes, effects: list[Agreement], right: float, top:
     for at, each in enumerate(ordered):
         point = sheet.locate(axes, each.original, each.replication)
         y = min(max(point[1], y + 11), bottom - 11 * (len(ordered) - at - 1))
-        xs, ys = [point[0] + 5, right, right + 12], [point[1], point[1], y]
-        sheet.line(xs, ys, color=RULE, lw=0.5, ls=(0, (1, 2)))
+        sheet.line([point[0], right + 12], [point[1], y], lw=0.4, ls=(0, (1, 2)), zorder=-1)
         [name] = lettering.wrap(each.effect, WIDTH - MARGIN - right - 16, 1, SMALL)
         sheet.write(right + 15, y, name, size=SMALL)

@@ -69,17 +69,19 @@ def trail(report: Report) -> Sheet:
         return blank(report.effect, title, "No result gives a ratio." if steps else NO_RESULTS)
     logs = np.array([each.logs for each in trails])
     limits = padded(min(np.nanmin(logs), -1.3 * STRONG), max(np.nanmax(logs), 1.3 * STRONG))
-    detailed = limits[1] - limits[0] > _MOST_DECADES * _DECADE
+    vast = limits[1] - limits[0] > _MOST_DECADES * _DECADE
+    near = np.flatnonzero((np.abs(logs) < _DETAIL_LIMITS[1]).any(axis=0))
+    detailed = vast and len(near) > 1
     names = _names(steps)
     height = 26 + _MAIN + 62 + (_DETAIL + 46) * detailed + 9 * max(map(len, names)) + 8 * any(names)
-    sheet = Sheet(report.effect, title, _caption(report, trails, detailed), height)
+    sheet = Sheet(report.effect, title, _caption(report, trails, vast, detailed), height)
 
     ticks = _ratio_ticks(limits, _MAIN)
     left = MARGIN + max(room_for(ticks), 42)
     labels = (lettering.width(text, bold=True) for t in trails for text in (t.name, t.verdict))
     width = WIDTH - MARGIN - left - max(labels) - 12
     top = sheet.top + 26
-    sheet.key(left - 5, top - 12, _key(steps))
+    sheet.key(left - 5, top - 12, _key(steps)[2 * (vast and not detailed) :])
     axes = sheet.panel(left, top, width, _MAIN)
     _draw(sheet, axes, trails, steps, limits, ticks)
     _label_sides(sheet, top, sheet.locate(axes, 0, 0)[1], top + _MAIN)
@@ -91,8 +93,7 @@ def trail(report: Report) -> Sheet:
 
     if detailed:
         # Up to the sample after which both trails have left the bands for good.
-        inside = np.flatnonzero((np.abs(logs) < _DETAIL_LIMITS[1]).any(axis=0))
-        shown = steps[: max(inside[-1] + 2, 5)]
+        shown = steps[: max(near[-1] + 2, 5)]
         which = "" if len(shown) == len(steps) else f", for the first {len(shown):,} samples"
         sheet.write(left, top + 8, f"Detail near 1:1{which}", color=MUTED)
         axes = sheet.panel(left, top + 18, width, _DETAIL)
@@ -251,15 +252,14 @@ def _names(steps: list[Step]) -> list[list[tuple[str, str]]]:
     return columns
 
 
-def _caption(report: Report, trails: list[_Trail], detailed: bool) -> str:
+def _caption(report: Report, trails: list[_Trail], vast: bool, detailed: bool) -> str:
     lines = " and ".join(
         f"the {t.name[0].lower()}{t.name[1:]} is {'dashed' if 'ls' in t.style else 'solid'}"
         for t in trails
     )
+    thin = " The lower panel enlarges them." if detailed else " Here they are too thin to see."
     basis = "product" if report.log_bf is None else "Bayes factor"
     return (
         f"The evidence trail. The evidence after each sample, in date order, on a log axis: "
-        f"{lines}. The bands end at 3:1 and 10:1. The reading rests on the {basis}."
-        + " The lower panel enlarges the bands."
-        * detailed
+        f"{lines}. The reading rests on the {basis}. The bands end at 3:1 and 10:1." + thin * vast
     )
