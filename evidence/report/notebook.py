@@ -21,7 +21,7 @@ def as_html(record: Record) -> str:
 
 def rows_as_html(rows: Rows[Record]) -> str:
     shown = [_fields(row) for row in rows[:_MOST_ROWS]]
-    columns = [(name, "l") for name in shown[0]] if shown else []
+    columns = [(name, "r") for name in shown[0]] if shown else []
     count = Paragraph(f"{len(shown):,} of {counted(len(rows), 'row')}.", "note")
     return _framed([table(columns, [list(row.values()) for row in shown]), count])
 

@@ -167,6 +167,14 @@ def test_means_are_drawn_with_each_models_fit():
         assert axes.lines[1].get_ydata() == pytest.approx([10, 20, 60])
 
 
+def test_the_trail_in_the_docs_is_todays(sample):
+    root = ElementTree.parse(REFERENCE.parents[1] / "docs" / "trail.svg")
+    written = {element.text for element in root.findall(".//{*}text")}
+    verdicts = {t for t in texts(figures.draw(sample, "trail", "brain-image")) if " : 1 " in t}
+    assert len(verdicts) == 2
+    assert verdicts <= written
+
+
 def test_a_filtered_figure_says_so(sample):
     sheet = figures.draw(sample, "trail", "red-attraction-males", where="preregistered=yes")
     assert any(text.endswith("only preregistered=yes") for text in texts(sheet))

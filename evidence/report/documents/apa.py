@@ -41,7 +41,7 @@ _CONVERSIONS = {
 _UNITS = {"g": "", "dz": "", "z": "halved for Fisher's *z*", "log-odds": "multiplied by π/√3"}
 _CLAIMS = {
     "effect": "an effect",
-    "opposite effect": "an effect in the direction opposite to that predicted",
+    "opposite effect": "an effect in the negative direction",
     "mixed": "effects that differ in sign between samples",
 }
 
@@ -155,9 +155,10 @@ def _pooling_methods(
         yield say(f"Results given as {listed(converted)} were converted to this scale.")
     if pooled.samples > 1:
         yield say(
-            "They were pooled in a random-effects model fitted by restricted maximum likelihood "
-            "(Viechtbauer, 2005), with normal-theory confidence and prediction intervals, and "
-            "heterogeneity was described by τ, *Q* and *I*² (Higgins & Thompson, 2002)."
+            "Estimates were pooled in a random-effects model fitted by restricted maximum "
+            "likelihood (Viechtbauer, 2005), with normal-theory confidence and prediction "
+            "intervals, and heterogeneity was described by τ, *Q* and *I*² (Higgins & Thompson, "
+            "2002)."
         )
     if report.log_bf is None:
         yield say("No Bayes factor was computed, because the scale has no standard unit.")

@@ -257,9 +257,12 @@ def _caption(report: Report, trails: list[_Trail], vast: bool, detailed: bool) -
         f"the {t.name[0].lower()}{t.name[1:]} is {'dashed' if 'ls' in t.style else 'solid'}"
         for t in trails
     )
+    dated = {bool(step.date) for step in steps_of(report)}
+    order = "date order" + " with the undated last" * (False in dated)
+    order = order if True in dated else "order of entry"
     thin = " The lower panel enlarges them." if detailed else " Here they are too thin to see."
     basis = "product" if report.log_bf is None else "Bayes factor"
     return (
-        f"The evidence trail. The evidence after each sample, in date order, on a log axis: "
+        f"The evidence trail. The evidence after each sample, in {order}, on a log axis: "
         f"{lines}. The reading rests on the {basis}. The bands end at 3:1 and 10:1." + thin * vast
     )
