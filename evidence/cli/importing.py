@@ -49,6 +49,9 @@ def import_(
     samples: Annotated[
         str | None, option("samples", "per-study|shared", "Whether sample names span studies.")
     ] = None,
+    prefer: Annotated[
+        str | None, option("prefer", "numbers|estimate", "Which to use where a row's two clash.")
+    ] = None,
     confirm: Annotated[bool, switch("confirm", "Accept the tests found in a text.")] = False,
     skip_invalid: Annotated[
         bool, switch("skip-invalid", "Import the rows that are sound.")
@@ -85,6 +88,7 @@ def import_(
                 decimal=decimal,
                 dates=dates,
                 samples=samples,
+                prefer=prefer,
                 confirm=confirm,
                 skip_invalid=skip_invalid,
                 update=update,

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_ROWS = 2_000_000
 MAX_CELLS = 50_000_000
 MAX_BYTES = 1_000_000_000
+NAMELESS = ("standard input", "data frame")  # what is no file is called
 
 
 @dataclass(frozen=True)

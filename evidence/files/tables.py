@@ -62,7 +62,8 @@ def read_tables(source: Source, sheets: Sequence[str] = ()) -> list[Table]:
     file = load(source)
     if is_text(file):
         text, encoding = decode(file)
-        tables = [replace(from_text(file.name, text), encoding=encoding)]
+        found = _from_json(file.name, text) if _is_json(file.name, text) else None
+        tables = [replace(t, encoding=encoding) for t in found or [from_text(file.name, text)]]
     elif _is_workbook(file):
         from evidence.files.workbooks import read_sheets
 
@@ -109,8 +110,8 @@ def choose_sheets(tables: list[Table], wanted: Sequence[str]) -> list[Table]:
 
 def from_text(name: str, text: str, most: int | None = None) -> Table:
     """The table in a text, or in its first rows."""
-    if name.lower().endswith(".json") or text[:200].lstrip().startswith(("[{", "[\n", "{")):
-        return _from_json(name, text)
+    if _is_json(name, text):
+        return _from_json(name, text)[0]
     delimiter = find_delimiter(name, text)
     return _from_rows(name, split_rows(name, text, delimiter, most), delimiter)
 
@@ -189,14 +190,28 @@ def _join_headers(groups: list[str], names: list[str]) -> list[str]:
     return joined
 
 
-def _from_json(name: str, text: str) -> Table:
+def _is_json(name: str, text: str) -> bool:
+    return name.lower().endswith(".json") or text[:200].lstrip().startswith(("[{", "[\n", "{"))
+
+
+def _from_json(name: str, text: str) -> list[Table]:
+    """The list of results and then, as sheets, any other lists of objects beside it."""
     try:
         content = orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise InputError(f'"{name}" is not valid JSON: {error}.') from None
-    records = content.get("results") if isinstance(content, dict) else content
-    if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
+    lists = {
+        sheet: each
+        for sheet, each in (content if isinstance(content, dict) else {"results": content}).items()
+        if isinstance(each, list) and all(isinstance(record, dict) for record in each)
+    }
+    if "results" not in lists:
         raise InputError(f'"{name}" must hold a list of objects, one for each result.')
+    results = _from_records(name, lists.pop("results"))
+    return [results, *(replace(_from_records(name, each), sheet=s) for s, each in lists.items())]
+
+
+def _from_records(name: str, records: list[dict[str, object]]) -> Table:
     header = list(dict.fromkeys(key for each in records for key in each))
     check_size(name, rows=len(records), cells=len(records) * len(header))
     columns = [[to_cell(each.get(key)) for each in records] for key in header]

@@ -32,17 +32,13 @@ def append(
     moved = [row for row in changed if "sample" in found.differences[row]]
     sample_names = [a or b for a, b in zip(described["sample"], described["study"], strict=True)]
     about = {found.keys["effects"][row]: each for row, each in (effects or {}).items()}
-    ids = {
-        "effects": _name(change, found, "effects", described["effect"], new, about),
-        "studies": _name(change, found, "studies", described["study"], new, found.studies),
-        "samples": _name(change, found, "samples", sample_names, new + moved, {}),
-    }
-    touched = {found.keys["studies"][row] for row in new + changed}
-    held = found.ids["studies"]
-    change.revise(
-        "studies",
-        {held[key]: found.studies[key] for key in touched & found.studies.keys() & held.keys()},
-    )
+    ids = found.ids_after = {table: dict(known) for table, known in found.ids.items()}
+    touched = found.studies.keys() & ids["studies"].keys()
+    touched &= {found.keys["studies"][row] for row in new + changed} if touched else set()
+    change.revise("studies", {ids["studies"][key]: found.studies[key] for key in touched})
+    _name(change, found, "effects", described["effect"], new, about)
+    _name(change, found, "studies", described["study"], new, found.studies)
+    _name(change, found, "samples", sample_names, new + moved, {})
 
     result_ids = dict(zip(new, change.new_ids("results", len(new)), strict=True))
     columns = {column: described[name] for name, column in RESULT_COLUMNS.items()}
@@ -54,7 +50,8 @@ def append(
         ("studies", "study_id"),
         ("samples", "sample_id"),
     ):
-        columns[column] = [ids[table][found.keys[table][row]] for row in new]
+        known, keys = ids[table], found.keys[table]
+        columns[column] = [known[keys[row]] for row in new]
     change.append("results", {"id": list(result_ids.values()), **columns})
 
     amendments = {row: _amendment(found, row, ids["samples"]) for row in changed}
@@ -85,19 +82,26 @@ def _name(
     names: list[str],
     rows: list[int],
     about: Mapping[str, Mapping[str, Any]],
-) -> dict[str, int]:
+) -> None:
     """Add the effects, studies or samples that these rows are the first to name."""
-    known, keys = found.ids[table], found.keys[table]
+    known, keys = found.ids_after[table], found.keys[table]
     fresh: dict[str, str] = {}
     for row in rows:
         if keys[row] not in known:
             fresh.setdefault(keys[row], names[row])
+    known |= add_names(change, table, fresh, about)
+
+
+def add_names(
+    change: Change, table: str, fresh: Mapping[str, str], about: Mapping[str, Mapping[str, Any]]
+) -> dict[str, int]:
+    """Add effects, studies or samples, and give their ids. All three mappings are by name key."""
     ids = list(change.new_ids(table, len(fresh)))
     columns: dict[str, list[Any]] = {"id": ids, "name": [*fresh.values()], "name_key": [*fresh]}
-    each = [about.get(key, {}) for key in fresh]
+    each = [about.get(key, {}) for key in fresh] if about else []
     columns |= {name: [one.get(name) for one in each] for name in set().union(*each)}
     change.append(table, columns)
-    return known | dict(zip(fresh, ids, strict=True))
+    return dict(zip(fresh, ids, strict=True))
 
 
 def _amendment(found: Match, row: int, sample_ids: Mapping[str, int]) -> dict[str, Any]:
@@ -106,6 +110,8 @@ def _amendment(found: Match, row: int, sample_ids: Mapping[str, int]) -> dict[st
     if differences.keys() <= set(STUDY_FIELDS):
         return {}
     columns = {c: differences[name][1] for name, c in RESULT_COLUMNS.items() if name in differences}
+    if "outcome" in differences:
+        columns["outcome"] = differences["outcome"][1]
     if "sample" in differences:
         columns["sample_id"] = sample_ids[found.keys["samples"][row]]
     if stored["input"][row] != found.held[row]["input"]:

@@ -11,6 +11,10 @@ from evidence.records import values
 from evidence.records.base import Columns
 from evidence.records.fields import FIELDS, Field, Group, checked, fields_of, refuse_unknown
 from evidence.records.results import Condition
+from evidence.store.schema import ACTIVE
+
+# The inputs of a table are not kept as columns, so their names are free for moderators.
+_RESERVED = frozenset(name for name, spec in FIELDS.items() if spec.group is not Group.TABLE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,10 @@ class Batch:
     def with_stored(self, **columns: list[Any]) -> "Batch":
         """With more columns of the results table: moderators, details, source, source_row."""
         return replace(self, stored=self.stored | columns)
+
+    def is_retracted(self, row: int) -> bool:
+        """Whether a row comes from an export's retracted results."""
+        return "state" in self.stored and self.stored["state"][row] != ACTIVE
 
 
 def prepare(
@@ -56,7 +64,7 @@ def prepare(
 
 def json_rows(columns: Columns, size: int) -> list[str | None]:
     """Each row's filled cells as a JSON object, or None where it has none."""
-    filled = {name: cells for name, cells in columns.items() if cells.count(None) < size}
+    filled = {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
     rows = (dict(zip(filled, row, strict=True)) for row in zip(*filled.values(), strict=True))
     if any(None in cells for cells in filled.values()):
         rows = ({name: cell for name, cell in row.items() if cell is not None} for row in rows)
@@ -64,19 +72,23 @@ def json_rows(columns: Columns, size: int) -> list[str | None]:
 
 
 def _parse(spec: Field, cells: Sequence[object], problems: list[Problem]) -> list[Any]:
-    parsed: list[Any] = []
-    seen: dict[object, object] = {}
-    for row, cell in enumerate(cells):
+    def read(cell: object) -> object:
         try:
-            if type(cell) not in (str, float):
-                parsed.append(spec.parse(cell))
-            else:
-                parsed.append(
-                    seen[cell] if cell in seen else seen.setdefault(cell, spec.parse(cell))
-                )
+            return spec.parse(cell)
         except InputError as error:
-            problems.append(Problem(row, spec.name, str(error)))
-            parsed.append(None)
+            return error
+
+    # Each distinct cell is read once. As keys, 1 and True would be taken for the same.
+    if {str, float, type(None)}.issuperset(map(type, cells)):
+        distinct = {cell: read(cell) for cell in set(cells)}
+        parsed = list(map(distinct.__getitem__, cells))
+    else:
+        parsed = list(map(read, cells))
+    if InputError in set(map(type, parsed)):
+        for row, value in enumerate(parsed):
+            if isinstance(value, InputError):
+                problems.append(Problem(row, spec.name, str(value)))
+                parsed[row] = None
     return parsed
 
 
@@ -110,12 +122,11 @@ def parse_moderators(moderators: Mapping[str, object]) -> dict[str, float | str]
     parsed: dict[str, float | str] = {}
     for given, value in moderators.items():
         name = checked("moderator", values.name, given)
-        if not name or name.casefold() in FIELDS:
+        if not name or name.casefold() in _RESERVED:
             raise InputError(f'A `moderator` needs a name that is not a field\'s, unlike "{name}".')
         try:
             parsed[name] = values.number(value)
         except ValueError:
-            # NaN is how a data frame leaves a cell blank.
-            if value is not None and value == value:
+            if not values.is_missing(value):
                 parsed[name] = checked("moderator", values.text, value)
     return {name: value for name, value in parsed.items() if value != ""}

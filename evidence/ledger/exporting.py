@@ -11,12 +11,18 @@ from evidence.ledger.selection import Where, parse_filters
 from evidence.records import values
 from evidence.records.base import Columns, Record
 from evidence.records.fields import DEFAULT_CORRECTION, checked, parse_correction
+from evidence.records.notation import counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TABLES = ("results", "steps", "metafor")
 FORMATS = ("csv", "xlsx", "json")
+_OTHERS = {
+    "retracted": "retracted result",
+    "registrations": "registration",
+    "effects": "empty effect",
+}
 
 Destination = str | os.PathLike[str] | None
 
@@ -71,12 +77,16 @@ class Exporting(LedgerBase):
         format = checked("format", values.choice(FORMATS, {}), format or named or "csv")
         correction, filters = parse_correction(correction), parse_filters(where)
         with self._reading(as_of) as snapshot:
-            columns, notes = exports.BUILDERS[table](snapshot, effect, correction, filters)
+            columns, notes, others = exports.BUILDERS[table](snapshot, effect, correction, filters)
         if format == "csv":
+            if others:
+                lost = listed([counted(len(t["effect"]), _OTHERS[n]) for n, t in others.items()])
+                notes = [*notes, f"Left out: {lost}. An export as xlsx or JSON keeps all."]
             # R would read a byte-order mark as part of the first column's name.
             content = writers.to_csv(columns, mark_encoding=bool(output) and table != "metafor")
         else:
-            content = (writers.to_xlsx if format == "xlsx" else writers.to_json)({table: columns})
+            write = writers.to_xlsx if format == "xlsx" else writers.to_json
+            content = write({table: columns, **others})
         file = _save(content, output, overwrite=overwrite)
         return Export(table, format, len(columns["effect"]), file, tuple(notes), content, columns)
 

@@ -1,31 +1,43 @@
 """The tables that `export` writes, each with notes on what it leaves out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 
+from evidence.files.results import companions
 from evidence.files.results.names import COMPUTED, EFFECT_DETAILS, FIELD_NAMES, moderator_header
 from evidence.ledger.holdings import Holdings, nulled, read_effects, read_holdings
 from evidence.ledger.lookup import from_json, rows_of
+from evidence.ledger.matching import STUDY_FIELDS
+from evidence.ledger.registering import registrations_of
 from evidence.ledger.reporting import Step, report_on
 from evidence.ledger.results import results_of
 from evidence.ledger.samples import count_samples
 from evidence.ledger.selection import Filter
 from evidence.records.base import Columns
-from evidence.records.notation import counted
+from evidence.records.values import name_key
+from evidence.stats.arrays import Bools
 from evidence.store.schema import RETRACTED
 from evidence.store.snapshot import Snapshot
 
 _DESCRIBING = ("sample", "outcome", "lab", "citation", "preregistered", "published", "notes")
+_EFFECT_COLUMNS = {header: header.removeprefix("effect_") for header in EFFECT_DETAILS}
 _DERIVED = (
     *("form", "n", "metric", "estimate", "variance", "d", "g", "sse1", "sse2", "k1", "k2"),
     *("log_lr_none", "log_lr_aic", "log_lr_aicc", "log_lr_bic", "log_bf", "source", "source_row"),
 )
-Built = tuple[Columns, list[str]]
+
+
+class Built(NamedTuple):
+    """`companions` are further tables, for the formats that can hold several."""
+
+    columns: Columns
+    notes: Sequence[str] = ()
+    companions: Mapping[str, Columns] = {}
 
 
 def results(
@@ -34,11 +46,40 @@ def results(
     """Each result as entered, in order of entry, followed by what was derived from it."""
     wanted = (*_DESCRIBING, *_DERIVED, "input", "moderators", "details")
     holdings = read_holdings(snapshot, read_effects(snapshot, effect), correction, filters, wanted)
-    rows = np.flatnonzero(~holdings.excluded.astype(bool))
+    kept = ~holdings.excluded.astype(bool)
+    retracted = _as_entered(
+        snapshot, holdings, (holdings.excluded == RETRACTED) & holdings.passes(*filters)
+    )
+    retracted["result_state"] = [RETRACTED] * len(retracted["effect"])
+    others = {companions.RETRACTED: retracted}
+    if not filters:
+        idle = np.setdiff1d(np.arange(len(holdings.effects["id"])), holdings.effect[kept]).tolist()
+        others[companions.REGISTRATIONS] = _registrations(snapshot, holdings.effects["id"])
+        others[companions.EFFECTS] = {
+            header: [holdings.effects[name][at] for at in idle]
+            for header, name in {"effect": "name", **_EFFECT_COLUMNS}.items()
+        }
+    filled = {name: table for name, table in others.items() if table["effect"]}
+    return Built(_as_entered(snapshot, holdings, kept), companions=filled)
+
+
+def _registrations(snapshot: Snapshot, effect_ids: list[int]) -> Columns:
+    plans = [p for p in registrations_of(snapshot, effect_id=effect_ids) if p.status != RETRACTED]
+    keys = [name_key(plan.study) for plan in plans]
+    studies = {s["name_key"]: s for s in rows_of(snapshot.current("studies", name_key=keys))}
+    return {
+        **{n: [getattr(p, n) for p in plans] for n in ("effect", "study", "planned_n", "notes")},
+        "abandoned": [plan.status == "abandoned" for plan in plans],
+        **{name: [studies[key][name] for key in keys] for name in STUDY_FIELDS},
+    }
+
+
+def _as_entered(snapshot: Snapshot, holdings: Holdings, chosen: Bools) -> Columns:
+    rows = np.flatnonzero(chosen)
     rows = rows[np.argsort(holdings.numbers("id")[rows])]
 
     def column(name: str) -> list[Any]:
-        return list(holdings[name][rows])
+        return list(holdings[name][rows]) if len(rows) else []
 
     fields = {name: column(name) for name in ("study", "date", "role", *_DESCRIBING)}
     fields |= {"effect": _of_effect(holdings, "name", rows), "primary": column("is_primary")}
@@ -47,15 +88,10 @@ def results(
     fields |= _spread(column("input"))
     columns = {name: fields[name] for name in FIELD_NAMES if name in fields}
     columns |= {moderator_header(n): v for n, v in _spread(column("moderators")).items()}
-    columns |= {n: _of_effect(holdings, n.removeprefix("effect_"), rows) for n in EFFECT_DETAILS}
+    columns |= {header: _of_effect(holdings, n, rows) for header, n in _EFFECT_COLUMNS.items()}
     columns["table_summary"] = _table_summaries(snapshot, column("id"), column("details"))
     columns = {name: v for name, v in columns.items() if name in ("effect", "study") or _any(v)}
-    columns |= {COMPUTED + name: column(name) for name in ("id", *_DERIVED)}
-    retracted = int((holdings.excluded == RETRACTED).sum())
-    notes = [f"Left out: {counted(retracted, 'retracted result')}."] * bool(retracted)
-    if snapshot.current("registrations", ["id"], effect_id=holdings.effects["id"])["id"]:
-        notes.append("Left out: registrations of studies, which evidence backup keeps.")
-    return columns, notes
+    return columns | {COMPUTED + name: column(name) for name in ("id", *_DERIVED)}
 
 
 def steps(
@@ -75,7 +111,7 @@ def steps(
         columns["metric"] += [report.pooled and report.pooled.metric] * size
         for name, values in report.steps.columns().items():
             columns[name] += values
-    return columns | {"correction": [correction] * len(columns["step"])}, []
+    return Built(columns | {"correction": [correction] * len(columns["step"])})
 
 
 def metafor(
@@ -113,7 +149,7 @@ def metafor(
     ]
     if len(set(columns["effect"])) > 1:
         notes.append("The file holds several effects. Analyse each apart, or export one by name.")
-    return columns, notes
+    return Built(columns, notes)
 
 
 BUILDERS = {"results": results, "steps": steps, "metafor": metafor}

@@ -127,6 +127,7 @@ class Importing(LedgerBase):
         decimal: str | None = None,
         dates: str | None = None,
         samples: str | None = None,
+        prefer: str | None = None,
         confirm: bool = False,
         skip_invalid: bool = False,
         update: bool = False,
@@ -142,6 +143,8 @@ class Importing(LedgerBase):
         from evidence.files.results.draft import Options
         from evidence.files.results.reading import read_drafts
         from evidence.ledger.appending import append
+        from evidence.ledger.intake.companions import Companions
+        from evidence.ledger.intake.leftovers import review
         from evidence.ledger.intake.outcome import Request
         from evidence.ledger.intake.rows import gather
         from evidence.ledger.matching import match
@@ -161,11 +164,13 @@ class Importing(LedgerBase):
             decimal=decimal or None,
             dates=dates or None,
             samples=samples or None,
+            prefer=prefer or None,
         )
         progress("Reading the file")
         drafts = read_drafts(source, options)
         progress(f"Checking {sum(draft.size for draft in drafts):,} rows")
         intake = gather(drafts)
+        companions = Companions.of(drafts[0].companions, options.set.get("effect"))
         request = Request(source, self.location, options, dry_run, skip_invalid, update, confirm)
         progress("Comparing with the ledger")
         if not self._database.exists():
@@ -175,16 +180,18 @@ class Importing(LedgerBase):
                 return report
         elif dry_run:
             with self._reading() as snapshot:
-                return request.report(intake, match(snapshot, intake.batch))
+                return request.report(intake, review(snapshot, match(snapshot, intake.batch)))
         else:
             found = None
         created = self._database.create()
         with self._writing("import", reason) as change:
             # Another process may have written since the ledger was found missing.
             if found is None or change.before.entry:
-                found = match(change.before, intake.batch)
+                found = review(change.before, match(change.before, intake.batch))
                 report = request.report(intake, found)
             progress(f"Writing {report.added + report.amended:,} results")
             append(change, found, update=update, effects=intake.effects)
+            if drafts[0].companions:
+                companions.append(change, found)
         entry = change.entry if change else None
         return replace(report, entry=entry, created_ledger=self.location if created else None)

@@ -5,9 +5,10 @@ with all four the same; those are told apart by their numbers.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from evidence.errors import Problem
 from evidence.ledger.batch import Batch
@@ -21,9 +22,10 @@ from evidence.store.snapshot import Snapshot
 STUDY_FIELDS = [spec.name for spec in fields_of(Group.STUDY)]
 # Each field that describes a result, with its column.
 RESULT_COLUMNS = {"primary": "is_primary", "role": "role", "notes": "notes"}
-_HELD = ["id", "state", "effect_id", "study_id", "sample_id", "outcome", "input", "moderators"]
-
-_SAME_NUMBERS = 4  # so many of the rounds in `_pair` ask for the same numbers
+HELD_COLUMNS = [
+    *("id", "state", "effect_id", "study_id", "sample_id", "sample", "outcome"),
+    *("input", "moderators", *RESULT_COLUMNS.values()),
+]
 
 
 class Status(StrEnum):
@@ -47,6 +49,8 @@ class Match:
     differences: dict[int, dict[str, tuple[Any, Any]]] = field(default_factory=dict)
     # The fields that each study would have, by key, where they differ from what is held.
     studies: dict[str, Row] = field(default_factory=dict)
+    ids_after: dict[str, dict[str, int]] = field(default_factory=dict)  # once it is appended
+    notes: list[tuple[int | None, str]] = field(default_factory=list)  # by row, or for all
 
     def rows(self, *statuses: Status) -> list[int]:
         return [row for row, status in enumerate(self.statuses) if status in statuses]
@@ -81,17 +85,18 @@ def match(snapshot: Snapshot | None, batch: Batch) -> Match:
 
 
 def _keys(names: list[str | None]) -> list[str]:
-    keys = {name: name_key(name or "") for name in set(names)}
-    return [keys[name] for name in names]
+    keys = {name: name_key(name or "") for name in dict.fromkeys(names)}
+    return list(map(keys.__getitem__, names))
 
 
 def _mark_repeats(found: Match) -> None:
     described, stored = found.batch.described, found.batch.stored
     compared = [described[name] for name in (*RESULT_COLUMNS, *STUDY_FIELDS)]
-    compared += [stored[name] for name in ("input", "moderators") if name in stored]
-    seen = set()
-    rows = zip(*found.keys.values(), _keys(described["outcome"]), *compared, strict=True)
-    for row, whole in enumerate(rows):
+    compared += [stored[name] for name in ("input", "moderators", "state") if name in stored]
+    compared += [*found.keys.values(), _keys(described["outcome"])]
+    times, seen = Counter(stored["input"]), set()
+    for row in (row for row, entered in enumerate(stored["input"]) if times[entered] > 1):
+        whole = tuple(column[row] for column in compared)
         if found.statuses[row] is Status.NEW and whole in seen:
             found.statuses[row] = Status.REPEATED
         seen.add(whole)
@@ -99,9 +104,8 @@ def _mark_repeats(found: Match) -> None:
 
 def _match_results(snapshot: Snapshot, found: Match) -> None:
     ids, batch = found.ids, found.batch
-    columns = [*_HELD, "sample", *RESULT_COLUMNS.values()]
     held: dict[tuple[Any, ...], list[Row]] = defaultdict(list)
-    for result in rows_of(snapshot.results(columns, study_id=ids["studies"].values())):
+    for result in rows_of(snapshot.results(HELD_COLUMNS, study_id=ids["studies"].values())):
         outcome = name_key(result["outcome"] or "")
         held[result["effect_id"], result["study_id"], outcome].append(result)
     pending: dict[tuple[Any, ...], list[int]] = defaultdict(list)
@@ -115,72 +119,99 @@ def _match_results(snapshot: Snapshot, found: Match) -> None:
         same_sample = ids["samples"].get(found.keys["samples"][row]) == result["sample_id"]
         same = same_sample and result["input"] == batch.stored["input"][row]
         if same and not (other_rows or other_results):  # the usual case, and quick
-            _compare(found, row, result)
+            compare(found, row, result)
         else:
             _pair(found, rows, sorted(held[key], key=lambda r: (r["state"] != ACTIVE, r["id"])))
 
 
+class _Traits(NamedTuple):
+    """What a row and a held result are paired by."""
+
+    sample: int | None
+    numbers: str
+    moderators: str | None
+    own_sample: bool
+    active: bool
+
+
+class _Round(NamedTuple):
+    """The traits that a pair must share, and one that the row, or the result, must have."""
+
+    shared: tuple[str, ...]
+    row_needs: str | None = None
+    held_needs: str | None = None
+
+    def key(self, traits: _Traits, needs: str | None) -> Hashable:
+        """Equal for the two of a pair; None for one that sits the round out."""
+        if needs and not getattr(traits, needs):
+            return None
+        return tuple(getattr(traits, name) for name in self.shared)
+
+
+_ROUNDS = (
+    _Round(("sample", "numbers", "moderators")),
+    _Round(("sample", "numbers")),
+    # The same numbers with and without a sample's name are one result, not two samples.
+    _Round(("numbers",), held_needs="own_sample"),
+    _Round(("numbers",), row_needs="own_sample"),
+    # Other numbers are a correction.
+    _Round(("sample", "moderators"), "active", "active"),
+    _Round(("sample",), "active", "active"),
+)
+
+
 def _pair(found: Match, rows: list[int], held: list[Row]) -> None:
     """Pair the rows of one effect, study and outcome with held results, the closest first."""
-    stored, sample_ids = found.batch.stored, found.ids["samples"]
-    own = sample_ids.get(found.keys["studies"][rows[0]])
-
-    def sample(row: int) -> int | None:
-        return sample_ids.get(found.keys["samples"][row])
-
-    def is_own(row: int) -> bool:
-        return found.keys["samples"][row] == found.keys["studies"][row]
-
-    def moderators(row: int) -> str | None:
-        return stored["moderators"][row] if "moderators" in stored else None
-
-    def numbers(entered: str) -> str:
-        return entered.replace(" ", "")
-
-    # What a row and a held result must have in common in each round; None sits the round out.
-    # The same numbers with and without a sample's name are one result, not two samples.
-    rounds: list[tuple[Any, Any]] = [
-        (
-            lambda row: (sample(row), numbers(stored["input"][row]), moderators(row)),
-            lambda r: (r["sample_id"], numbers(r["input"]), r["moderators"]),
-        ),
-        (
-            lambda row: (sample(row), numbers(stored["input"][row])),
-            lambda r: (r["sample_id"], numbers(r["input"])),
-        ),
-        (
-            lambda row: numbers(stored["input"][row]),
-            lambda r: numbers(r["input"]) if r["sample_id"] == own else None,
-        ),
-        (
-            lambda row: numbers(stored["input"][row]) if is_own(row) else None,
-            lambda r: numbers(r["input"]),
-        ),
-        (
-            lambda row: (sample(row), moderators(row)),
-            lambda r: (r["sample_id"], r["moderators"]) if r["state"] == ACTIVE else None,
-        ),
-        (sample, lambda r: r["sample_id"] if r["state"] == ACTIVE else None),
-    ]
-    for step, (of_row, of_held) in enumerate(rounds):
-        waiting: dict[Any, list[Row]] = defaultdict(list)
-        for result in reversed(held):
-            waiting[of_held(result)].append(result)
+    own = found.ids["samples"].get(found.keys["studies"][rows[0]])
+    asking = {row: _traits_of_row(found, row) for row in rows}
+    free = {at: _traits_of_held(result, own) for at, result in enumerate(held)}
+    for step in _ROUNDS:
+        waiting: dict[Hashable, list[int]] = defaultdict(list)
+        for at in reversed(free):
+            waiting[step.key(free[at], step.held_needs)].append(at)
+        waiting.pop(None, None)
+        keys = {row: step.key(traits, step.row_needs) for row, traits in asking.items()}
         # With other numbers, rows can stand for held results only if they stand for them all.
-        asking = Counter(map(of_row, rows))
-        unclear = {c for c in asking if step >= _SAME_NUMBERS and len(waiting[c]) > asking[c]}
-        for row in rows:
-            if (common := of_row(row)) is None or not waiting[common]:
-                continue
-            if common not in unclear:
-                _compare(found, row, waiting[common].pop())
-            elif step == len(rounds) - 1:
-                found.refuse(row, "outcome", _unclear(waiting[common]))
-        taken = {found.held[row]["id"] for row in rows if row in found.held}
-        rows = [row for row in rows if row not in found.held]
-        held = [result for result in held if result["id"] not in taken]
-        if not (rows and held):
+        unclear = {
+            key
+            for key, times in Counter(keys.values()).items()
+            if "numbers" not in step.shared and len(waiting[key]) > times
+        }
+        for row, key in keys.items():
+            if key in unclear and step is _ROUNDS[-1]:
+                found.refuse(row, "outcome", _unclear([held[at] for at in waiting[key]]))
+            elif key not in unclear and waiting[key]:
+                at = waiting[key].pop()
+                compare(found, row, held[at])
+                del asking[row], free[at]
+        if not (asking and free):
             return
+
+
+def _traits_of_row(found: Match, row: int) -> _Traits:
+    stored, sample = found.batch.stored, found.keys["samples"][row]
+    return _Traits(
+        sample=found.ids["samples"].get(sample),
+        numbers=numbers_of(stored["input"][row]),
+        moderators=stored["moderators"][row] if "moderators" in stored else None,
+        own_sample=sample == found.keys["studies"][row],
+        active=not found.batch.is_retracted(row),
+    )
+
+
+def _traits_of_held(result: Row, own_sample: int | None) -> _Traits:
+    return _Traits(
+        sample=result["sample_id"],
+        numbers=numbers_of(result["input"]),
+        moderators=result["moderators"],
+        own_sample=result["sample_id"] == own_sample,
+        active=result["state"] == ACTIVE,
+    )
+
+
+def numbers_of(entered: str) -> str:
+    """A stored input without the spaces that a test may or may not be typed with."""
+    return entered.replace(" ", "")
 
 
 def _unclear(held: list[Row]) -> str:
@@ -191,34 +222,43 @@ def _unclear(held: list[Row]) -> str:
     )
 
 
-def _compare(found: Match, row: int, held: Row) -> None:
+def compare(found: Match, row: int, held: Row) -> None:
+    """Take a row for a held result, and record how the two differ."""
     described, stored = found.batch.described, found.batch.stored
     differences: dict[str, tuple[Any, Any]] = {}
-    if held["input"].replace(" ", "") != stored["input"][row].replace(" ", ""):
+    if numbers_of(held["input"]) != numbers_of(stored["input"][row]):
         before, after = from_json(held["input"]), from_json(stored["input"][row])
         differences |= _differing(before, after, before | after)
     given = {name: described[name][row] for name in RESULT_COLUMNS}
     before = {name: held[column] for name, column in RESULT_COLUMNS.items()}
     differences |= _differing(before, given, [name for name in given if given[name] is not None])
     if "moderators" in stored and stored["moderators"][row] != held["moderators"]:
-        after = from_json(stored["moderators"][row])
+        after = from_json(merged_moderators(held["moderators"], stored["moderators"][row]))
         differences |= _differing(from_json(held["moderators"]), after, after)
+    if name_key(described["outcome"][row] or "") != name_key(held["outcome"] or ""):
+        differences["outcome"] = (held["outcome"], described["outcome"][row])
     sample = found.ids["samples"].get(found.keys["samples"][row])
     if described["sample"][row] and sample != held["sample_id"]:
         differences["sample"] = (held["sample"], described["sample"][row])
     found.held[row] = held
     found.statuses[row] = Status.PRESENT
-    if differences and held["state"] == ACTIVE:
+    if differences and held["state"] == ACTIVE and not found.batch.is_retracted(row):
         found.statuses[row], found.differences[row] = Status.CHANGED, differences
 
 
-def _differing(before: Row, after: Row, names: Any) -> dict[str, tuple[Any, Any]]:
+def _differing(before: Row, after: Row, names: Iterable[str]) -> dict[str, tuple[Any, Any]]:
     pairs = {name: (before.get(name), after.get(name)) for name in names}
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
 def merged_moderators(held: str | None, given: str | None) -> str | None:
-    return to_json(from_json(held) | from_json(given))
+    """The held moderators with the given ones in their place, under the held spelling."""
+    before = from_json(held)
+    spelling = {name_key(name): name for name in before}
+    fresh = {
+        n if n in before else spelling.get(name_key(n), n): v for n, v in from_json(given).items()
+    }
+    return to_json(before | fresh)
 
 
 def _match_studies(found: Match, held: dict[str, Row]) -> None:
@@ -247,7 +287,7 @@ def _match_studies(found: Match, held: dict[str, Row]) -> None:
                 found.statuses[row] = Status.CHANGED
                 found.differences.setdefault(row, {}).update(_differing(study, fresh, fresh))
             if fresh:
-                found.studies[key] = earlier | fresh
+                found.studies[key] = earlier | fresh if earlier else fresh
 
 
 def _same_numbers(found: Match, row: int) -> bool:
@@ -271,6 +311,7 @@ def study_conflict(study: str, name: str, known: object, value: object) -> str:
 def _check_primaries(snapshot: Snapshot | None, found: Match) -> None:
     primary, keys = found.batch.described["primary"], found.keys
     rows = [row for row in found.rows(Status.NEW, Status.CHANGED) if primary[row]]
+    rows = [row for row in rows if not found.batch.is_retracted(row)]
     if not rows:
         return
     taken: set[tuple[Any, ...]] = set()

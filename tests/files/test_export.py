@@ -105,3 +105,35 @@ def test_the_template_is_empty_and_has_a_sound_example_of_each_form(ledger, run)
     book["Results"].append([row.get(cell.value) for cell in book["Results"][1]])
     book.save(file := io.BytesIO())
     assert [r.study for r in ledger.import_(Upload("t.xlsx", file.getvalue())).results] == ["Ours"]
+
+
+@pytest.mark.parametrize("format", ["xlsx", "json"])
+def test_the_file_drawer_and_retractions_travel_too(ledger, format):
+    ledger.log("e", study="A", r=0.2, n=40)
+    ledger.log("e", study="B", r=0.9, n=40, primary=True)
+    ledger.log("e", study="C", r=0.4, n=40)
+    ledger.retract(2, reason="wrong column")
+    ledger.retract("C", reason="fraud")
+    ledger.register("e", study="Planned", planned_n=80, lab="NA", date="2020")
+    ledger.register("later", study="Dropped", notes="=1+1")
+    ledger.abandon("later", study="Dropped", reason="no money")
+    ledger.effect("idea", new=True, description="Not yet tested")
+    ledger.export(output=f"a.{format}")
+    copy = Ledger("copy.db")
+    copy.import_(f"a.{format}")
+    assert comparable(copy.report(steps=True)) == comparable(ledger.report(steps=True))
+    assert (copy.report("e").retracted, copy.report("e").planned) == (2, 1)
+    assert [(p.status, p.planned_n, p.notes) for p in copy.drawer().studies] == [
+        *(("planned", 80, None), ("abandoned", None, "=1+1"))
+    ]
+    assert copy.check().ok
+    assert copy.import_(f"a.{format}").entry is None
+    assert "2 retracted results, 2 registrations" in ledger.export().notes[0]
+
+    # A retracted row neither blocks nor amends the result that replaced it.
+    ledger.log("e", study="B", r=0.1, n=40, primary=True)
+    ledger.export(output=f"b.{format}")
+    other = Ledger("other.db")
+    other.log("e", study="B", r=0.1, n=40, primary=True)
+    assert other.import_(f"b.{format}", update=True).amended == 0
+    assert other.report("e").log_lr == pytest.approx(ledger.report("e").log_lr)

@@ -218,13 +218,6 @@ def test_which_samples_are_the_same_people(ledger, names, rule, samples):
     assert ledger.report("e").samples == samples
 
 
-def test_a_sign_never_contradicts_the_files_own_estimate(ledger):
-    text = "effect,study,n1,mean1,sd1,n2,mean2,sd2,yi,vi,metric\ne,A,20,5,2,20,4,2,-0.49,{},g\n"
-    assert "opposite sign" in refusal(ledger, text.format("")).problems[0].message
-    report = ledger.import_(upload(text.format(0.1)))
-    assert (report.results[0].estimate, places(report.notes)) == (-0.49, [(2, None)])
-
-
 def test_revman(ledger):
     text = (
         "Comparison Number,Outcome Number,Subgroup Number,Name,Data Type,Effect Measure,Events 1,"

@@ -60,6 +60,11 @@ def test_many_labs_with_the_suggested_options(ledger):
     file = real("many-labs-1.xlsx")
     report = ledger.import_(file, **ledger.import_(file, dry_run=True).suggestion)
     assert len(report.effects) == 16
+    assert all(
+        effect.pooled.estimate > 0
+        for effect in ledger.report().effects
+        if "Priming" not in effect.effect
+    )
     sunk_costs = ledger.report("Sunk Costs")
     assert (sunk_costs.samples, sunk_costs.participants) == (36, 3243 + 3087)
     assert ledger.report("Allowed_forbidden").participants == 2381 + 741 + 229 + 2941
@@ -84,6 +89,7 @@ def test_metapsy(ledger):
     found = ledger.import_(file, effect="e").to_frame()
     published = pd.read_csv(file, sep=";", decimal=",")
     assert (found["estimate"] * published[".g"] >= 0).all()
+    assert found["estimate"][831 - 2] == pytest.approx(0.589, abs=0.001)  # Its means give 3.95.
     assert (len(found), ledger.report("e").samples) == (900, 480)
     assert ledger.import_(file, effect="e").unchanged == 900
 

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from evidence.files.cells import Notation
 from evidence.files.results.names import key
+from evidence.files.tables import Table
 
 _QUANTITIES = {
     "sd": r"sd|s\.d\.|std[-. _]*dev(?:iation)?|standard[ _]deviation",
@@ -16,6 +18,7 @@ _PATTERNS = {
     name: re.compile(rf"(?:{words})[\W_]+(.+?)\W*|(.+?)[\W_]+(?:{words})\W*", re.IGNORECASE)
     for name, words in _QUANTITIES.items()
 }
+_OWN_SIZE = re.compile(r"(?:es|effect.?size|[dg]|yi)(?:\W*\(.*)?", re.IGNORECASE)
 _MOST_CONDITIONS = 50
 _COUNTS = ("events1", "events2", "nonevents1", "nonevents2")
 
@@ -69,3 +72,22 @@ def find_counts(header: list[str]) -> dict[str, int]:
     counts = [at for at, text in enumerate(header) if re.match(r"count\W", text, re.IGNORECASE)]
     counts.sort(key=lambda at: not re.search(r"\byes\b", header[at], re.IGNORECASE))
     return dict(zip(_COUNTS, counts, strict=True)) if len(counts) == len(_COUNTS) else {}
+
+
+def goes_against_file(table: Table, columns: dict[str, int]) -> bool:
+    """Whether this order of the groups mostly gives the opposite sign to the file's effect size."""
+    own = next((at for at, name in enumerate(table.header) if _OWN_SIZE.fullmatch(name)), None)
+    if own is None:
+        return False
+    used = {role: table.columns[at] for role, at in (columns | {"own": own}).items()}
+    notation = Notation.of(used.values(), table.delimiter)
+    votes = 0
+    for cells in zip(*(notation.numbers(each)[0] for each in used.values()), strict=True):
+        row = {role: cell or 0 for role, cell in zip(used, cells, strict=True)}
+        if "mean1" in row:
+            lead = row["mean1"] - row["mean2"]
+        else:
+            rest1, rest2 = (row.get(f"nonevents{g}", row.get(f"n{g}", 0)) for g in "12")
+            lead = row["events1"] * rest2 - row["events2"] * rest1
+        votes += (lead * row["own"] > 0) - (lead * row["own"] < 0)
+    return votes < 0

@@ -22,6 +22,7 @@ class Dialect:
     names: Mapping[str, str] = field(default_factory=dict)
     adjust: Callable[[Draft], None] = lambda draft: None
     means_reversed: bool = False
+    prefer: str | None = None  # A curated database stands by its own effect sizes.
 
 
 def find_dialect(header: list[str]) -> Dialect | None:
@@ -162,6 +163,7 @@ _DIALECTS = (
             _#d=d_calc _#d_var=d_var_calc _design=participant_design"""
         ),
         _metalab,
+        prefer="estimate",
     ),
     Dialect(
         "a Metapsy database",
@@ -177,5 +179,6 @@ _DIALECTS = (
         ),
         _metapsy,
         means_reversed=True,
+        prefer="estimate",
     ),
 )

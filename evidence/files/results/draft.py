@@ -23,6 +23,7 @@ class Options:
     decimal: str | None = None
     dates: str | None = None
     samples: str | None = None
+    prefer: str | None = None
 
 
 def for_sheet(settings: Mapping[str, T], sheet: str | None) -> dict[str, T]:
@@ -62,6 +63,7 @@ class Draft:
     suggestion: Options | None = None  # what would lift the refusal, for the user to confirm
     treatment: str | None = None  # the name that settled which group is the first
     exact: bool = False  # each row holds one form and nothing else, as in an export
+    companions: dict[str, Any] = field(default_factory=dict)  # an export's other tables
     to_confirm: str | None = None  # what the user has to look at first
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from evidence.files.cells import is_number, to_text
 from evidence.files.results.draft import Draft, Options
-from evidence.files.results.names import key
+from evidence.files.results.names import KNOWN, key
 from evidence.files.tables import Table
 from evidence.records.notation import listed
 from evidence.records.values import name_key
@@ -15,35 +15,62 @@ SAMPLE_RULES = ("per-study", "shared")
 
 # "Overall (2012)" and "Overall et al." are studies: Overall is also a surname.
 _SUMMARY = re.compile(
-    r"(?:(?:grand |sub-?)?totals?|overall|pooled|combined|summary|(?:weighted )?(?:mean|average)"
-    r"|sum|all (?:studies|labs|sites|samples)|(?:random|fixed|common)[- ]effects?|[rfec]e model)"
-    r"(?: (?:effect|estimate|model|mean|total)s?)?"
-    r"(?: ?\((?![^)]*\d{4})[^)]*\)| (?:across|for|of|over) [^:]*:| across \w+)? ?[:.]?",
+    r"(?:(?:grand |sub-?)?totals?|overall|pooled|combined|summary|median|meta-?analy(?:sis|tic)"
+    r"|(?:(?:un)?weighted )?(?:mean|average)|sum|all(?: studies| labs| sites| samples)?"
+    r"|(?:random|fixed|common)[- ]effects?|[rfec]e model)"
+    r"(?: (?:effect|estimate|model|mean|total|size|result|sample|es|[ndgr])s?){0,3}"
+    r"(?: ?\((?![^)=]*\d{4})[^)]*\)| (?:across|for|of|over) [^:]*:| across \w+)? ?[:.]?",
     re.IGNORECASE,
 )
 _SERIAL = re.compile(
-    r"(?:(?:sample|study|exp(?:eriment)?|group|cohort|wave|[se])[\W_]*)?(?:\d+[a-z]?|[a-z]|[ivx]+)",
+    r"(?:(?:sample|study|exp(?:eriment|t)?|group|cohort|wave|[se])[\W_]*)?"
+    r"(?:\d+(?:[-.]\d+)?[a-z]?|[a-z]|[ivx]+)",
     re.IGNORECASE,
 )
+# A kind of people, which two studies can draw on without having anyone in common.
+_POPULATION = re.compile(
+    r"(?:\w+ )?(?:students?|undergrad(?:uate)?s?|adults?|child(?:ren)?|adolescents?|infants?"
+    r"|patients?|community|clinical|online|lab|general|convenience|m-?turk|prolific|mixed)"
+    r"(?: sample| population| workers)?",
+    re.IGNORECASE,
+)
+_PAPERS = ("author", "authors", "firstauthor", "paper", "article")
+_EXPERIMENTS = ("study", "experiment", "exp", "expt")
 
 
 def skip_summaries(table: Table, draft: Draft) -> None:
     """Mark totals, footnotes and repeated headers."""
     studies = draft.values.get("study") or [None] * draft.size
-    heading = draft.sources.get("study")
     for at, study in enumerate(studies):
         label = study or to_text(table.columns[0][at])
-        if _SUMMARY.fullmatch(label[:200]):
+        if _SUMMARY.fullmatch(" ".join(label[:200].split())):
             draft.skipped.setdefault(at, f'"{label}" is a summary, not a study')
-        elif label == heading and [column[at] for column in table.columns] == table.header:
-            draft.skipped.setdefault(at, "the header again")
+    _further_headers(table, draft)
     if len(table.columns) > 2 and draft.sources.get("stat") != table.header[0]:
         sparse = set(range(draft.size))
         for column in table.columns[1:]:
             sparse = {at for at in sparse if column[at] == ""}
         for at in sparse:
-            if not is_number(table.columns[0][at]):
-                draft.skipped.setdefault(at, "a line of text with no numbers")
+            if not is_number(text := table.columns[0][at]):
+                draft.skipped.setdefault(at, f'"{str(text)[:60]}" has no numbers')
+
+
+def _further_headers(table: Table, draft: Draft) -> None:
+    """Pass over the header where it comes again. Under another one, no column can be trusted."""
+    header = list(map(key, table.header))
+    heading = draft.sources.get("study")
+    suspects = {at for at, study in enumerate(draft.values.get("study", ())) if study == heading}
+    for at in sorted(suspects.union(*draft.faults.values())):
+        cells = [column[at] for column in table.columns]
+        if any(map(is_number, cells)):
+            continue
+        names = [key(str(cell)) for cell in cells]
+        if names == header:
+            draft.skipped.setdefault(at, "the header again")
+        elif len(KNOWN.intersection(names)) > 1:
+            message = f"Row {draft.rows[at]} starts another table. Give it a sheet of its own."
+            draft.broken |= dict.fromkeys(range(at, draft.size), message)
+            return
 
 
 def name_effects(draft: Draft, given: Mapping[str, object], *, several_sheets: bool) -> None:
@@ -60,12 +87,24 @@ def name_effects(draft: Draft, given: Mapping[str, object], *, several_sheets: b
 
 
 def name_studies(draft: Draft) -> None:
-    """An author alone does not name a study, so the year is added."""
-    if "author" in key(draft.sources.get("study", "")) and "date" in draft.values:
-        draft.values["study"] = [
-            f"{author} {date[:4]}" if author and date and date[:4] not in author else author
-            for author, date in zip(draft.values["study"], draft.values["date"], strict=True)
-        ]
+    """Neither an author nor a number names a study: "Lee" and "2" make "Lee 2010, study 2"."""
+    if "study" not in draft.sources:
+        return
+    columns = {key(name): cells for name, cells in draft.moderators.items()}
+    columns[source := key(draft.sources["study"])] = studies = draft.values["study"]
+    paper = source if "author" in source else next((n for n in _PAPERS if n in columns), None)
+    if paper is None or source not in (paper, *_PAPERS, *_EXPERIMENTS):
+        return
+    part = next((name for name in _EXPERIMENTS if name in columns), "")
+    for at, (study, date) in enumerate(zip(studies, draft.column("date"), strict=True)):
+        name, number = (to_text(columns[n][at] or "") if n else "" for n in (paper, part))
+        numbered = _SERIAL.fullmatch(number)
+        if not (study and name and (numbered or source != part)):
+            continue
+        if "author" in paper and date and date[:4] not in name:
+            name = f"{name} {date[:4]}"
+        label = number if number[:2].isalpha() else f"{part} {number}"
+        studies[at] = f"{name}, {label}" if numbered else name
 
 
 def name_samples(draft: Draft, rule: str | None) -> None:
@@ -87,7 +126,13 @@ def name_samples(draft: Draft, rule: str | None) -> None:
     if rule is None and scoped:
         note = 'Numbered samples count within their own study; `samples` "shared" would join them.'
         draft.notes.append((None, note))
-    if rule is None and (shared := [f'"{name}"' for name in users if len(users[name]) > 1]):
+    shared = [name for name in users if rule is None and len(users[name]) > 1]
+    if kinds := [f'"{name}"' for name in shared if _POPULATION.fullmatch(name)]:
+        draft.refusal = (
+            f"Several studies name the same sample ({listed(kinds[:3])}). Set `samples` to "
+            '"shared" if they had the very same participants, or else to "per-study".'
+        )
+    elif shared := [f'"{name}"' for name in shared]:
         note = (
             f"Studies that name the same sample ({listed(shared[:3])}) are taken to have the same "
             'participants. If they do not, set `samples` to "per-study".'

@@ -1,11 +1,12 @@
 """Which column of a table plays which role."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from evidence.errors import InputError, nearest
-from evidence.files.cells import to_text
+from evidence.files.cells import is_number, to_text
 from evidence.files.results import conditions
 from evidence.files.results.dialects import Dialect, find_dialect
 from evidence.files.results.draft import Options
@@ -31,6 +32,8 @@ CARRYING = frozenset(
     }
 )
 """A table with none of these roles holds no results."""
+_OF_A_GROUP = [q + group for q in ("n", "mean", "sd", "events", "nonevents") for group in "12"]
+_BASELINE = re.compile(r"control|ctrl|placebo|baseline|neutral|^pre(?:.?test)?$", re.IGNORECASE)
 
 
 @dataclass
@@ -76,9 +79,25 @@ def lay_out(table: Table, mapped: Mapping[str, int | None], options: Options) ->
     has_groups = any({f"{name}1", f"{name}2"} <= columns.keys() for name in ("mean", "events"))
     if options.treatments or not (dialect or has_groups or chosen & CARRYING):
         _use_conditions(table, layout, options)
+    if not layout.question:
+        layout.question = _half_swapped(table, layout, mapped)
     if "study" not in {*columns, *mapped, *options.set} and "lab" in columns:
         columns["study"] = columns["lab"]  # as in a multi-lab replication
     return layout
+
+
+def _half_swapped(table: Table, layout: Layout, mapped: Mapping[str, int | None]) -> str | None:
+    """Swapping the means alone would leave each with the other group's SD and n."""
+    usual = _recognise(table, layout.dialect, taken=set())
+    twins = {r: _twin(r) for r in _OF_A_GROUP if r in layout.columns}
+    swapped = [r for r in twins if r in mapped and layout.columns[r] == usual.get(twins[r])]
+    left = [r for r in twins if r not in mapped and layout.columns[r] == usual.get(r)]
+    if not (left and {"mean1", "events1"}.intersection(swapped)):
+        return None
+    return (
+        f"The groups are swapped, but not for {listed(left)}. `map` those too or, to flip the "
+        'sign, `set` "reverse=yes" instead.'
+    )
 
 
 def _recognise(
@@ -105,7 +124,14 @@ def _recognise(
             if name in places and (name == key(role) or _suits(table, places[name][0], role)):
                 columns[role] = places[name]
                 break
+    if not dialect and "effect" in columns and _holds_decimals(table, columns["effect"][0]):
+        del columns["effect"]  # sizes, and not names
     return columns
+
+
+def _holds_decimals(table: Table, at: int) -> bool:
+    texts = set(map(to_text, table.columns[at][:100])) - {""}
+    return all(map(is_number, texts)) and any(re.match(r"\W?0?[.,]", text) for text in texts)
 
 
 def _suits(table: Table, at: int, role: str) -> bool:
@@ -136,22 +162,38 @@ def _use_conditions(table: Table, layout: Layout, options: Options) -> None:
     elif layout.dialect or layout.signed_by_user:
         return
     elif len(found) == 2:
-        likely = min(found, key=lambda each: "control" in each.name.casefold())
+        first, second = sorted(found, key=lambda each: bool(_BASELINE.search(each.name)))
+        if conditions.goes_against_file(table, conditions.assign(first, second)):
+            first = second
         layout.question = (
             f"The headers name the conditions {names}. Say with `treatment` which is group 1: "
-            "the difference is group 1 minus group 2."
+            "the effect is positive where that one is higher."
         )
-        layout.suggestion = Options(treatments=[scope * bool(treated) + likely.name])
+        layout.suggestion = Options(treatments=[scope * bool(treated) + first.name])
     elif found:
-        layout.question = f"The headers name the conditions {names}. `map` the two to compare."
+        layout.question = (
+            f"The headers name the conditions {names}. `map` the two to compare: the effect is "
+            "positive where group 1 is higher."
+        )
         layout.suggestion = _as_map(table, conditions.assign(*found[:2]))
     elif counts := conditions.find_counts(table.header):
-        first, second = (table.header[counts[role]] for role in ("events1", "events2"))
+        if conditions.goes_against_file(table, counts):
+            counts = {_twin(role): at for role, at in counts.items()}
+        a, b, c, d = (
+            f'"{table.header[counts[role]]}" (#{counts[role] + 1})'
+            for role in ("events1", "nonevents1", "events2", "nonevents2")
+        )
         layout.question = (
-            f'Four columns hold counts. Confirm with `map` that "{first}" are the events of group '
-            f'1, "{second}" those of group 2, and the other two their non-events.'
+            f"Four columns hold counts. With the `map` below, the effect is positive where the "
+            f"odds of {a} to {b} are higher than those of {c} to {d}. If the claim is the "
+            f'opposite, add `set` "{scope}reverse=yes".'
         )
         layout.suggestion = _as_map(table, counts)
+
+
+def _twin(role: str) -> str:
+    """The same role in the other group."""
+    return role[:-1] + ("2" if role.endswith("1") else "1")
 
 
 def _as_map(table: Table, columns: dict[str, int]) -> Options:

@@ -11,14 +11,21 @@ FIELD_NAMES = [
 MODERATOR = "moderator:"  # a header that starts so is never taken for a field
 COMPUTED = "computed_"  # an export's derived columns, which an import works out again
 
-ESTIMATES = {"g": "g", "d": "d", "dz": "dz", "log_odds": "log-odds", "fisher_z": "z"}
+ESTIMATES = {
+    "g": "g",
+    "d": "d",
+    "dz": "dz",
+    "log_odds": "log-odds",
+    "fisher_z": "z",
+    "odds_ratio": "odds-ratio",
+}
 """Columns whose name gives the metric. Each may have its own `_se` or `_var` column."""
 
 # What an export carries besides the fields.
 EFFECT_DETAILS = tuple(
     f"effect_{name}" for name in ("description", "positive", "smallest", "smallest_d", "unit")
 )
-TABLE_DETAILS = ("table_summary",)
+RESULT_DETAILS = ("table_summary", "result_state")
 
 # Each role's other names in metafor, R meta, RevMan Web, CMA and everyday use, the best first.
 # Case, spaces and punctuation do not count.
@@ -43,6 +50,7 @@ _OTHER_NAMES = {
     "n": "ni sample_size total_n n_total",
     "mean": "mi m",
     "sd": "sdi",
+    "null": "chance chance_level test_value",
     "r": "ri cor corr correlation correlation_r pearson_r",
     "stat": "statistic test_statistic",
     "events1": "event1 event.e ai tpos experimental_cases",
@@ -52,9 +60,12 @@ _OTHER_NAMES = {
     "estimate": "yi TE effect_size es effect_estimate",
     "se": "sei seTE std_err std_error standard_error",
     "variance": "vi var",
-    "ci_low": "ci.lb ci_lower lower lower_ci lower_limit ci_start",
-    "ci_high": "ci.ub ci_upper upper upper_ci upper_limit ci_end",
-    "metric": "sm measure",
+    "ci_low": "ci.lb ci_lower lower lower_ci lower_limit ci_start ci_ll 95%_ci_lower"
+    " lower_95%_ci 95%_lower lower_95%",
+    "ci_high": "ci.ub ci_upper upper upper_ci upper_limit ci_end ci_ul 95%_ci_upper"
+    " upper_95%_ci 95%_upper upper_95%",
+    "metric": "sm es_type effect_size_type es_metric effect_measure measure",
+    "design": "design_type study_design",
     "t": "ti t_value t_stat",
     "f": "f_value",
     "df": "",
@@ -65,16 +76,18 @@ _OTHER_NAMES = {
     "dz": "",
     "log_odds": "log_or log_odds_ratio ln_or",
     "fisher_z": "fishers_z fis",
+    "odds_ratio": "or",
     **{f"{name}_se": f"se_{name}" for name in ESTIMATES},
     **{f"{name}_var": f"var_{name} v_{name} {name}_variance" for name in ESTIMATES},
-    **dict.fromkeys(EFFECT_DETAILS + TABLE_DETAILS, ""),
+    **dict.fromkeys(EFFECT_DETAILS + RESULT_DETAILS, ""),
 }
 ROLES = list(dict.fromkeys([*FIELD_NAMES, *_OTHER_NAMES]))
 
 
 def key(header: str) -> str:
-    """What the spellings of one header have in common."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
+    """What the spellings of one header have in common. |r| is not r, nor d' d, nor "% n" n."""
+    plain = unicodedata.normalize("NFKC", header).casefold().strip()
+    return re.sub(r"[^\w|%]+|_", "", re.sub(r"^d['’′]$", "dprime", plain))
 
 
 NAMES = {
@@ -91,6 +104,7 @@ _MEASURES = {
     **dict.fromkeys(("rr", "rom", "irr", "hr"), "log-ratio"),
     **dict.fromkeys(("smdh", "smcr", "hedgesg"), "g"),
     "peto": "log-odds",
+    "smcc": "dz",
     "cor": "r",
     "rd": "raw",
     "mc": "raw",

@@ -7,9 +7,10 @@ from os import PathLike
 from evidence.errors import InputError, nearest
 from evidence.files import dates, template
 from evidence.files.cells import guard
-from evidence.files.results import identity, manuscripts, pairs
+from evidence.files.results import companions, doubts, identity, manuscripts, pairs
 from evidence.files.results.completion import complete
 from evidence.files.results.dialects import EXPORT
+from evidence.files.results.disagreements import PREFERENCES
 from evidence.files.results.draft import Draft, Options, for_sheet
 from evidence.files.results.layout import CARRYING, Layout, find_column, lay_out
 from evidence.files.results.names import FIELD_NAMES, KNOWN, ROLES, key
@@ -36,7 +37,10 @@ def read_drafts(source: Source, options: Options) -> list[Draft]:
     scopes = [name.rpartition(":")[0] for name in (*options.map, *options.set) if ":" in name]
     choose_sheets(tables, scopes)
     tables = choose_sheets(tables, options.sheets)
-    if len(tables) == 1 or options.sheets:
+    if exported := companions.split(tables):
+        drafts = [_from_table(table, options, several_sheets=False) for table in exported[0]]
+        drafts[0].companions = exported[1]
+    elif len(tables) == 1 or options.sheets:
         drafts = [_from_table(table, options, several_sheets=len(tables) > 1) for table in tables]
     else:
         drafts = _from_workbook(tables, options)
@@ -61,7 +65,8 @@ def _check(options: Options) -> None:
             (name,) = for_sheet({written.rpartition(":")[2]: None}, None)
             if name not in known:
                 raise InputError(f'There is no field "{name}" to `{option}`.{nearest(name, known)}')
-    for option, words in (("dates", dates.ORDERS), ("samples", identity.SAMPLE_RULES)):
+    choices = {"dates": dates.ORDERS, "samples": identity.SAMPLE_RULES, "prefer": PREFERENCES}
+    for option, words in choices.items():
         if getattr(options, option) not in (None, *words):
             raise InputError(f'`{option}` is "{words[0]}" or "{words[1]}".')
 
@@ -160,13 +165,16 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
     read_moderators(table, layout, notation, draft)
     _set_values(draft, given)
     identity.name_effects(draft, given, several_sheets=several_sheets)
-    identity.name_studies(draft)
-    if not draft.exact and "sample" not in given:
-        identity.name_samples(draft, options.samples)
+    if not draft.exact:
+        doubts.query(draft)
+        identity.name_studies(draft)
+        if "sample" not in given:
+            identity.name_samples(draft, options.samples)
     _refuse_unclear(draft, layout)
     if not (draft.exact or draft.refusal):
         means_reversed = bool(layout.dialect and layout.dialect.means_reversed)
-        complete(draft, means_reversed=means_reversed, signed_by_user=layout.signed_by_user)
+        prefer = options.prefer or (layout.dialect.prefer if layout.dialect else None)
+        complete(draft, prefer, means_reversed=means_reversed, signed_by_user=layout.signed_by_user)
     _finish(draft, options)
     return draft
 

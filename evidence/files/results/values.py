@@ -11,12 +11,14 @@ from evidence.files import dates
 from evidence.files.cells import MISSING, Cell, Notation, is_number, to_text
 from evidence.files.results.draft import Draft, Options
 from evidence.files.results.layout import Layout, repeated
-from evidence.files.results.names import COMPUTED, MODERATOR, key, read_choice
+from evidence.files.results.names import COMPUTED, MODERATOR, RESULT_DETAILS, key, read_choice
 from evidence.files.tables import Table
 from evidence.records.fields import FIELDS, Group
 
 _WHOLE = frozenset({"n", "n1", "n2", "events1", "events2", "nonevents1", "nonevents2", "df", "df2"})
-_TEXT = frozenset({"stat", "lr", "effect_description", "effect_positive", "table_summary"})
+_TEXT = frozenset({"stat", "lr", "effect_description", "effect_positive", *RESULT_DETAILS})
+_SIGNS: dict[Cell, Cell] = {"+": "positive", **dict.fromkeys("-−–", "negative")}
+_MISSING_CODES = frozenset({-99, -999, -9999, 999, 9999})
 
 
 def is_numeric(role: str) -> bool:
@@ -42,6 +44,11 @@ def read_values(table: Table, layout: Layout, options: Options, draft: Draft) ->
             values, faults = notation.numbers(cells)
             if role not in _WHOLE and options.decimal is None:
                 faults |= _stray_thousands(cells, values, notation)
+            if role not in _WHOLE and not draft.exact:
+                faults |= _missing_codes(values)
+        elif role == "direction" and "+" in cells:  # Otherwise a dash is a missing value.
+            signs = [_SIGNS.get(cell, cell) for cell in cells]
+            values, faults = _read_distinct(signs, partial(read_choice, role))
         else:
             values, faults = _read_distinct(cells, _reader(role, cells, notation, options))
         draft.values[role] = values
@@ -86,6 +93,15 @@ def _stray_thousands(cells: list[Cell], values: list[Any], notation: Notation) -
         return {}
     advice = 'far above the rest of its column. Mend it, or set `decimal` to "point" or "comma".'
     return {at: f'"{cells[at]}" reads as {values[at]:g}, {advice}' for at in marked if values[at]}
+
+
+def _missing_codes(values: list[Any]) -> dict[int, str]:
+    """-99 or 999 far beyond the rest of its column, as SPSS users mark a missing value."""
+    codes = _MISSING_CODES.intersection(values)
+    rest = [abs(value) for value in values if value and value not in codes] if codes else []
+    codes = frozenset(code for code in codes if rest and abs(code) > 5 * max(rest))
+    advice = "looks like a code for a missing value. Empty the cell."
+    return {at: f"{v:g} {advice}" for at, v in enumerate(values if codes else ()) if v in codes}
 
 
 def _reader(

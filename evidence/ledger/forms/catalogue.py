@@ -57,12 +57,12 @@ def choose_form(present: frozenset[str], design: str | None, *, spare_fields: bo
     for form in complete:
         if spare_fields or present <= form.fields:
             return form
-    closest = max(forms, key=lambda form: len(present & form.fields))
-    if not present - _ANY_FORM:
+    closest = max(forms, key=lambda form: _closeness(form, present))
+    if not present - _ANY_FORM - {"n"}:
         raise UnusableError(
             "",
-            "There are no numbers. Give means (`n1`, `mean1`, `sd1`, `n2`, `mean2`, `sd2`), a "
-            "test (`stat`), a correlation (`r`, `n`), an `estimate`, or another form.",
+            "There are no numbers of a result. Give means (`n1`, `mean1`, `sd1`, `n2`, `mean2`, "
+            "`sd2`), a test (`stat`), a correlation (`r`, `n`), an `estimate`, or another form.",
         )
     if missing := [name for name in closest.required if name not in present]:
         names = listed([f"`{name}`" for name in missing])
@@ -73,6 +73,11 @@ def choose_form(present: frozenset[str], design: str | None, *, spare_fields: bo
         f'The form "{closest.name}" has no use for {listed([f"`{name}`" for name in spare])}. '
         "Give a result in one form only.",
     )
+
+
+def _closeness(form: Form, present: frozenset[str]) -> tuple[int, float]:
+    """How many of the fields a form can use, and then what share it has of those it needs."""
+    return len(present & form.fields), len(present.intersection(form.required)) / len(form.required)
 
 
 def _suits(form: Form, present: frozenset[str], design: str | None) -> bool:

@@ -111,7 +111,9 @@ class Request:
             "set": [f"{name}={value}" for name, value in given.items()],
             "original": options.originals,
             "skip-row": options.skip_rows,
-            **{name: [getattr(options, name)] for name in ("decimal", "dates", "samples")},
+            **{
+                name: [getattr(options, name)] for name in ("decimal", "dates", "samples", "prefer")
+            },
             "db": [self.ledger] * (self.ledger != "evidence.db"),
         }
         words = ["evidence", "import", str(self.source) if is_path else drafts[0].file]
@@ -190,11 +192,22 @@ def _notes(intake: Intake, found: Match) -> list[Remark]:
         for at, text in draft.notes
         if at not in draft.skipped and not draft.refusal
     ]
-    retracted = "The ledger holds this result as retracted, and it stays so."
     notes += [
-        _at(intake, r, retracted) for r, held in found.held.items() if held["state"] != ACTIVE
+        Remark(None, None, None, text) if row is None else _at(intake, row, text)
+        for row, text in found.notes
     ]
-    new = found.rows(Status.NEW)
+    is_retracted = intake.batch.is_retracted
+    notes += [
+        _at(intake, row, f"The ledger holds this result as {held['state']}, and it stays so.")
+        for row, held in found.held.items()
+        if (held["state"] != ACTIVE) != is_retracted(row)
+    ]
+    added = found.rows(Status.NEW)
+    new = [row for row in added if not is_retracted(row)]
+    notes += [_at(intake, row, "Added as retracted.") for row in added if is_retracted(row)]
+    for name, rows in intake.drafts[0].companions.items():
+        text = f'Any of the {counted(len(rows), "row")} of "{name}" that the ledger lacks is added.'
+        notes.append(Remark(None, None, None, text))
     stored = intake.batch.stored
     unscaled = (
         "The estimates have no `metric`, so they stay in their own units and give no pooled Bayes "

@@ -9,7 +9,7 @@ from typing import Any
 
 from evidence.errors import Problem
 from evidence.files.results.draft import Draft
-from evidence.files.results.names import EFFECT_DETAILS, FIELD_NAMES, TABLE_DETAILS
+from evidence.files.results.names import EFFECT_DETAILS, FIELD_NAMES, RESULT_DETAILS
 from evidence.ledger.batch import Batch, json_rows, prepare
 from evidence.ledger.forms.catalogue import choose_form
 from evidence.ledger.forms.given import UnusableError
@@ -42,15 +42,12 @@ def gather(drafts: list[Draft]) -> Intake:
             _keep_one_form(draft)
 
     def stacked(tables: Sequence[Columns], names: Iterable[str]) -> Columns:
-        return {
-            name: [
-                value
-                for table, places in zip(tables, kept, strict=True)
-                for value in _take(table.get(name), places)
-            ]
+        parts = {
+            name: [_take(table.get(name), at) for table, at in zip(tables, kept, strict=True)]
             for name in names
             if any(name in table for table in tables)
         }
+        return {name: p[0] if len(p) == 1 else list(chain(*p)) for name, p in parts.items()}
 
     values = [draft.values for draft in drafts]
     columns = stacked(values, FIELD_NAMES)
@@ -63,7 +60,7 @@ def gather(drafts: list[Draft]) -> Intake:
         source=[sources[id(draft)] for draft in origins],
         source_row=[draft.rows[at] for draft, at in zip(origins, positions, strict=True)],
     )
-    batch, effects = details.attach(batch, stacked(values, (*EFFECT_DETAILS, *TABLE_DETAILS)))
+    batch, effects = details.attach(batch, stacked(values, (*EFFECT_DETAILS, *RESULT_DETAILS)))
     problems = _problems(drafts, kept, batch.problems)
     stats = columns.get("stat", [None] * len(origins))
     return Intake(drafts, origins, positions, replace(batch, problems=problems), stats, effects)

@@ -9,7 +9,7 @@ from evidence.records.notation import METRIC_NAMES, counted, listed, number, odd
 from evidence.report.blocks import Block, Bullets, Code, Heading, Paragraph, facts, table
 from evidence.report.views import view
 
-_OPTION = re.compile(r"`(effect|map|set|sheet|treatment|decimal|dates|samples|confirm)`")
+_OPTION = re.compile(r"`(effect|map|set|sheet|treatment|decimal|dates|samples|prefer|confirm)`")
 
 
 @view.register

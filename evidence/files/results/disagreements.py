@@ -1,0 +1,178 @@
+"""Rows that give their result in several forms, which must tell the same story."""
+
+import math
+
+from evidence.errors import InputError
+from evidence.files.results.draft import Draft
+from evidence.files.statistics import Statistic, parse_statistic
+
+PREFERENCES = ("numbers", "estimate")
+PRECISIONS = ("se", "variance", "ci_low", "ci_high")
+SIZES = ("n", "n1", "n2")
+
+_LEADS = ("mean1", "mean", "events1", "stat", "r", "estimate")
+_RAW = ("mean1", "mean2", "sd1", "sd2", "sd_diff", "mean", "sd", "events1", "events2", "stat", "r")
+_D_PER_LOG_ODDS = math.sqrt(3) / math.pi
+
+Span = tuple[float, float]
+"""The least and the greatest size of d that a form could stand for."""
+
+
+def settle(draft: Draft, prefer: str | None, *, means_reversed: bool, signed_by_user: bool) -> None:
+    """Refuse each row whose forms clash, unless `prefer` says which of them is right."""
+    leads = [draft.values[role] for role in _LEADS if role in draft.values]
+    for at in draft.filled("estimate"):
+        odd = [size for role in SIZES if (size := draft.get(role, at)) and size % 1]
+        if odd and has_full_estimate(draft, at):
+            draft.clear(at, *_RAW, *SIZES)
+            reason = f"A sample size of {odd[0]:g} is not whole"
+            draft.notes.append((at, f"{reason}, so the row's estimate and error are used instead."))
+    for at, cells in enumerate(zip(*leads, strict=True) if len(leads) > 1 else ()):
+        if at in draft.skipped or len(cells) - cells.count(None) < 2:
+            continue
+        test = _test(draft, at)
+        clash = _size_clash(draft, at, test)
+        if (means_reversed or not draft.has(at, "reverse")) and (
+            opposed := _sign_clash(draft, at, test, means_reversed)
+        ):
+            if signed_by_user:
+                draft.notes.append((at, "The file's estimate has the opposite sign to the groups."))
+            else:
+                clash = opposed
+        if not clash:
+            continue
+        if prefer == "numbers":
+            draft.notes.append((at, f"{clash}. The first is used."))
+        elif prefer == "estimate" and draft.has(at, "estimate"):
+            draft.clear(at, *_RAW)
+            draft.notes.append((at, f"{clash}. The estimate is used."))
+        else:
+            other = ' or "estimate" for the estimate' * draft.has(at, "estimate")
+            draft.broken[at] = (
+                f'{clash}. Mend one, leave out a column that is no result (`map` "mean=", say), or '
+                f'set `prefer` to "numbers" for the first{other}.'
+            )
+
+
+def has_full_estimate(draft: Draft, at: int) -> bool:
+    return draft.has(at, "estimate") and any(draft.has(at, role) for role in PRECISIONS)
+
+
+def mean_difference(draft: Draft, at: int) -> float | None:
+    first, second = draft.get("mean1", at), draft.get("mean2", at)
+    if first is None:
+        first, second = draft.get("mean", at), draft.get("null", at) or 0
+    return None if first is None or second is None else float(first - second)
+
+
+def estimate_sign(draft: Draft, at: int) -> float:
+    """The file's own estimate as a distance from no effect; 0 if that cannot be told."""
+    estimate, metric = draft.get("estimate", at), draft.get("metric", at)
+    if estimate is None or (metric is None and estimate > 0 and draft.has(at, "events1")):
+        return 0
+    distance: float = estimate - (metric == "odds-ratio")
+    return distance if abs(distance) > 0.005 else 0
+
+
+def _test(draft: Draft, at: int) -> Statistic | None:
+    try:
+        return parse_statistic(text) if (text := draft.get("stat", at)) else None
+    except InputError:
+        return None  # The ledger reports it, if the row needs it.
+
+
+def _log_odds(draft: Draft, at: int) -> float:
+    """0 without counts, or with an empty cell, where it depends on what was added to that."""
+    a, n1, c, n2 = counts = [draft.get(role, at) for role in ("events1", "n1", "events2", "n2")]
+    if None in counts or not (0 < a < n1 and 0 < c < n2):
+        return 0
+    return math.log(a) - math.log(n1 - a) - math.log(c) + math.log(n2 - c)
+
+
+def _correlation(draft: Draft, at: int) -> float:
+    """The row's r as an effect size. Beside two means it may be that of paired scores."""
+    paired = draft.get("design", at) == "within" or draft.has(at, "mean1", "mean2")
+    return 0 if paired else draft.get("r", at) or 0
+
+
+def _sign_clash(draft: Draft, at: int, test: Statistic | None, means_reversed: bool) -> str | None:
+    r = _correlation(draft, at)
+    signs = {
+        "the difference in means": (mean_difference(draft, at) or 0) * (-1) ** means_reversed,
+        "the difference in counts": _log_odds(draft, at),
+        str(test): test.value if test and not test.df1 else 0,
+        f"r = {r:.3g}": r,
+    }
+    name = next((name for name, sign in signs.items() if sign), None)
+    # As an effect size, r is often given without its sign.
+    own = estimate_sign(draft, at) or min(r, 0)
+    if name is None or signs[name] * own >= 0:
+        return None
+    stated = f"estimate, {draft.get('estimate', at):.3g}" if estimate_sign(draft, at) else "r"
+    return f"In this row {name} has the opposite sign to the file's {stated}"
+
+
+def _size_clash(draft: Draft, at: int, test: Statistic | None) -> str | None:
+    """A gap that no rounding, correction or choice of SD explains: over twofold, and 0.2 more."""
+    if draft.get("design", at) in ("within", "mixed"):
+        return None  # Their d depends on a correlation that is seldom given.
+    r = abs(_correlation(draft, at))
+    spans = {
+        "the means": _of_means(draft, at),
+        "the counts": _exactly(_log_odds(draft, at) * _D_PER_LOG_ODDS or None),
+        str(test): test and _of_test(draft, at, test),
+        f"r = {r:.3g}": (_d_of_r(r) / 2, _d_of_r(r)) if 0 < r < 1 else None,
+        "the file's estimate": _exactly(_of_estimate(draft, at)),
+    }
+    known = [(name, span) for name, span in spans.items() if span]
+    for other, (low, high) in known[1:]:
+        best, (least, most) = known[0]
+        if least > 2 * high + 0.2 or low > 2 * most + 0.2:
+            return f"The size of d is about {most:.2f} from {best}, but {high:.2f} from {other}"
+    return None
+
+
+def _exactly(d: float | None) -> Span | None:
+    return None if d is None else (abs(d), abs(d))
+
+
+def _d_of_r(r: float) -> float:
+    return 2 * r / math.sqrt(1 - r * r)
+
+
+def _of_means(draft: Draft, at: int) -> Span | None:
+    sds = [draft.get(role, at) for role in (("sd1", "sd2") if draft.has(at, "mean1") else ("sd",))]
+    difference = mean_difference(draft, at)
+    if difference is None or not all(sd and sd > 0 for sd in sds):
+        return None
+    return abs(difference) / max(sds), abs(difference) / min(sds)
+
+
+def _of_test(draft: Draft, at: int, test: Statistic) -> Span | None:
+    if test.kind == "r":
+        return _exactly(_d_of_r(test.value)) if abs(test.value) < 1 else None
+    if not test.df2 or test.df1 not in (None, 1):
+        return None
+    t = math.sqrt(test.value) if test.df1 else abs(test.value)
+    n1, n2 = draft.get("n1", at) or 0, draft.get("n2", at) or 0
+    if n1 > 0 and n2 > 0:
+        return _exactly(t * math.sqrt(1 / n1 + 1 / n2))
+    return t / math.sqrt(test.df2 + 1), 2 * t / math.sqrt(test.df2)  # one sample, or two halves
+
+
+def _of_estimate(draft: Draft, at: int) -> float | None:
+    estimate: float | None = draft.get("estimate", at)
+    if estimate is None:
+        return None
+    match draft.get("metric", at):
+        case "d" | "g" | "dz":
+            return estimate
+        case "r" if abs(estimate) < 1:
+            return _d_of_r(estimate)
+        case "z" if abs(estimate) < 100:
+            return 2 * math.sinh(estimate)
+        case "log-odds":
+            return estimate * _D_PER_LOG_ODDS
+        case "odds-ratio" if estimate > 0:
+            return math.log(estimate) * _D_PER_LOG_ODDS
+    return None
