@@ -20,7 +20,6 @@ Purpose = Literal["read", "write", "migrate"]
 class Backend(ABC):
     name: str  # never holds a password
     path: Path  # backups are named after this, and put beside it
-    _engine: sa.Engine
     _driver_error: type[Exception]
 
     @contextmanager
@@ -28,7 +27,8 @@ class Backend(ABC):
         """A connection of its own, committed if the block ends well. Writers take turns."""
         try:
             # Closing the connection rolls back whatever was not committed.
-            with self._engine.connect() as connection:
+            with self._connect() as connection:
+                connection.begin()  # or Alembic would take the transaction for its own, and commit
                 self._begin(connection, purpose)
                 yield connection
                 if purpose == "migrate" and (faults := integrity.dangling(connection)):
@@ -46,6 +46,10 @@ class Backend(ABC):
 
     def make_room(self) -> None:  # noqa: B027 (a server's database is made by its administrator)
         """Make the empty database, if that is ours to do."""
+
+    @abstractmethod
+    def _connect(self) -> sa.Connection:
+        """In the driver's autocommit mode, so that only `_begin` starts a transaction."""
 
     @abstractmethod
     def _begin(self, connection: sa.Connection, purpose: Purpose) -> None: ...

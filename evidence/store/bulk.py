@@ -25,9 +25,13 @@ def among(
     return column.in_(sa.select(listed.c.value))
 
 
+def empty(query: sa.Select[Any]) -> Columns:
+    return {str(column.key): [] for column in query.selected_columns}
+
+
 def fetch(connection: sa.Connection, query: sa.Select[Any]) -> Columns:
     """The rows as columns. They come straight from the driver, which spares an object for each."""
-    columns: Columns = {name: [] for name in query.selected_columns.keys()}  # noqa: SIM118
+    columns = empty(query)
     with connection.execute(query) as result:
         while rows := result.cursor.fetchmany(_ROWS_PER_FETCH):
             for column, values in zip(columns.values(), zip(*rows, strict=True), strict=True):

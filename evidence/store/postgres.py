@@ -1,6 +1,8 @@
 """A ledger in a PostgreSQL database. No password leaves this module."""
 
+import os
 import re
+import weakref
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -41,15 +43,26 @@ class PostgresServer(Backend):
             ) from None
         self._driver_error = psycopg.Error
         settings = {"connect_timeout": _CONNECT_SECONDS, **url.query, "client_encoding": "utf8"}
-        try:
-            self._engine = sa.create_engine(
-                url.set(drivername="postgresql+psycopg", query=settings),
-                poolclass=sa.NullPool,
-                isolation_level="AUTOCOMMIT",
-                use_native_hstore=False,
-            )
-        except sa.exc.ArgumentError:
-            raise LedgerError(_UNREADABLE) from None
+        self._url = url.set(drivername="postgresql+psycopg", query=settings)
+        self._engines: dict[int, sa.Engine] = {}
+        weakref.finalize(self, _disconnect, self._engines)
+
+    def _connect(self) -> sa.Connection:
+        # Logging in costs more than most queries, so a connection is kept: one for each process.
+        if os.getpid() not in self._engines:
+            try:
+                self._engines[os.getpid()] = sa.create_engine(
+                    self._url,
+                    isolation_level="AUTOCOMMIT",
+                    pool_size=1,
+                    max_overflow=-1,
+                    pool_pre_ping=True,
+                    use_native_hstore=False,
+                    connect_args={"prepare_threshold": None},  # which poolers cannot follow
+                )
+            except sa.exc.ArgumentError:
+                raise LedgerError(_UNREADABLE) from None
+        return self._engines[os.getpid()].connect()
 
     def _begin(self, connection: sa.Connection, purpose: Purpose) -> None:
         # A writer must see what was committed while it queued, so it cannot take a snapshot.
@@ -70,6 +83,11 @@ class PostgresServer(Backend):
             said = re.sub(rf"(?<!\w){re.escape(self._password)}(?!\w)", "***", said)
         remedy = _REMEDIES.get(getattr(error, "sqlstate", None) or "", "")
         return f"Cannot use {self.name}: {said}. {remedy}".rstrip()
+
+
+def _disconnect(engines: dict[int, sa.Engine]) -> None:
+    if engine := engines.get(os.getpid()):
+        engine.dispose()
 
 
 def _parse(address: str) -> sa.URL:

@@ -117,6 +117,6 @@ class Snapshot:
         for name, allowed in having.items():
             if allowed is not None:
                 if not allowed:
-                    return {name: [] for name in query.selected_columns.keys()}  # noqa: SIM118
+                    return bulk.empty(query)
                 query = query.where(bulk.among(self.connection, table.c[name], allowed))
         return bulk.fetch(self.connection, query)

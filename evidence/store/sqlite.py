@@ -51,7 +51,7 @@ class SqliteFile(Backend):
         self.name = name
         self.path = Path(name).expanduser().absolute()
         self._engine = sa.create_engine(
-            "sqlite://", creator=self._connect, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT"
+            "sqlite://", creator=self._open, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT"
         )
 
     def is_there(self) -> bool:
@@ -86,7 +86,10 @@ class SqliteFile(Backend):
         except sqlite3.Error as error:
             raise LedgerError(target._explain(error)) from None
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self) -> sa.Connection:
+        return self._engine.connect()
+
+    def _open(self) -> sqlite3.Connection:
         # mode=rw never creates the file, and opens a write-protected one for reading.
         uri = f"{self.path.as_uri()}?mode=rw"
         return sqlite3.connect(uri, uri=True, timeout=_TURN_SECONDS, isolation_level=None)

@@ -37,7 +37,7 @@ class Decision:
     def decide(self, their_thing: Thing, thing: Thing) -> None:
         theirs = self._theirs.latest(their_thing)
         used_again = thing in self.ends and self.ends[thing]["state"] == UNDONE
-        if thing not in self._ours.versions or used_again:
+        if used_again or self._they_have_seen(thing):
             self.ends[thing] = dict(theirs)
             return
         ours = self.ends.get(thing) or self._ours.latest(thing)
@@ -67,6 +67,11 @@ class Decision:
             free = revising.unused(snapshot, table, removed, decided)
             for identity in removed - (free - {end.get(column) for end in living}):
                 ends[identity]["state"] = ACTIVE
+
+    def _they_have_seen(self, thing: Thing) -> bool:
+        """Whether they hold every version of ours, so that what they have is the later word."""
+        entries = (self._ours.entries[entry] for entry, _ in self._ours.versions.get(thing, ()))
+        return all(entry["uid"] in self._theirs.number_of for entry in entries)
 
     def _winner(self, ours: Changes, theirs: Changes) -> str | None:
         """The side that set its value knowing of the other's; None if neither did."""

@@ -55,18 +55,20 @@ class Pairing:
     def _pair(self, table: str) -> None:
         ours, theirs = self._ours, self._theirs
         things = theirs.things(table)
+        known = {thing: list(self._known(thing)) for thing in things}
+        ours.load(self._snapshot, table, [i for ids in known.values() for i in ids if i])
         for thing in things:
             self._translate(thing)
-            if known := next(filter(None, self._known(thing)), None):
-                self.ids[thing] = table, known
-        ours.load(self._snapshot, table, [self.ids[t][1] for t in things if t in self.ids])
+            # They may have joined two that we hold apart, one removed and one made in its place.
+            if held := [(table, identity) for identity in known[thing] if identity]:
+                self.ids[thing] = min(held, key=lambda t: ours.latest(t)["state"] == UNDONE)
         self._pair_alike(table, [t for t in things if theirs.latest(t)["state"] != UNDONE])
         unpaired = [thing for thing in things if thing not in self.ids]
         fresh = Change(self._snapshot).new_ids(table, len(unpaired))
         self.ids |= {thing: (table, new) for thing, new in zip(unpaired, fresh, strict=True)}
         for thing in things:
-            for origin, known in zip(theirs.origins(thing), self._known(thing), strict=True):
-                if not known:
+            for origin, identity in zip(theirs.origins(thing), known[thing], strict=True):
+                if not identity:
                     self.new_origins.append((table, origin, self.ids[thing][1]))
 
     def _translate(self, thing: Thing) -> None:

@@ -57,7 +57,7 @@ class Replay:
         for aspect in before | after:
             new, old = after.get(aspect), held.get(aspect)
             respelt = agree(new, old) and old == end.get(aspect)
-            still_needed = aspect == "state" and new == UNDONE != end["state"]
+            still_needed = aspect == "state" and new == UNDONE != end["state"] and "name" in end
             if new != before.get(aspect) and not (respelt or still_needed):
                 stepped[aspect] = new
         return {aspect: value for aspect, value in stepped.items() if value is not None}

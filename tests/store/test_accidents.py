@@ -1,0 +1,288 @@
+"""Many writers, kills, full disks, read-only files, and files that are not ledgers."""
+
+import os
+import random
+import shutil
+import signal
+import sqlite3
+import tempfile
+import threading
+import time
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from evidence import Ledger, LedgerError
+from evidence.store import sqlite
+from tests.store.tools import MEANS, csv_of, in_child, processes, sql, t_test
+
+NOBODY = 65534
+
+
+@pytest.fixture(autouse=True)
+def _imported(_own_folder):
+    """Load what the forked processes will need, so that they spend their time writing."""
+    warm = Ledger("warm.db")
+    warm.import_(csv_of([("e", "s", 1)]))
+    warm.amend(1, notes="n", reason="r")
+    warm.backup("warm-copy.db")
+
+
+def test_8_processes_make_400_writes_to_a_ledger_that_does_not_exist_yet(db, lab):
+    context = processes()
+    start, creators = context.Barrier(8), context.Value("i", 0)
+
+    def write(writer):
+        mine = Ledger(db, author=f"writer {writer}")
+        start.wait()
+        for n in range(50):
+            logged = mine.log(
+                f"effect {n % 25}", study=f"study {writer}-{n}", lr=2 + writer + n / 64
+            )
+            with creators.get_lock():
+                creators.value += bool(logged.created_ledger)
+
+    writers = [context.Process(target=write, args=[n]) for n in range(8)]
+    for each in writers:
+        each.start()
+    for each in writers:
+        each.join()
+    assert [each.exitcode for each in writers] == [0] * 8
+    assert creators.value == 1
+    studies = [result.study for result in lab.list().results]
+    assert sorted(studies) == sorted(f"study {w}-{n}" for w in range(8) for n in range(50))
+    assert [report.samples for report in lab.report().effects] == [16] * 25
+    assert set(Counter(entry.author for entry in lab.history().entries).values()) == {50}
+    assert lab.check().ok
+
+
+def test_readers_and_backups_see_whole_changes_only(lab):
+    lab.init()
+
+    def write():
+        for batch in range(12):
+            lab.import_(csv_of([("e", f"{batch}-{n}", n / 10) for n in range(100)]))
+
+    writer = processes().Process(target=write)
+    writer.start()
+    seen = set()
+    while writer.is_alive():
+        copied = lab.backup()
+        assert sql(copied.copy, "SELECT count(*) FROM current_results") == [(100 * copied.entry,)]
+        seen.add(len(lab.list().results))
+        time.sleep(0.01)
+    assert writer.exitcode == 0
+    assert seen <= set(range(0, 1201, 100))
+    assert Ledger(copied.copy).check().ok
+
+
+def test_threads_can_share_one_ledger(lab):
+    threads = [
+        threading.Thread(target=lab.log, args=["e"], kwargs={"study": f"s{n}", "lr": n + 2})
+        for n in range(6)
+    ]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert lab.report("e").samples == 6
+
+
+def test_50_kills_lose_nothing_and_leave_nothing_half_written(db, lab):
+    context, chance = processes(), random.Random(5)
+    size = {"log": 1, "import": 40}
+
+    def write(life, done):
+        for n in range(10_000):
+            if (life + n) % 2:
+                name = f"log {life}-{n}"
+                lab.log(name, study=name, **t_test(n))
+            else:
+                name = f"import {life}-{n}"
+                lab.import_(csv_of([(name, f"{name}-{k}", k) for k in range(size["import"])]))
+            done.send(name)
+
+    promised = set()
+    for life in range(50):
+        ours, theirs = context.Pipe(duplex=False)
+        writer = context.Process(target=write, args=[life, theirs])
+        writer.start()
+        # The first few die while the ledger is being made; the rest at any point of a write.
+        if life >= 5:
+            assert ours.poll(60)
+        time.sleep(chance.uniform(0, 0.06))
+        writer.kill()
+        writer.join()
+        assert writer.exitcode == -signal.SIGKILL
+        while ours.poll():
+            promised.add(ours.recv())
+
+    held = Counter(result.effect for result in lab.list().results)
+    assert len(promised) >= 45
+    assert promised <= held.keys()
+    assert all(count == size[name.split()[0]] for name, count in held.items())
+    checked = lab.check()
+    assert (checked.problems, checked.entries) == ((), len(held))
+    assert len(lab.report().effects) == len(held)
+
+
+def test_a_kill_after_pages_have_reached_the_file_is_rolled_back(ledger):
+    ledger.log("e", study="s", **MEANS)
+    before = Path("evidence.db").read_bytes()
+    rows = csv_of([("e", f"s{n}", n / 100) for n in range(500)])
+
+    def killed():
+        # The limit stops the commit part of the way through the file, and its signal is fatal.
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        _limit_files(len(before) + 20_000)
+        ledger.import_(rows)
+        return "survived"
+
+    assert in_child(killed) is None
+    assert Path("evidence.db").read_bytes() != before
+    assert ledger.report("e").samples == 1
+    assert Path("evidence.db").read_bytes() == before
+
+
+def _limit_files(size):
+    resource = pytest.importorskip("resource")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+@pytest.mark.parametrize("room", [-100_000, 0, 50_000])
+def test_a_full_disk_leaves_the_ledger_as_it_was(ledger, room):
+    ledger.log("e", study="s", **MEANS)
+    before = Path("evidence.db").read_bytes()
+    rows = csv_of([("e", f"s{n}", n / 100) for n in range(500)])
+
+    def write():
+        _limit_files(max(len(before) + room, 1000))
+        ledger.import_(rows)
+
+    message = in_child(write)
+    assert message.startswith("LedgerError")
+    assert "full" in message
+    assert ledger.check().problems == ()
+    assert Path("evidence.db").read_bytes() == before
+
+
+def test_a_backup_that_does_not_fit_leaves_no_file(sample):
+    Path("saved").mkdir()
+
+    def save():
+        _limit_files(10_000)
+        sample.backup("saved/copy.db")
+
+    assert "saved/copy.db" in in_child(save)
+    assert list(Path("saved").iterdir()) == []
+
+
+@pytest.mark.parametrize(("file", "folder"), [(0o444, 0o555), (0o444, 0o777), (0o666, 0o555)])
+def test_a_read_only_ledger_can_be_read_and_not_written(sample, file, folder):
+    sample.check(), sample.history(), sample.report()  # loads what another user could not
+    with tempfile.TemporaryDirectory() as share:
+        path = Path(shutil.copy("evidence.db", share))
+        path.chmod(file)
+        Path(share).chmod(folder)
+
+        def as_a_guest(use):
+            if os.getuid() == 0:  # whom permissions do not bind
+                os.setuid(NOBODY)
+            return use(Ledger(path))
+
+        def read(shared):
+            return shared.report("brain-image").samples, shared.check().ok
+
+        assert in_child(lambda: as_a_guest(read)) == (12, True)
+        refusal = in_child(lambda: as_a_guest(lambda shared: shared.log("e", study="s", lr=2)))
+        assert refusal.startswith("LedgerError")
+        assert "read-only" in refusal
+        assert path.read_bytes() == Path("evidence.db").read_bytes()
+
+
+def _other_database(path):
+    sql(path, "CREATE TABLE entries (id)", "INSERT INTO entries VALUES (1)")
+
+
+def _spoilt(change):
+    def spoil(path):
+        path.write_bytes(change(Path("evidence.db").read_bytes()))
+
+    return spoil
+
+
+def _page_of(table):
+    def spoil(path):
+        [(page,)] = sql("evidence.db", f"SELECT rootpage FROM sqlite_master WHERE name = '{table}'")
+        start = (page - 1) * 4096
+        _spoilt(lambda data: data[:start] + b"\xff" * 4096 + data[start + 4096 :])(path)
+
+    return spoil
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda path: path.write_text("effect,study\n" * 100), "not an evidence ledger"),
+        (lambda path: path.write_text("\n"), "not an evidence ledger"),
+        (lambda path: path.write_text("ab"), "not an evidence ledger"),
+        (_other_database, "not an evidence ledger"),
+        (_spoilt(lambda data: bytes(100) + data[100:]), "not an evidence ledger"),
+        (_spoilt(lambda data: data[: len(data) // 2]), "damaged"),
+        (
+            _spoilt(
+                lambda data: data.replace(b"CREATE TABLE results", b"CREATE \xff" * 2 + b"four")
+            ),
+            "damaged",
+        ),
+        (_page_of("results"), "damaged"),
+    ],
+)
+def test_what_is_not_a_sound_ledger_gets_a_plain_message_and_is_left_alone(sample, make, message):
+    path = Path("other.db")
+    make(path)
+    before, other = path.read_bytes(), Ledger(path)
+    for use in (
+        other.report,
+        other.backup,
+        lambda: other.log("e", study="s", lr=2),
+        lambda: other.import_(csv_of([("e", "s", 1)])),
+        lambda: sample.merge(path),
+    ):
+        with pytest.raises(LedgerError, match=message):
+            use()
+    assert path.read_bytes() == before
+
+
+def test_damage_that_a_write_would_not_touch_still_stops_it(sample):
+    _page_of("origins")(Path("evidence.db"))
+    with pytest.raises(LedgerError, match="damaged"):
+        sample.log("e", study="s", lr=2)
+    assert sample.report("brain-image").samples == 12
+    assert {problem.place for problem in sample.check().problems} == {"database"}
+
+
+def test_a_reading_command_creates_nothing(db, lab):
+    for use in (lab.report, lab.history, lab.check, lab.backup, lab.drawer):
+        with pytest.raises(LedgerError, match="no ledger"):
+            use()
+    assert not list(Path().glob("lab*"))
+
+
+def test_a_folder_and_a_missing_folder_are_named(tmp_path):
+    with pytest.raises(LedgerError, match="not a file"):
+        Ledger(tmp_path).init()
+    with pytest.raises(LedgerError, match="folder is missing"):
+        Ledger("nowhere/lab.db").init()
+
+
+def test_a_lock_that_is_never_released_gets_a_message(sample, monkeypatch):
+    monkeypatch.setattr(sqlite, "LOCK_WAIT_SECONDS", 0)
+    with closing(sqlite3.connect("evidence.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert sample.report("brain-image").samples == 12
+        with pytest.raises(LedgerError, match="locked"):
+            sample.log("e", study="s", lr=2)

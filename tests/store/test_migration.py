@@ -1,0 +1,175 @@
+"""Ledgers of every revision, and the way from an older one, tried with a made-up next revision."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from evidence import Ledger, LedgerError
+from evidence.records.resources import shipped_folder
+from evidence.store import migrate
+from tests.store.tools import (
+    LEDGERS,
+    MEANS,
+    assert_same_figures,
+    figures,
+    in_child,
+    processes,
+    sql,
+)
+
+REAL = migrate.REVISIONS
+# It rebuilds the table that all others refer to: the case that has lost rows in other projects.
+NEXT = f'''
+import os, signal
+import sqlalchemy as sa
+from alembic import op
+
+revision, down_revision = "9001", "{REAL[-1]}"
+
+def upgrade():
+    triggers = []
+    if sqlite := op.get_bind().dialect.name == "sqlite":
+        query = "SELECT type, name, sql FROM sqlite_master WHERE type IN ('trigger', 'view')"
+        triggers = op.get_bind().exec_driver_sql(query).all()
+        op.execute("PRAGMA cache_size = 1")  # so that changed pages reach the file at once
+    for kind, name, _ in triggers:
+        op.execute(f"DROP {{kind}} {{name}}")
+    with op.batch_alter_table("entries", recreate="always" if sqlite else "auto") as table:
+        table.add_column(sa.Column("added_later", sa.Text))
+    match os.environ.get("ACCIDENT"):
+        case "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
+        case "error":
+            op.execute("SELECT * FROM no_such_table")
+        case "loss":
+            op.execute("DELETE FROM entries WHERE id = 2")
+    for *_, text in triggers:
+        op.execute(text)
+'''
+
+
+@pytest.fixture
+def older(db, monkeypatch, tmp_path):
+    """The fixture ledger, seen by a version of the program that has one more revision."""
+    Ledger(LEDGERS / f"{REAL[-1]}.db").copy(db)
+    folder = shutil.copytree(shipped_folder("migrations"), tmp_path / "migrations")
+    (folder / "versions" / "9001_next.py").write_text(NEXT)
+    monkeypatch.setattr(migrate, "shipped_folder", lambda name: folder)
+    monkeypatch.setattr(migrate, "REVISIONS", (*REAL, "9001"))
+    return db
+
+
+def revision(db):
+    return sql(db, "SELECT version_num FROM alembic_version")[0][0]
+
+
+def backups():
+    return sorted(Path().glob("*.backup"))
+
+
+def assert_whole(ledger, made_by=REAL[-1], every=1):
+    given = json.loads((LEDGERS / f"{made_by}.json").read_text())
+    for entry in list(given)[::-every]:
+        assert_same_figures(figures(ledger, as_of=entry), given[entry])
+    assert ledger.check().problems == ()
+
+
+@pytest.mark.parametrize("made_by", REAL)
+def test_a_ledger_of_each_revision_gives_the_reports_that_it_gave(made_by, db, lab):
+    Ledger(LEDGERS / f"{made_by}.db").copy(db)
+    assert_whole(lab, made_by)
+    assert {entry.action for entry in lab.history().entries} >= {
+        *("log", "import", "undo", "effect", "amend", "retract", "restore"),
+        *("register", "abandon", "merge"),
+    }
+
+
+def test_an_older_ledger_is_backed_up_and_then_migrated(older, lab, caplog):
+    lab.report()
+    [backup] = backups()
+    assert (revision(older), revision(backup)) == ("9001", REAL[-1])
+    assert backup.name in caplog.text
+    assert_whole(lab, every=5)
+    assert Ledger(backup).check().hash == lab.check().hash
+    assert lab.log("new", study="new", **MEANS).added
+    assert backups() == [backup]
+
+
+def test_a_kill_during_migration_leaves_the_older_ledger(older, lab):
+    def killed():
+        os.environ["ACCIDENT"] = "kill"
+        lab.log("new", study="new", **MEANS)
+        return "survived"
+
+    assert in_child(killed) is None
+    if older == "lab.db":
+        assert Path("lab.db-journal").stat().st_size > 0
+    assert revision(older) == REAL[-1]
+    assert lab.log("new", study="new", **MEANS).added
+    assert (revision(older), len(backups())) == ("9001", 1)
+    assert_whole(lab, every=5)
+
+
+@pytest.mark.parametrize("accident", ["error", "loss"])
+def test_a_migration_that_fails_or_loses_rows_is_undone(older, lab, accident, monkeypatch):
+    monkeypatch.setenv("ACCIDENT", accident)
+    with pytest.raises(LedgerError):
+        lab.log("new", study="new", **MEANS)
+    assert revision(older) == REAL[-1]
+    monkeypatch.setattr(migrate, "REVISIONS", REAL)
+    assert_whole(lab, every=10)
+
+
+def test_many_processes_migrate_it_once(older, lab):
+    writers = [
+        processes().Process(target=lab.log, args=["new"], kwargs={"study": f"s{n}", "lr": n + 2})
+        for n in range(4)
+    ]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    assert (lab.report("new").samples, len(backups())) == (4, 1)
+
+
+def test_check_backup_and_merge_leave_an_older_ledger_as_it_is(older, lab):
+    assert lab.check().ok
+    lab.backup("saved.db")
+    ours = Ledger("ours.db")
+    ours.init()
+    ours.merge(older)
+    assert (revision(older), revision("saved.db"), backups()) == (REAL[-1], REAL[-1], [])
+    assert ours.report("priming").samples == 4
+
+
+@pytest.mark.parametrize("db", ["lab.db"])
+def test_an_older_ledger_that_is_read_only_can_be_read(older, lab, monkeypatch):
+    # Permissions do not bind the root user, who may be running the tests.
+    monkeypatch.setattr("sqlite3.connect", _read_only(Path(older).absolute()))
+    assert_whole(lab, every=20)
+    with pytest.raises(LedgerError, match="read-only"):
+        lab.log("new", study="new", **MEANS)
+    assert (revision(older), backups()) == (REAL[-1], [])
+
+
+def _read_only(path):
+    from sqlite3 import connect
+
+    def opened(name, **options):
+        return connect(
+            str(name).replace(f"{path.as_uri()}?mode=rw", f"{path.as_uri()}?mode=ro"), **options
+        )
+
+    return opened
+
+
+def test_a_newer_ledger_is_refused_with_advice(db, lab):
+    lab.log("e", study="s", **MEANS)
+    sql(db, "UPDATE alembic_version SET version_num = '9001'")
+    for use in (lab.report, lab.check, lab.init, lambda: lab.log("e", study="t", lr=2)):
+        with pytest.raises(LedgerError, match=r"newer version.*pip install --upgrade"):
+            use()
+    assert sql(db, "SELECT count(*) FROM entries") == [(1,)]
