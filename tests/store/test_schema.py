@@ -174,3 +174,9 @@ def test_reading_one_effect_scans_no_table(sample):
     scans = {step[-1] for plan in plans for step in plan if step[-1].startswith("SCAN")}
     assert len(plans) > 30
     assert {scan for scan in scans if "VIRTUAL TABLE" not in scan} == {"SCAN alembic_version"}
+
+
+def test_every_table_and_column_is_documented():
+    page = (MIGRATIONS.parent / "docs" / "ledger.md").read_text(encoding="utf-8")
+    names = {name for table in schema.TABLES.values() for name in (table.name, *table.c.keys())}
+    assert {name for name in names if f"`{name}`" not in page} == set()
