@@ -140,7 +140,8 @@ class Notation:
         if self.mark == "." and (self.settled or self.usual):
             try:
                 if _SIMPLE.fullmatch("\n".join(cells)):  # type: ignore[arg-type]
-                    return [None if cell in MISSING else float(cell) for cell in cells], {}
+                    plain = {cell: None if cell in MISSING else float(cell) for cell in set(cells)}
+                    return list(map(plain.__getitem__, cells)), {}
             except (TypeError, ValueError):
                 pass  # Not all plain digits, so each cell needs a closer look.
         read: dict[Cell, float | None] = {}

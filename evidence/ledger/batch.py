@@ -58,8 +58,22 @@ def prepare(
             for row, value in enumerate(described[name])
             if value is None and row not in faulty
         ]
-    stored = derivation.columns | {"input": json_rows(inputs, size)}
+    stored = _shared(derivation.columns, inputs) | {"input": json_rows(inputs, size)}
     return Batch(size, described, stored, sorted(problems, key=lambda problem: problem.row))
+
+
+def _shared(derived: Columns, inputs: Columns) -> Columns:
+    """Equal columns as one list. Many repeat the input or each other, at 32 bytes a number."""
+    distinct = list(inputs.values())
+    for name, column in derived.items():
+        alike = (each for each in distinct if each == column and _type(each) is _type(column))
+        derived[name] = next(alike, column)
+        distinct.append(derived[name])
+    return derived
+
+
+def _type(column: list[Any]) -> type:
+    return type(next((cell for cell in column if cell is not None), None))
 
 
 def json_rows(columns: Columns, size: int) -> list[str | None]:

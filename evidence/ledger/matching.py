@@ -264,7 +264,8 @@ def merged_moderators(held: str | None, given: str | None) -> str | None:
 def _match_studies(found: Match, held: dict[str, Row]) -> None:
     described = found.batch.described
     names = [name for name in STUDY_FIELDS if any(v is not None for v in described[name])]
-    for row in found.rows(Status.NEW, Status.PRESENT, Status.CHANGED):
+    alike: dict[Hashable, Row] = {}  # Studies with the same facts share one dict.
+    for row in found.rows(Status.NEW, Status.PRESENT, Status.CHANGED) if names or held else ():
         key, is_new = found.keys["studies"][row], found.statuses[row] is Status.NEW
         study, earlier = held.get(key, {}), found.studies.get(key, {})
         if study and study["state"] != ACTIVE:
@@ -287,7 +288,8 @@ def _match_studies(found: Match, held: dict[str, Row]) -> None:
                 found.statuses[row] = Status.CHANGED
                 found.differences.setdefault(row, {}).update(_differing(study, fresh, fresh))
             if fresh:
-                found.studies[key] = earlier | fresh if earlier else fresh
+                facts = earlier | fresh
+                found.studies[key] = alike.setdefault(tuple(facts.items()), facts)
 
 
 def _same_numbers(found: Match, row: int) -> bool:

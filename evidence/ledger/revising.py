@@ -71,14 +71,19 @@ def set_state(change: Change, table: str, held: Row, state: str) -> list[str]:
 
 
 def unused(
-    snapshot: Snapshot, table: str, ids: Collection[int], leaving: Collection[int]
+    snapshot: Snapshot,
+    table: str,
+    ids: Collection[int],
+    leaving: Collection[int],
+    leaving_plans: Collection[int] = (),
 ) -> set[int]:
-    """Those effects, studies or samples on which nothing rests but the results that are leaving."""
+    """Those effects, studies or samples on which nothing rests but what is leaving."""
     column = f"{NOUNS[table]}_id"
     results = snapshot.current("results", ["id", column], **{column: ids})
     used = {on for result, on in zip(*results.values(), strict=True) if result not in leaving}
     if table != "samples":
-        used.update(snapshot.current("registrations", [column], **{column: ids})[column])
+        plans = snapshot.current("registrations", ["id", column], **{column: ids})
+        used |= {on for plan, on in zip(*plans.values(), strict=True) if plan not in leaving_plans}
     return set(ids) - used
 
 

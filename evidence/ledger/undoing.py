@@ -41,8 +41,12 @@ def undo(change: Change, entry: int | str, changed: str | None) -> list[str]:
     change.heading["undoes"] = imported["uid"]
     remarks: list[str] = []
     leaving = _undo_results(change, number, changed, remarks)
+    plans = [
+        v.now for v in _versions(change.before, "registrations", number) if not v.changed_since
+    ]
+    change.append_rows("registrations", [plan | {"state": UNDONE} for plan in plans])
     for table in ("effects", "studies", "samples"):
-        _undo_named(change, table, number, leaving, remarks)
+        _undo_named(change, table, number, (leaving, {plan["id"] for plan in plans}), remarks)
     if not change:
         done = change.before.entries(undoes=[imported["uid"]])["id"]
         by = f" Entry {done[0]} undid it." if done else ""
@@ -90,11 +94,12 @@ def _undo_results(change: Change, number: int, changed: str | None, remarks: lis
 
 
 def _undo_named(
-    change: Change, table: str, number: int, leaving: set[int], remarks: list[str]
+    change: Change, table: str, number: int, leaving: tuple[set[int], set[int]], remarks: list[str]
 ) -> None:
+    """`leaving` has the results and the registrations that are being taken out."""
     things = list(_versions(change.before, table, number))
     added = [each.now["id"] for each in things if not each.earlier]
-    free = revising.unused(change.before, table, added, leaving)
+    free = revising.unused(change.before, table, added, *leaving)
     rows, kept = [], []
     for each in things:
         if each.earlier:

@@ -98,10 +98,10 @@ def _joined(table: str, parts: list[Columns]) -> Columns:
     """The parts as one set of columns in key order, without the columns that are empty."""
     joined: Columns = {}
     for name in TABLES[table].c.keys():  # noqa: SIM118 (iterating gives columns, not names)
-        values: list[Any] = []
-        for part in parts:
-            values += part.get(name) or [None] * _size(part)
-        if values.count(None) < len(values):
+        given = [part.get(name) for part in parts]
+        if any(value is not None for values in given if values for value in values):
+            pieces = [v or [None] * _size(part) for v, part in zip(given, parts, strict=True)]
+            values = pieces[0] if len(pieces) == 1 else [v for piece in pieces for v in piece]
             joined[name] = values
     keys = list(zip(*(joined[key.name] for key in TABLES[table].primary_key), strict=True))
     order = sorted(range(len(keys)), key=keys.__getitem__)

@@ -7,6 +7,7 @@ from typing import Any
 from flask import request
 
 from evidence.files.dates import ORDERS
+from evidence.files.results.disagreements import PREFERENCES
 from evidence.files.results.identity import SAMPLE_RULES
 from evidence.ledger.importing import TableRead
 from evidence.web.fields import Box, as_mapping, typed, typed_pairs
@@ -21,6 +22,7 @@ FURTHER = (
     Box("decimal", "Where it is unclear.", ("point", "comma")),
     Box("dates", "How to read 01/02/2013.", tuple(ORDERS)),
     Box("samples", "Whether sample names span studies.", tuple(SAMPLE_RULES)),
+    Box("prefer", "Which to use where a row's numbers and estimate clash.", PREFERENCES),
 )
 SWITCHES = (
     Box("skip_invalid", "Import the rows that are sound.", tick=True),

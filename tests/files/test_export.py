@@ -129,6 +129,8 @@ def test_the_file_drawer_and_retractions_travel_too(ledger, format):
     assert copy.check().ok
     assert copy.import_(f"a.{format}").entry is None
     assert "2 retracted results, 2 registrations" in ledger.export().notes[0]
+    copy.undo(1, reason="wrong ledger")
+    assert (len(copy.report().effects), copy.drawer().studies) == (0, ())
 
     # A retracted row neither blocks nor amends the result that replaced it.
     ledger.log("e", study="B", r=0.1, n=40, primary=True)

@@ -29,6 +29,7 @@ def estimates(report):
         (f"{MEANS},d\nA,20,5,.2,20,4,.2,0.5", "5.00 from the means", {"prefer": "estimate"}, 0.5),
         (f"{MEANS},t,df\nA,20,5,.2,20,4,.2,1.58,38", "0.50 from t", {"prefer": "numbers"}, 5),
         ("study,t,df,design,d,se\nA,15.8,38,between,.5,.3", "5.13", {"prefer": "estimate"}, 0.5),
+        (f"{MEANS},design,r,t\n{ROW},within,.5,22", "4.92 from t", {"prefer": "numbers"}, 0.5),
         # The participants' age
         ("study,n,M,SD,d,se\nA,50,21,2,.3,.1", "10.50", {"map": {"mean": ""}}, 0.3),
         (f"{MEANS},t,df\n{ROW},2,19", "paired test", {"set": {"design": "between"}}, 0.5),
@@ -64,6 +65,7 @@ def test_a_doubt_is_put_to_the_user(ledger, text, message, remedy, d):
         ("study,r,n\nA,.3,50\nibid.,.2,50", {}, "ditto"),
         (f"{MEANS}\n{ROW}\nB,20,-99,2,20,4,2", {}, "missing value"),
         (f"{MEANS}\n{ROW}", {"map": {"mean1": "mean2", "mean2": "mean1"}}, "not for n1"),
+        ("study,r,n\nLee (2010),.3,50\nLee 2010.,.2,50", {}, "is nearly"),
         ("study,|r|,n\nA,.3,50", {}, "No columns"),
         ("study,d',se\nA,1.3,.1", {}, "No columns"),
         ("study,sample,r,n\nA,students,.3,50\nB,students,.2,70", {}, "very same participants"),
@@ -109,6 +111,11 @@ def test_summary_rows(ledger, label):
 def test_numbered_studies_belong_to_their_paper(ledger, header):
     load(ledger, f"{header},r,n\nLee,1,.3,50\nLee,2,.2,60\nKim,1,.1,70")
     assert ledger.report("e").samples == 3
+
+
+def test_a_mapped_study_column_is_not_subdivided(ledger):
+    load(ledger, "study,author,r,n\n1,Lee,.3,50\n2,Lee,.2,50", map={"study": "author"})
+    assert ledger.report("e").samples == 1
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -139,6 +139,8 @@ def _derive_paired_spread(draft: Draft, at: int, difference: float, t: float) ->
         return False
     spread = abs(difference) * math.sqrt(n) / t
     if not abs(sd1 - sd2) < spread < sd1 + sd2:
+        note = "No paired scores with these means and SDs give this test, so it is used alone."
+        draft.notes.append((at, f"{note} Are the SDs standard errors?" if spread > sd1 else note))
         return False
     draft.column("sd_diff")[at] = spread
     draft.notes.append((at, "The SD of the differences is worked out from the means and the test."))

@@ -114,16 +114,16 @@ def _sign_clash(draft: Draft, at: int, test: Statistic | None, means_reversed: b
 
 def _size_clash(draft: Draft, at: int, test: Statistic | None) -> str | None:
     """A gap that no rounding, correction or choice of SD explains: over twofold, and 0.2 more."""
-    if draft.get("design", at) in ("within", "mixed"):
-        return None  # Their d depends on a correlation that is seldom given.
-    r = abs(_correlation(draft, at))
+    r, design = abs(_correlation(draft, at)), draft.get("design", at)
     spans = {
-        "the means": _of_means(draft, at),
+        "the means": _of_paired_means(draft, at) if design == "within" else _of_means(draft, at),
         "the counts": _exactly(_log_odds(draft, at) * _D_PER_LOG_ODDS or None),
-        str(test): test and _of_test(draft, at, test),
+        str(test): _of_test(draft, at, test) if test and design != "mixed" else None,
         f"r = {r:.3g}": (_d_of_r(r) / 2, _d_of_r(r)) if 0 < r < 1 else None,
-        "the file's estimate": _exactly(_of_estimate(draft, at)),
     }
+    # Paired scores are compared as dz. Their d could be on any of several scales.
+    if design != "within" or draft.get("metric", at) == "dz":
+        spans["the file's estimate"] = _exactly(_of_estimate(draft, at))
     known = [(name, span) for name, span in spans.items() if span]
     for other, (low, high) in known[1:]:
         best, (least, most) = known[0]
@@ -148,12 +148,22 @@ def _of_means(draft: Draft, at: int) -> Span | None:
     return abs(difference) / max(sds), abs(difference) / min(sds)
 
 
+def _of_paired_means(draft: Draft, at: int) -> Span | None:
+    sd1, sd2, r, spread = (draft.get(role, at) for role in ("sd1", "sd2", "r", "sd_diff"))
+    if spread is None and None not in (sd1, sd2, r):
+        spread = math.sqrt(max(sd1 * sd1 + sd2 * sd2 - 2 * r * sd1 * sd2, 0))
+    difference = mean_difference(draft, at)
+    return _exactly(difference / spread) if spread and difference is not None else None
+
+
 def _of_test(draft: Draft, at: int, test: Statistic) -> Span | None:
     if test.kind == "r":
         return _exactly(_d_of_r(test.value)) if abs(test.value) < 1 else None
     if not test.df2 or test.df1 not in (None, 1):
         return None
     t = math.sqrt(test.value) if test.df1 else abs(test.value)
+    if draft.get("design", at) in ("within", "one-sample"):
+        return _exactly(t / math.sqrt(test.df2 + 1))
     n1, n2 = draft.get("n1", at) or 0, draft.get("n2", at) or 0
     if n1 > 0 and n2 > 0:
         return _exactly(t * math.sqrt(1 / n1 + 1 / n2))

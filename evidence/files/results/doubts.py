@@ -4,12 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from unicodedata import normalize
 
 from evidence.errors import InputError
 from evidence.files.cells import to_text
 from evidence.files.results.draft import Draft
 from evidence.files.results.names import key, read_choice
+from evidence.records.values import name_key
 
+_MARKS = str.maketrans(".,;:()’", "      '")
 _DITTO = frozenset({'"', "''", "”", "“", "„", "〃", "ditto", "do.", "ibid", "ibid.", "as above"})
 _SAYS_PAIRED = re.compile(r"(?:is)?(?:paired|within(?:subjects?)?|repeatedmeasures)")
 _SAYS_REVERSE = re.compile(r"reversed|reverse(?:coded|scored)|flip(?:ped|sign)?")
@@ -19,6 +22,7 @@ _SAYS_METRIC = re.compile(r".*(?:type|metric|measure)")
 def query(draft: Draft) -> None:
     """Make each such row a problem, with the option that settles it."""
     _ditto_marks(draft)
+    _near_namesakes(draft)
     _lone_means(draft)
     for name in draft.moderators:
         _telling_column(draft, name)
@@ -30,6 +34,22 @@ def _ditto_marks(draft: Draft) -> None:
         if marks := {name for name in set(names) if name and name.lower() in _DITTO}:
             for at in (at for at, name in enumerate(names) if name in marks):
                 draft.fault(at, role, "Write the name out, in place of a ditto mark.")
+
+
+def _near_namesakes(draft: Draft) -> None:
+    """Lee (2010) and Lee 2010 would be two studies, and count as independent."""
+    for role in ("effect", "study"):
+        first: dict[str, str] = {}
+        doubtful = {}
+        names = draft.values.get(role, ())
+        for name in filter(None, dict.fromkeys(names)):
+            known = first.setdefault(name_key(normalize("NFKC", name).translate(_MARKS)), name)
+            if known is not name and name_key(known) != name_key(name):
+                doubtful[name] = (
+                    f'"{name}" is nearly "{known}". Spell them alike, or further apart.'
+                )
+        for at in (at for at, name in enumerate(names if doubtful else ()) if name in doubtful):
+            draft.fault(at, role, doubtful[names[at]])
 
 
 def _lone_means(draft: Draft) -> None:

@@ -86,16 +86,20 @@ def name_effects(draft: Draft, given: Mapping[str, object], *, several_sheets: b
         draft.values["effect"] = [draft.sheet] * draft.size
 
 
-def name_studies(draft: Draft) -> None:
+def name_studies(draft: Draft, *, mapped: bool) -> None:
     """Neither an author nor a number names a study: "Lee" and "2" make "Lee 2010, study 2"."""
     if "study" not in draft.sources:
         return
     columns = {key(name): cells for name, cells in draft.moderators.items()}
     columns[source := key(draft.sources["study"])] = studies = draft.values["study"]
-    paper = source if "author" in source else next((n for n in _PAPERS if n in columns), None)
-    if paper is None or source not in (paper, *_PAPERS, *_EXPERIMENTS):
-        return
+    paper = next((name for name in _PAPERS if name in columns), None)
     part = next((name for name in _EXPERIMENTS if name in columns), "")
+    if "author" in source or source in _PAPERS:
+        paper, part = source, "" if mapped else part  # The user's choice is not subdivided.
+    elif paper and source in _EXPERIMENTS:
+        part = source
+    else:
+        return
     for at, (study, date) in enumerate(zip(studies, draft.column("date"), strict=True)):
         name, number = (to_text(columns[n][at] or "") if n else "" for n in (paper, part))
         numbered = _SERIAL.fullmatch(number)

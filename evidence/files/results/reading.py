@@ -167,7 +167,7 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
     identity.name_effects(draft, given, several_sheets=several_sheets)
     if not draft.exact:
         doubts.query(draft)
-        identity.name_studies(draft)
+        identity.name_studies(draft, mapped="study" in mapped)
         if "sample" not in given:
             identity.name_samples(draft, options.samples)
     _refuse_unclear(draft, layout)

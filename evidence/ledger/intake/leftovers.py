@@ -17,11 +17,12 @@ def review(snapshot: Snapshot, found: Match) -> Match:
         return found
     stored, keys, ids = found.batch.stored, found.keys, found.ids
     columns = [*HELD_COLUMNS, "study", "study_state", "source"]
-    matched = {result["id"] for result in found.held.values()}
+    unmatched = set(snapshot.current("results", ["id"], effect_id=ids["effects"].values())["id"])
+    unmatched -= {result["id"] for result in found.held.values()}
     left = [
         result
-        for result in rows_of(snapshot.results(columns, effect_id=ids["effects"].values()))
-        if result["id"] not in matched and result["state"] == result["study_state"] == ACTIVE
+        for result in rows_of(snapshot.results(columns, id=unmatched))
+        if result["state"] == result["study_state"] == ACTIVE
     ]
     sources = set(stored["source"]).difference(NAMELESS)
     gone = {result["id"]: result for result in left if result["source"] in sources}
