@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from evidence import __version__
 from evidence.cli.options import Command, Db, chosen_ledger
 from evidence.errors import EvidenceError, nearest
+from evidence.records.fields import FIELDS
 
 # In the order of the help. Each module lists its functions in COMMANDS.
 _MODULES = (
@@ -43,6 +44,9 @@ class _Commands(TyperGroup):
             self.commands[cmd_name] = typer.main.get_command(single)
         return self.commands[cmd_name]
 
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        return super().resolve_command(ctx, _with_yes(args))
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         summaries = [(inspect.getdoc(each) or "").splitlines()[0] for each in COMMANDS.values()]
         with formatter.section("Commands"):
@@ -59,6 +63,15 @@ class _Commands(TyperGroup):
             lines = _with_options(str(error), options).splitlines()
             typer.echo("Error: " + "\n".join(map(printable, lines)), err=True)
             raise typer.Exit(1) from None
+
+
+def _with_yes(words: list[str]) -> list[str]:
+    """Read a bare --primary as --primary yes; Typer has no options whose value may be absent."""
+    flags = {f"--{name}" for name, field in FIELDS.items() if field.choices == ("yes", "no")}
+    return [
+        f"{word}=yes" if word in flags and following.startswith("-") else word
+        for word, following in zip(words, [*words[1:], "-"], strict=False)
+    ]
 
 
 def _with_options(message: str, options: set[str]) -> str:

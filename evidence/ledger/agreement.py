@@ -1,6 +1,6 @@
 """How each effect's replications agree with its originals, by every measure, for all at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,7 @@ class Measures(Agreement):
 
     log_bf_replication_from_t: float | None = None
     log_bf_common: float | None = None
-    log_bf_common_positive: float | None = None
+    log_bf_common_one_sided: float | None = None
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,8 @@ def measures_of(samples: Samples, originals: Bools, replications: Bools) -> Meas
         )
         arrays["log_bf_replication_from_t"] = replication_log_bf(first, everything)
         arrays["log_bf_common"] = common_log_bf(everything)
-        arrays["log_bf_common_positive"] = common_log_bf(everything, positive=True)
+        oriented = replace(everything, t=everything.t * np.copysign(1, arrays["original"]))
+        arrays["log_bf_common_one_sided"] = common_log_bf(oriented, positive=True)
     return Measures(**next(rows_of({name: nulled(column) for name, column in arrays.items()})))
 
 

@@ -1,6 +1,6 @@
 """`combine`: the product of independent ratios."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import ClassVar
@@ -13,7 +13,7 @@ from evidence.ledger.selection import Where, parse_filters
 from evidence.ledger.sentences import product_remark
 from evidence.records.base import Record
 from evidence.records.fields import DEFAULT_CORRECTION, checked, parse_correction
-from evidence.records.values import log_of_ratio
+from evidence.records.values import log_of_ratio, several
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +35,7 @@ class Combined(Record):
     correction: str | None
     steps: tuple[Factor, ...]
     left_out: tuple[LeftOut, ...] = ()
+    rivals: int = field(default=0, repr=False)
     remark: str | None = field(default=None, repr=False)
     provenance: Provenance | None = field(default=None, repr=False)
 
@@ -44,30 +45,34 @@ class Combining(LedgerBase):
         self,
         effect: str | None = None,
         *,
-        lr: Sequence[float | str] = (),
+        lr: float | str | Iterable[float | str] = (),
         correction: str = DEFAULT_CORRECTION,
         where: Where = None,
         as_of: AsOf = None,
     ) -> Combined:
         """Multiply an effect's corrected ratios, one for each sample, or the ratios in `lr`."""
         correction, filters = parse_correction(correction), parse_filters(where)
-        if (effect is None) == (len(lr) == 0):
+        ratios = several(lr)
+        if (effect is None) != bool(ratios):
             raise InputError("Name an effect, or give ratios with `lr`, but not both.")
         if effect is None:
             if filters or as_of is not None:
                 raise InputError("Filters and `as_of` go with an effect, not with `lr`.")
-            logs = [checked("lr", log_of_ratio, ratio) for ratio in lr]
+            logs = [checked("lr", log_of_ratio, ratio) for ratio in ratios]
             steps = tuple(Factor(None, *pair) for pair in zip(logs, accumulate(logs), strict=True))
             return Combined(None, len(steps), steps[-1].cumulative_log_lr, None, steps)
         with self._reading(as_of) as snapshot:
-            [report] = report_on(snapshot, effect, correction, filters, steps=True)
+            [report] = report_on(snapshot, str(effect), correction, filters, steps=True)
         steps = tuple(
             Factor(step.study, step.log_lr, step.cumulative_log_lr)
             for step in report.steps or ()
             if step.log_lr is not None and step.cumulative_log_lr is not None
         )
         left_out = tuple(item for item in report.left_out if item.from_ != "pool")
-        remark = product_remark(report.reading, report.log_lr, report.log_bf)
+        unpooled = sum(s.estimate is None and s.log_lr is not None for s in report.steps or ())
+        remark = product_remark(
+            report.reading, report.log_lr, report.log_bf, unpooled, report.rivals
+        )
         remark = remark and f"{remark} {report.sentence}"
         return Combined(
             report.effect,
@@ -76,6 +81,7 @@ class Combining(LedgerBase):
             correction,
             steps,
             left_out,
+            report.rivals,
             remark,
             report.provenance,
         )

@@ -92,18 +92,17 @@ def _scale(value: object) -> float:
 def _bayes_factors(result: Calculation, scale: float | None) -> BayesFactors | None:
     """An F with one df has no sign, which only the one-sided factors need."""
     t, df, m, f = result.t, result.df, result.n_effective, f_statistic(result)
-    if t is None and f and f[1] == 1:
+    if t is None and f:
         t = math.sqrt(f[0])
-    if t is None or df is None:
+    if result.log_bf is None or t is None or df is None:
         return None
     if result.design == "correlation":
         prior, scale, r = "beta", scale or 1.0, r_from_t(np.array(t), np.array(df))
         log_bf = partial(bayes.correlation_log_bf, r, df + 2, scale)
-    elif m is not None:
+    else:
+        assert m is not None
         prior, scale = "cauchy", scale or bayes.DEFAULT_SCALE
         log_bf = partial(bayes.jzs_log_bf, t, df, m, scale)
-    else:
-        return None
     if math.isnan(two_sided := float(log_bf("two-sided"))):
         return None
     positive, negative = (

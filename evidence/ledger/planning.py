@@ -133,7 +133,7 @@ class Planning(LedgerBase):
                 raise InputError("Filters and `as_of` need the name of an effect.")
             return forecasting.make_plan(goal, plan_sizes.target_of(stated, None))
         with self._reading(as_of) as snapshot:
-            effects = read_effects(snapshot, effect)
+            effects = read_effects(snapshot, str(effect))
             holdings = read_holdings(snapshot, effects, goal.correction, filters, PRIOR_COLUMNS)
             samples = count_samples(holdings)
             e_value = e_values.e_value(snapshot, samples)

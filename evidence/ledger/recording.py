@@ -56,11 +56,16 @@ class Recording(LedgerBase):
         return interpreted(calculation_of(row, batch.conditions[0]), questions)
 
     def log(
-        self, effect: str, *, moderators: Mapping[str, object] | None = None, **fields: object
+        self,
+        effect: str,
+        study: str | None = None,
+        *,
+        moderators: Mapping[str, object] | None = None,
+        **fields: object,
     ) -> Logged:
         """Record one result. Logging it again adds nothing."""
         questions = Questions.taken_from(fields)
-        batch = prepare_one({"effect": effect, **fields}, moderators, named=True)
+        batch = prepare_one({"effect": effect, "study": study, **fields}, moderators, named=True)
         created = self._database.create()
         with self._writing("log") as change:
             found = match(change.before, batch)

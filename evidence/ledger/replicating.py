@@ -14,11 +14,11 @@ from evidence.ledger.reporting import PooledEstimate, pooled_estimates
 from evidence.ledger.samples import LeftOut, Samples, count_samples
 from evidence.ledger.scoreboard import Scoreboard, scoreboard
 from evidence.ledger.selection import Where, parse_filters
-from evidence.ledger.sentences import estimate_phrase, strength
+from evidence.ledger.sentences import as_read, estimate_phrase, strength
 from evidence.records import values
 from evidence.records.base import Record
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION, checked, parse_correction
-from evidence.records.notation import METRIC_NAMES, counted, favouring, magnitude
+from evidence.records.notation import counted, favouring, magnitude
 from evidence.stats import failure, likelihood
 from evidence.stats.arrays import Bools, Floats
 from evidence.stats.reading import CLEAR
@@ -147,7 +147,7 @@ class Replicating(LedgerBase):
         correction, filters = parse_correction(correction), parse_filters(where)
         with self._reading(as_of) as snapshot:
             columns = [*priors.PRIOR_COLUMNS, *(f.column for f in filters)]
-            effects = read_effects(snapshot, effect)
+            effects = read_effects(snapshot, str(effect))
             holdings = read_holdings(snapshot, effects, correction, (), columns)
             study = None if against is None else lookup.find(snapshot, "studies", against)
             provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
@@ -262,9 +262,8 @@ def _sentence(prior: Prior, overall: Overall | None, measures: Measures | None) 
     if overall is None:
         return "There is no replication to test yet."
     log_lr = (overall.log_lr if prior.se is None else overall.log_lr_both_errors) or 0.0
-    size = f"{METRIC_NAMES[prior.metric]} = {prior.estimate:.3g}"
-    if prior.metric == "z":
-        size = f"r = {np.tanh(prior.estimate):.3g}"
+    name, (value,) = as_read(prior.metric, prior.estimate)
+    size = f"{name} = {value:.3g}"
     found = f"{estimate_phrase(overall.pooled)} from {counted(overall.samples, 'sample')}"
     ratio = f"{magnitude(abs(log_lr))} : 1"
     if overall.verdict == "failure":

@@ -11,6 +11,7 @@ from evidence.ledger import cumulative, priors, sentences
 from evidence.ledger.base import AsOf, LedgerBase, Provenance
 from evidence.ledger.holdings import Holdings, nulled, read_effects, read_holdings
 from evidence.ledger.registering import registrations_of
+from evidence.ledger.rivals import count_rivals
 from evidence.ledger.samples import LeftOut, Samples, count_samples
 from evidence.ledger.selection import Filter, Where, parse_filters
 from evidence.records.base import Record, Rows
@@ -68,7 +69,10 @@ class SmallestSize(Record):
 
 @dataclass(frozen=True, repr=False)
 class Report(Record):
-    """The evidence for one effect. `log_lr` is the product; `log_bf` is the pooled one."""
+    """The evidence for one effect. `log_lr` is the product; `log_bf` is the pooled one.
+
+    `rivals` counts the results in the product whose model 1 is a rival, and not "no effect".
+    """
 
     rows_field: ClassVar[str] = "steps"
     omitted_if_none: ClassVar[tuple[str, ...]] = ("steps",)
@@ -84,6 +88,7 @@ class Report(Record):
     participants: int | None
     correction: str
     log_lr: float | None
+    rivals: int = field(repr=False)
     log_bf: float | None
     pooled: PooledEstimate | None
     smallest: SmallestSize | None
@@ -138,9 +143,8 @@ class Reporting(LedgerBase):
         """One effect, sample by sample; or every effect, with its steps only if `steps` is set."""
         correction, filters = parse_correction(correction), parse_filters(where)
         with self._reading(as_of) as snapshot:
-            reports = report_on(
-                snapshot, effect, correction, filters, steps=steps or effect is not None
-            )
+            name = None if effect is None else str(effect)
+            reports = report_on(snapshot, name, correction, filters, steps=steps or bool(name))
             provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
         return LabReport(tuple(reports), provenance) if effect is None else reports[0]
 
@@ -172,6 +176,8 @@ def report_on(
     pooled = pooled_estimates(final.pooled, samples.scaled.metric.tolist())
     smallest = _smallest_sizes(samples) if has_smallest else [None] * size
     left_out, converted = samples.left_out(), conversions(samples)
+    rivals = count_rivals(snapshot, samples).tolist()
+    unpooled = samples.count(np.isnan(samples.y) & ~np.isnan(samples.log_lr)).tolist()
     registered = _file_drawer(snapshot, holdings)
     results = np.bincount(holdings.effect[samples.members], minlength=size).tolist()
     retracted = np.bincount(
@@ -183,11 +189,16 @@ def report_on(
     reports = []
     for at, (count, end) in enumerate(zip(sample_counts.tolist(), ends.tolist(), strict=True)):
         reading, log_lr, log_bf, estimate = final.reading[at], log_lrs[at], log_bfs[at], pooled[at]
-        remarks = [sentences.product_remark(reading, log_lr, log_bf), *converted.get(at, ())]
+        remarks = [
+            sentences.product_remark(reading, log_lr, log_bf, unpooled[at], rivals[at]),
+            sentences.rivals_remark(rivals[at]),
+            *converted.get(at, ()),
+        ]
         if estimate and log_bf is not None:
-            sentence = sentences.pooled_sentence(reading, log_bf, estimate)
+            sentence = sentences.pooled_sentence(reading, log_bf, estimate, count)
         else:
-            sentence = sentences.product_sentence(reading, log_lr, int(final.multiplied[at]))
+            multiplied = int(final.multiplied[at])
+            sentence = sentences.product_sentence(reading, log_lr, multiplied, rivals[at])
             remarks.append(NEEDS_UNIT if estimate else None)
         reports.append(
             Report(
@@ -202,6 +213,7 @@ def report_on(
                 participants=participants[at] and int(participants[at]),
                 correction=correction,
                 log_lr=log_lr,
+                rivals=rivals[at],
                 log_bf=log_bf,
                 pooled=estimate,
                 smallest=smallest[at],

@@ -12,6 +12,7 @@ from evidence.stats.arrays import Bools, Floats
 RAW_COLUMNS = ("difference", "difference_variance")
 _TO_G = {"z": effect_sizes.d_from_fisher_z, "log-odds": effect_sizes.d_from_log_odds}
 _NO_SIZE = "has no signed effect size"
+_NO_CORRELATION = "is a d_z, of one sample or of pairs with no correlation, so it cannot join a g"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def standardise(holdings: Holdings, counted: Bools) -> Scaled:
     usable = np.isfinite(y + v) & ((own == target) | converted.astype(bool))
     for name, rows in of.items():
         unpooled[rows & ~usable] = f"is a {METRIC_NAMES[name]}, which the others are not"
-    unpooled[of["dz"] & to_g & ~usable] = "is a d_z with no correlation, so it cannot join a g"
+    unpooled[of["dz"] & to_g & ~usable] = _NO_CORRELATION
     unpooled[~own.astype(bool)] = _NO_SIZE
     converted[~usable] = None
     y, v = np.where(usable, y, np.nan), np.where(usable, v, np.nan)

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +24,7 @@ COLUMNS = {
     "primary": "is_primary",
     "n": "participants",
 }
-_CONDITION = re.compile(r"([^=!<>]+)(!=|>=|<=|=|<|>)(.*)", re.DOTALL)
+_CONDITION = re.compile(r"([^=!<>]+)(!=|>=|<=|==?|<|>)(?![=<>])(.*)", re.DOTALL)
 _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -84,6 +84,9 @@ class Filter:
 
 def parse_filters(where: Where) -> tuple[Filter, ...]:
     if isinstance(where, Mapping):
+        for name, value in where.items():
+            if isinstance(value, Collection) and not isinstance(value, str):
+                raise InputError(f'`where` takes one value for "{name}", not several.')
         where = [f"{name}={'' if value is None else value}" for name, value in where.items()]
     filters = []
     for condition in [where] if isinstance(where, str) else where or ():
@@ -91,7 +94,7 @@ def parse_filters(where: Where) -> tuple[Filter, ...]:
             raise InputError(f'`where` takes NAME=VALUE, or != < <= > >=, not "{condition}".')
         name = parts[1].strip()
         name = name.casefold() if name.casefold() in COLUMNS else name
-        filters.append(Filter(name, parts[2], parts[3].strip()))
+        filters.append(Filter(name, parts[2].replace("==", "="), parts[3].strip()))
     return tuple(filters)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evidence.records.results import Calculation, LikelihoodCurve, Size
-from evidence.stats import intervals, support
+from evidence.stats import intervals, likelihood, support
 from evidence.stats.effect_sizes import LOG_ODDS_PER_D, fisher_z_from_d, hedges_correction
 
 _LARGEST_EXPONENT = 700
@@ -21,7 +21,7 @@ def sizes_of(result: Calculation) -> dict[str, Size]:
     """By name: the result's own sizes first, and then those converted from them."""
     sizes = _from_t(result) if result.t is not None else _from_estimate(result)
     f = f_statistic(result)
-    if f is not None and result.design != "correlation":
+    if f is not None and result.design != "correlation" and not _is_welch(result):
         assert result.df is not None
         sizes["partial_eta_squared"] = _size(intervals.partial_eta_squared(*f, result.df))
     return _conversions(sizes, result.design)
@@ -30,11 +30,12 @@ def sizes_of(result: Calculation) -> dict[str, Size]:
 def f_statistic(result: Calculation) -> tuple[float, int] | None:
     """F and its numerator df, where the result compares nested least-squares fits."""
     k1, k2, n, df, log_lr = result.k1, result.k2, result.n, result.df, result.log_lr.none
-    if not (k1 and k2 and n and df and k2 > k1 and result.details.get("nested", True)):
+    if not (k1 and k2 and n and df) or log_lr is None or result.compares_rivals:
         return None
-    if log_lr is None or log_lr < 0 or log_lr / n > _LARGEST_EXPONENT / 8:
+    if log_lr / n > _LARGEST_EXPONENT / 8:
         return None
-    return math.expm1(2 * log_lr / n) * df / (k2 - k1), k2 - k1
+    log_lr = max(log_lr, 0)
+    return float(likelihood.to_f(np.array(log_lr), k2 - k1, np.array(df), np.array(n))), k2 - k1
 
 
 def likelihood_curve(result: Calculation, points: int = 0) -> LikelihoodCurve | None:
@@ -80,7 +81,14 @@ def _from_t(result: Calculation) -> dict[str, Size]:
         return sizes | _on_raw_score_scale(result)
     if result.form == "two groups":
         sizes |= _glass(result)
+    if _is_welch(result):
+        return sizes
     return sizes | _correlations(result, _size(intervals.point_biserial(t, df)))
+
+
+def _is_welch(result: Calculation) -> bool:
+    """Its df do not count observations, so a share of variance from them would be too large."""
+    return bool((result.df or 0) % 1)
 
 
 def _glass(result: Calculation) -> dict[str, Size]:

@@ -34,7 +34,11 @@ class Field:
 
     def parse(self, value: object) -> object:
         """The value as the ledger keeps it, or None where it is blank."""
-        if value is None or (isinstance(value, str) and not value.strip()):
+        if isinstance(value, str):
+            if not value.strip():
+                return None
+        # A NaN among the numbers may be a failed calculation, so it is refused and not passed over.
+        elif value is None or (self.group is not Group.SUMMARY and values.is_missing(value)):
             return None
         return checked(self.name, self.read, value)
 

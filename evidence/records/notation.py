@@ -41,6 +41,11 @@ def favouring(log_ratio: float | None, pro: str = "an effect", con: str = "no ef
     return f"{magnitude(abs(log_ratio))} : 1 for {pro if log_ratio > 0 else con}"
 
 
+def sides(rivals: int) -> tuple[str, str]:
+    """What a ratio is for and against. Where it holds rival models, neither is "no effect"."""
+    return ("model 2", "model 1") if rivals else ("an effect", "no effect")
+
+
 def number(value: float | None, digits: int = 4) -> str:
     """Any quantity, to so many significant digits."""
     if value is None:

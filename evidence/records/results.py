@@ -6,6 +6,8 @@ from typing import Any
 
 from evidence.records.base import Record
 
+_ROUNDING = 1e-6
+
 
 @dataclass(frozen=True, repr=False)
 class LogRatios(Record):
@@ -84,6 +86,14 @@ class Working(Record):
     result: str
 
 
+def are_rivals(k1: int, k2: int, log_lr: float, details: Mapping[str, Any]) -> bool:
+    """Whether model 2 is anything but model 1 with an effect added, which would fit as well.
+
+    Neither of two rivals is "no effect". `log_lr` is uncorrected.
+    """
+    return k2 <= k1 or log_lr < -_ROUNDING or not details.get("nested", True)
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Calculation(Record):
     """What follows from one result's input. docs/effect-sizes.md describes each number.
@@ -124,6 +134,11 @@ class Calculation(Record):
     posteriors: Mapping[str, Posterior] = field(default_factory=dict, repr=False)
     working: tuple[Working, ...] = field(default=(), repr=False)
     p_mismatch: str | None = None
+
+    @property
+    def compares_rivals(self) -> bool:
+        k1, k2, log_lr = self.k1, self.k2, self.log_lr.none
+        return bool(k1 and k2 and log_lr is not None and are_rivals(k1, k2, log_lr, self.details))
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

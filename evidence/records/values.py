@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal, InvalidOperation
 from numbers import Real
 
@@ -23,6 +23,13 @@ _NO = ("no", "n", "false", "f", "0")
 def name_key(name: str) -> str:
     """What two spellings of one name have in common: case and spacing do not count."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def is_missing(value: object) -> bool:
+    """Whether this is None, or how a data frame leaves a cell blank: NaN, NaT or NA."""
+    if isinstance(value, (float, Real)):
+        return bool(value != value)
+    return value is None or type(value).__name__ in ("NaTType", "NAType")
 
 
 def text(value: object) -> str:
@@ -50,7 +57,8 @@ def number(value: object) -> float:
             hint = " with a decimal point and no commas" if "," in value else ""
             raise ValueError(f"must be a number{hint}") from None
     elif isinstance(value, (float, Real, Decimal)) and not isinstance(value, bool):
-        read = float(value) if abs(value) <= LARGEST else math.inf  # type: ignore[operator]
+        # A whole number may be too large for a float.
+        read = math.inf if isinstance(value, int) and abs(value) > LARGEST else float(value)
     else:
         raise ValueError("must be a number")
     if not abs(read) <= LARGEST:
@@ -135,6 +143,13 @@ def log_of_ratio(value: object) -> float:
 def ratio(value: object) -> str:
     log_of_ratio(value)
     return text(value)
+
+
+def several(given: object) -> list[object]:
+    """The values of a repeatable option, which Python may also give alone."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
 
 
 def as_given(value: object) -> object:

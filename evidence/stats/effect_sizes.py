@@ -7,7 +7,6 @@ from scipy.special import poch
 
 from evidence.stats.arrays import Floats
 
-Z_95 = 1.959963984540054
 LOG_ODDS_PER_D = np.pi / np.sqrt(3)
 # The size of a d of 1 on each standardised scale, which sets the width of the priors there.
 UNITS = {"g": 1.0, "dz": 1.0, "z": 0.5, "log-odds": float(LOG_ODDS_PER_D)}

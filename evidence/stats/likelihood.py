@@ -20,6 +20,11 @@ def from_f(f: Floats, df1: Floats | float, df2: Floats, n: Floats) -> Floats:
     return n / 2 * np.log1p(f * df1 / df2)
 
 
+def to_f(log_lr: Floats, df1: Floats | float, df2: Floats, n: Floats) -> Floats:
+    """The inverse of `from_f`."""
+    return np.expm1(2 * log_lr / n) * df2 / df1
+
+
 def from_normal(difference: Floats, variance: Floats) -> Floats:
     """z²/2, for a normal estimate of known variance."""
     return difference**2 / (2 * variance)

@@ -2,6 +2,8 @@
 
 import json
 import math
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -214,3 +216,53 @@ def test_a_published_ratio_is_not_corrected_again(written, log10):
 def test_bad_input_names_its_cause(fields, named):
     with pytest.raises(InputError, match=named):
         calc(**fields)
+
+
+@pytest.mark.parametrize(
+    ("fields", "log_bf"),
+    [
+        # BayesFactor's ttest.tstat
+        ({"stat": "F(1, 36) = 7.97", "design": "between"}, 1.808454),
+        ({"stat": "F(1, 36) = 7.97", "design": "within"}, 1.656448),
+        ({"means": [20, 24], "sds": [3, 3], "ns": 20, "model2": "a, b"}, 5.042539),
+        ({"stat": "F(2, 36) = 7.97", "design": "between"}, None),
+    ],
+)
+def test_one_df_stores_its_two_sided_bayes_factor_without_a_sign(ledger, fields, log_bf):
+    shown = ledger.log("e", "s", **fields)
+    with closing(sqlite3.connect("evidence.db")) as connection:
+        [(stored,)] = connection.execute("select log_bf from results")
+    assert (shown.log_bf, stored) == pytest.approx((log_bf, log_bf), abs=1e-5)
+    assert shown.estimate is None
+
+
+def test_a_paired_t_is_not_taken_for_two_groups_with_many_covariates():
+    with pytest.raises(InputError, match="imply 21 participants"):
+        Ledger.calc(stat="t(19) = 2", design="between", n1=20, n2=20)
+
+
+def test_groups_that_a_within_test_implies_are_said():
+    implied, plain = (Ledger.calc(stat="t(18) = 2", design="within", n=n) for n in (20, 19))
+    assert "several groups" in implied.assumptions[0]
+    assert not plain.assumptions
+
+
+def test_a_welch_tests_r_does_not_come_from_its_df():
+    sizes = Ledger.calc(stat="t(25.3) = 2.5", design="between", n1=40, n2=15).sizes
+    d = 2.5 * math.sqrt(1 / 40 + 1 / 15)
+    assert sizes["r"].estimate == pytest.approx(d / math.sqrt(d**2 + 4))
+    assert "partial_eta_squared" not in sizes
+
+
+@pytest.mark.parametrize("error", [{}, {"se": 0.2}])
+def test_a_one_sample_d_pools_with_one_sample_means(ledger, error):
+    means = ledger.log("e", "a", n=30, mean=1, sd=2)
+    logged = ledger.log("e", "b", estimate=0.5, metric="d", design="one-sample", n=30, **error)
+    assert logged.estimate == pytest.approx(means.estimate)
+    assert logged.after.pooled.samples == 2
+
+
+def test_a_dz_with_its_error_and_correlation_joins_the_raw_score_scale():
+    found = Ledger.calc(estimate=0.5, se=0.1, metric="dz", n=80, r=0.5)
+    # metafor's SMCRP for a difference of 0.5, SDs of 1 and r = .5
+    assert found.g_raw_score == pytest.approx(0.4970264, abs=1e-6)

@@ -237,7 +237,7 @@ def test_type_iii_sums_need_not_add_up_and_are_never_added():
 def test_the_sign_comes_from_the_user():
     unsigned = summarise({"anova": TABLE_4, "model2": "Typeface"})
     assert "estimate" not in unsigned.fields
-    assert "`direction`" in unsigned.details["assumptions"][-1]
+    assert "with a direction" in unsigned.details["assumptions"][-1]
     signed = summarise({"anova": TABLE_4, "model2": "Typeface", "direction": "negative"})
     assert (signed.fields["estimate"], signed.fields["n_effective"]) == pytest.approx((-1.2, 10))
 

@@ -93,7 +93,7 @@ def test_the_user_says_which_level_is_subtracted():
     given = {"data": frame, "model2": "y ~ group"}
     unsigned = summarise(given)
     assert "estimate" not in unsigned.fields
-    assert '`contrast` "b - a"' in unsigned.details["assumptions"][-1]
+    assert 'the contrast "b - a"' in unsigned.details["assumptions"][-1]
     assert cohens_d(summarise(given | {"contrast": "a - b"}).fields) == pytest.approx(-1)
     assert cohens_d(summarise(given | {"contrast": "group: B minus A"}).fields) == pytest.approx(1)
     assert cohens_d(summarise(given | {"direction": "negative"}).fields) == pytest.approx(-1)

@@ -133,15 +133,19 @@ def test_a_participant_with_an_empty_cell_is_left_out_and_counted():
     assert (details["participants"], details["rows_dropped"]) == (20, 5)
 
 
+RENUMBERED = LONG.assign(id=LONG.id % 15, x=LONG.group)
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
         ({"model2": "rt ~ cue * dose"}, "3 error strata"),
-        ({"subject": "ID"}, 'Did you mean "id"'),
+        ({"subject": "idd"}, 'Did you mean "id"'),
         ({"model2": "rt ~ cue + id"}, "leave it out of the models"),
         ({"model2": "rt ~ log(dose)"}, "varies within participants"),
         ({"model2": "rt ~ noise", "data": LONG.assign(noise=range(126))}, "Only factors may vary"),
-        ({"model2": "rt ~ group", "data": LONG.assign(id=LONG.id % 15)}, "share a value"),
+        ({"model2": "rt ~ x", "data": RENUMBERED[["id", "rt", "x"]]}, "share a value"),
+        ({"model2": "rt ~ x", "data": RENUMBERED}, 'and so does "age"'),
         ({"model2": "rt ~ group", "design": "within"}, "nothing in the models varies"),
         ({"within": "group"}, "no participant has two levels"),
         ({"data": LONG[LONG.id == 1]}, "Too few observations"),

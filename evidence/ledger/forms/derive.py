@@ -153,7 +153,13 @@ def _assumptions(given: Given) -> NDArray[np.object_]:
 
 
 def _add_bayes_factors(arrays: dict[str, NDArray[Any]]) -> None:
-    t, df, m = arrays["t"], arrays["df"], arrays["n_effective"]
+    """They are two-sided, so one df needs no sign."""
+    df, m, log_lr = arrays["df"], arrays["n_effective"], arrays["log_lr_none"]
+    one_df = np.where(arrays["k2"] - arrays["k1"] == 1, df, np.nan)
+    with np.errstate(invalid="ignore", over="ignore"):
+        unsigned = np.sqrt(likelihood.to_f(log_lr, 1, one_df, arrays["n"]))
+    unsigned[unsigned > _MOST_STANDARD_ERRORS] = np.nan
+    t = np.where(np.isnan(arrays["t"]), unsigned, arrays["t"])
     means = ~np.isnan(t + m)
     arrays["log_bf"][means] = bayes.jzs_log_bf(t[means], df[means], m[means])
     related = ~np.isnan(t) & (arrays["design"] == "correlation")

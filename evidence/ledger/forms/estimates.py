@@ -8,6 +8,7 @@ from evidence.ledger.forms.summaries import from_correlation
 from evidence.records.values import log_of_ratio
 from evidence.stats import effect_sizes, likelihood
 from evidence.stats.arrays import Floats
+from evidence.stats.pooling import Z_95
 
 # The scale on which each metric is pooled, where that is not the metric itself.
 _POOLED_AS = {"d": "g", "r": "z", "odds-ratio": "log-odds"}
@@ -17,6 +18,8 @@ _PRECISIONS = ("se", "variance", "ci_low")
 
 def estimate(given: Given) -> Derived:
     metric = given.choice("metric")
+    if metric == "d" and given.design == "one-sample":
+        metric = "dz"
     if any(map(given.has, (*_PRECISIONS, "ci_high"))):
         return _with_its_error(given, metric)
     if metric in ("r", "z") and given.has("n"):
@@ -56,6 +59,10 @@ def _with_its_error(given: Given, metric: str | None) -> Derived:
         given.assume("No metric was given, so the estimate stays in its own units.")
     metric = metric or "raw"
     scale = _POOLED_AS.get(metric, metric)
+    if scale == "g" and given.design == "one-sample":
+        scale = "dz"
+    elif scale == "g" and given.design == "within":
+        given.assume("The estimate is taken to be in SDs of the scores. A d_z needs metric dz.")
     value = _on_pooled_scale(given, metric, "estimate")
     variance = _variance(given, metric, value)
     single = metric == "dz" or given.design in ("within", "one-sample")
@@ -69,6 +76,8 @@ def _with_its_error(given: Given, metric: str | None) -> Derived:
             factor = effect_sizes.hedges_correction(n - k1)
             value, variance = factor * value, factor**2 * variance
             derived["g"] = value
+            if metric == "dz" and given.design != "one-sample":
+                derived |= shared.raw_score_from_dz(given, derived["d"], n)
         else:
             given.assume("n is unknown, so d is pooled without Hedges' correction.")
     elif metric == "g":
@@ -116,7 +125,7 @@ def _variance(given: Given, metric: str, value: Floats) -> Floats:
         "or an odds ratio needs `metric` r or odds-ratio.",
     )
     given.assume("The interval is taken to be a 95% normal one.")
-    return ((high - low) / (2 * effect_sizes.Z_95)) ** 2
+    return ((high - low) / (2 * Z_95)) ** 2
 
 
 def published_ratio(given: Given) -> Derived:

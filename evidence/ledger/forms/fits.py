@@ -36,7 +36,7 @@ def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived
     if given.has("participants") or design not in ("within", "mixed"):
         derived["participants"] = people
     if not (given.has("direction") or given.has("estimate")):
-        return derived
+        return derived | {"n_effective": given["n_effective"]}
     signer = "estimate" if given.has("estimate") else "direction"
     if design in (None, "mixed"):
         raise UnusableError(

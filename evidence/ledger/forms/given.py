@@ -104,5 +104,5 @@ class Given:
                 signed * self.sign() < 0,
                 "direction",
                 "`direction` contradicts the sign of the numbers. Give them their true sign, or "
-                "use `reverse` to flip it.",
+                "leave `direction` out and use `reverse` to flip it.",
             )

@@ -40,7 +40,7 @@ def _t_or_f(given: Given, design: str, *, signed: bool) -> Derived:
     )
     given.assume(
         "The df are fractional, as in a Welch test; the ratio treats it as an ordinary test "
-        "with that many df.",
+        "with that many df, and d takes the two SDs to be equal.",
         df2 % 1 != 0,
     )
     repeated = design in ("within", "mixed")
@@ -76,8 +76,9 @@ def _independent(given: Given, design: str, df1: Floats, df2: Floats) -> tuple[F
     if np.isnan(stated).all():
         given.assume("n is taken from the df, as if the model had no other terms.")
         return fewest, np.ceil(fewest)
+    # The limit refuses a paired t that is given as two groups of n each.
     given.refuse(
-        (stated < fewest) | (~welch & (stated > fewest + df2)),
+        (stated < fewest) | (~welch & (stated > fewest + 2 * df2 / 3)),
         "n1" if given.has("n1") else "n",
         lambda at: (
             f"The df of `stat` imply {fewest[at]:g} participants in all, or a few more if "
@@ -118,6 +119,11 @@ def _repeated(given: Given, design: str, df1: Floats, df2: Floats) -> tuple[Floa
             "participants. Check `n`, and `design`: an effect between groups is between."
         ),
     )
+    if design == "within":
+        given.assume(
+            "n is larger than the df need, so the participants are taken to be in several groups.",
+            ~welch & (df2 < stratum_df * (stated - 1)),
+        )
     return np.where(welch, df1 + df2, stated * stratum_df), stated
 
 

@@ -15,8 +15,7 @@ from evidence.ledger.meta.options import Options
 from evidence.ledger.reporting import NEEDS_UNIT, PooledEstimate, conversions
 from evidence.ledger.samples import LeftOut, Samples, count_samples
 from evidence.ledger.scales import keep_raw
-from evidence.ledger.sentences import estimate_phrase
-from evidence.records.notation import counted
+from evidence.ledger.sentences import basis_phrase
 from evidence.stats.pooled_likelihood import shared_effect, varying_effect
 from evidence.stats.pooling import Z_95
 from evidence.stats.robust import FEWEST_DF
@@ -49,7 +48,7 @@ def analyse(holdings: Holdings, options: Options, provenance: Provenance) -> Met
     )
     bayes = ratios.bayes_factors(reported, options.prior_scales)
     remarks = [*conversions(samples).get(0, ()), *_remarks(pooled, mean, modelled, options)]
-    basis = f"{estimate_phrase(pooled)} from {counted(pooled.samples, 'sample')}"
+    basis = basis_phrase(pooled, len(samples))
     return Meta(
         effect=holdings.effects["name"][0],
         reading=str(variants[0].reading),

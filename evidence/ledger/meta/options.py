@@ -1,6 +1,5 @@
 """What was asked of `meta`, checked before the ledger is read."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -40,7 +39,7 @@ class Options:
         moderators = {
             values.name_key(name): (name, option == "factor")
             for option, given in (("moderator", moderator), ("factor", factor))
-            for name in (checked(option, _column_name, each) for each in _several(given))
+            for name in (checked(option, _column_name, each) for each in values.several(given))
         }
         if together and len(moderators) < 2:
             raise InputError("`together` needs at least two of `moderator` or `factor`.")
@@ -50,19 +49,15 @@ class Options:
             raw=raw,
             moderators=dict(moderators.values()),
             together=together,
-            prior_scales=tuple(checked("prior_scale", _scale, x) for x in _several(prior_scale)),
+            prior_scales=tuple(
+                checked("prior_scale", _scale, x) for x in values.several(prior_scale)
+            ),
         )
 
     @property
     def columns(self) -> list[str]:
         """What the analysis reads beyond what every report does."""
         return ["preregistered", *map(column_of, self.moderators), *(RAW_COLUMNS * self.raw)]
-
-
-def _several(given: object) -> list[object]:
-    if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(given)
-    return [] if given is None else [given]
 
 
 def _column_name(value: object) -> str:

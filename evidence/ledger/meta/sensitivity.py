@@ -69,6 +69,7 @@ def survival(found: tuple[Variant, ...]) -> str:
     changes = [
         f'"{variant.reading}" {variant.name}' for variant in found if variant.survives is False
     ]
-    sentence = f'The reading is "{found[0].reading}"'
+    basis = ", which rests on the multiplied ratio," * (found[0].log_bf is None)
+    sentence = f'The reading{basis} is "{found[0].reading}"'
     sentence += f", and stays so {listed(holds)}." if holds else "."
     return sentence + (f" It becomes {listed(changes)}." if changes else "")

@@ -213,10 +213,10 @@ def _difference(stratum: Stratum, term: Row, given: Fields, assumptions: list[st
     n = stratum.n
     is_paired = not stratum.between and term == stratum.own_term
     n_effective = float(n) if is_paired else _two_groups(n, given)
-    if not is_paired and "n1" not in given and "direction" in given:
+    if not is_paired and "n1" not in given and "model2" in given:
         assumptions.append(
-            f"{name} compares two equal halves of the sample; otherwise give `n1` and `n2`, or "
-            "`design` correlation for a covariate."
+            f"{name} compares two equal halves of the sample; otherwise give n1 and n2, or "
+            "the design correlation for a covariate."
         )
     design = "within" if is_paired else "between"
     r = checked("r", values.correlation, given["r"]) if is_paired and "r" in given else None

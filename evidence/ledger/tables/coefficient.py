@@ -59,7 +59,7 @@ def added_coefficient(
         n_effective=n_effective,
         meaning=_meaning([*slopes, *trends, *parts], len(pairs) + len(trends)),
         signed=signed,
-        remedy=f'`contrast` "{example}" or the reverse, as the claim predicts',
+        remedy=f'the contrast "{example}" or its reverse, as the claim predicts',
         r=_pair_correlation(fit.sse, design.fit(second, 0).sse) if is_paired else None,
         beta=_beta(design, second[added[0]], slope) if is_slope else None,
     )

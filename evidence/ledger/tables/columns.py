@@ -46,6 +46,12 @@ def quoted(names: Iterable[object]) -> str:
     return ", ".join(shown[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
+def spelt_as_in(known: Iterable[str], name: str) -> str:
+    """The one known name that differs from this only in case or spacing, or else the name."""
+    alike = {each for each in known if _same(each, name)}
+    return alike.pop() if len(alike) == 1 else name
+
+
 def require_columns(
     frame: pd.DataFrame, names: Iterable[str], option: str, *, as_labels: bool = False
 ) -> None:

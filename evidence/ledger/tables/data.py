@@ -7,8 +7,8 @@ import numpy as np
 from evidence.errors import InputError
 from evidence.ledger.tables.coefficient import added_coefficient
 from evidence.ledger.tables.design import Design, Model
-from evidence.ledger.tables.formula import INTERCEPT, Formula, parse_formula
-from evidence.ledger.tables.layout import lay_out
+from evidence.ledger.tables.formula import INTERCEPT, Formula
+from evidence.ledger.tables.layout import Layout, lay_out
 from evidence.ledger.tables.predictors import Effect, read_predictors, terms_of, with_margins
 from evidence.ledger.tables.summary import (
     SPHERICITY,
@@ -28,15 +28,10 @@ _TYPE_III = "Each effect is averaged over the levels of the others with equal we
 
 
 def summarise_data(given: Fields) -> Summary:
-    second = _formula(given, "model2")
+    layout = _layout(given, "model2", "model1")
+    second = layout.formulas["model2"]
     null = Formula(f"{second.response.typed} ~ 1", second.response, (INTERCEPT,), ())
-    first = _formula(given, "model1") if "model1" in given else null
-    if first.response != second.response:
-        raise InputError(
-            f'`model1` explains "{first.response.typed}" and `model2` "{second.response.typed}". '
-            "Likelihoods compare only on the same response."
-        )
-    layout = lay_out(given, {"model2": second, "model1": first})
+    first = layout.formulas.get("model1", null)
     predictors = read_predictors(layout, [second, first], as_in_anova=bool(layout.within))
     terms1, terms2 = terms_of(first, predictors), terms_of(second, predictors)
     effects1, effects2 = with_margins(terms1), with_margins(terms2)
@@ -68,8 +63,8 @@ def summarise_data(given: Fields) -> Summary:
 
 
 def data_terms(given: Fields) -> tuple[list[TermTest], dict[str, object]]:
-    formula = _formula(given, "model")
-    layout = lay_out(given, {"model": formula})
+    layout = _layout(given, "model")
+    formula = layout.formulas["model"]
     predictors = read_predictors(layout, [formula], as_in_anova=True)
     effects = with_margins(terms_of(formula, predictors))
     if not any(effects):
@@ -88,10 +83,10 @@ def data_terms(given: Fields) -> tuple[list[TermTest], dict[str, object]]:
     return sorted(tests, key=lambda test: strata.index(test.stratum)), details
 
 
-def _formula(given: Fields, option: str) -> Formula:
-    if option not in given:
-        raise InputError(f'`data` needs `{option}`, a formula such as "score ~ age + cue".')
-    return parse_formula(str(given[option]), option)
+def _layout(given: Fields, required: str, *optional: str) -> Layout:
+    if required not in given:
+        raise InputError(f'`data` needs `{required}`, a formula such as "score ~ age + cue".')
+    return lay_out(given, [required, *filter(given.__contains__, optional)])
 
 
 def _compare(

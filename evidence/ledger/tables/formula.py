@@ -5,7 +5,7 @@ of it reaches an interpreter, so it can do nothing but describe a model.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -64,9 +64,12 @@ class Formula:
     variables: tuple[Node, ...]
 
 
-def parse_formula(text: str, option: str) -> Formula:
-    """Read a formula such as "score ~ age + cue * task"; `option` is the field that it came in."""
-    parser = _Parser(text, option)
+def parse_formula(text: str, option: str, spelt: Callable[[str], str]) -> Formula:
+    """Read a formula such as "score ~ age + cue * task"; `option` is the field that it came in.
+
+    `spelt` gives a name as the data have it.
+    """
+    parser = _Parser(text, option, spelt)
     if "~" not in text:
         raise parser.refuse('it needs a response and "~", as in "score ~ cue"')
     response = parser.expression()
@@ -90,8 +93,8 @@ def _variables(node: Node) -> Iterator[Node]:
 class _Parser:
     """Precedence climbing over the tokens, then the algebra of terms over the tree."""
 
-    def __init__(self, text: str, option: str) -> None:
-        self.text, self.option, self.place = text.strip(), option, 0
+    def __init__(self, text: str, option: str, spelt: Callable[[str], str]) -> None:
+        self.text, self.option, self.spelt, self.place = text.strip(), option, spelt, 0
         if len(self.text) > 40 * MAX_TOKENS:
             raise InputError(f"`{option}` is too long to be a formula.")
         self.tokens = list(_TOKEN.finditer(self.text))
@@ -148,9 +151,10 @@ class _Parser:
             return self.node(first, "operator", "-", self.expression(_SIGN_BINDING))
         if kind == "name" and self.peek() == "(":
             return self.call(first, symbol)
-        if kind in ("quoted", "text"):
-            return self.node(first, "name" if kind == "quoted" else "text", symbol[1:-1])
-        return self.node(first, str(kind), symbol)
+        if kind in ("name", "quoted"):
+            name = self.spelt(symbol.strip("`"))
+            return Node("name", name, typed=name)
+        return self.node(first, str(kind), symbol[1:-1] if kind == "text" else symbol)
 
     def call(self, first: int, function: str) -> Node:
         if function == "Error":

@@ -1,8 +1,8 @@
 """Participant-level data as one row for each participant, with a score for each within cell."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -10,8 +10,16 @@ import pandas as pd
 
 from evidence.errors import InputError
 from evidence.files.cells import to_text
-from evidence.ledger.tables.columns import Levels, levels_of, numbers_of, quoted, require_columns
-from evidence.ledger.tables.formula import Formula, Node
+from evidence.ledger.tables.columns import (
+    Levels,
+    levels_of,
+    numbers_of,
+    quoted,
+    require_columns,
+    spelt_as_in,
+)
+from evidence.ledger.tables.formula import Formula, Node, parse_formula
+from evidence.ledger.tables.identities import independence, refuse_reused_numbers
 from evidence.ledger.tables.inputs import data_input
 from evidence.ledger.tables.selection import lengthened, names_in, rows_where, wide_factors
 from evidence.ledger.tables.summary import Fields, as_text
@@ -21,13 +29,12 @@ from evidence.stats.strata import cell_means
 
 MAX_WITHIN_CELLS = 1000
 
-_IDENTIFIER = re.compile(r"(subject|subj|participant|person|pp)[ _.]?(id|no|nr|number)?|[ps]?id")
-
 
 @dataclass(frozen=True)
 class Layout:
     """`scores` has a row for each of `people`, and a column for each cell of `within`."""
 
+    formulas: dict[str, Formula]
     people: pd.DataFrame
     scores: Floats
     within: dict[str, Levels]
@@ -35,21 +42,25 @@ class Layout:
     assumptions: list[str]
 
 
-def lay_out(given: Fields, formulas: dict[str, Formula]) -> Layout:
-    """The rows that every formula can use, so that the models are fitted to the same ones."""
+def lay_out(given: Fields, options: Sequence[str]) -> Layout:
+    """The rows that the formulas in `options` can all use, so that each is fitted to the same."""
     frame, details = data_input(given)
+    within = as_text(given.get("within", ""))
+    is_wide = "=" in within
+    formulas = _formulas(
+        given, options, [*frame.columns, *(wide_factors(within) if is_wide else ())]
+    )
     details["rows"] = len(frame)
     assumptions = []
     if "where" in given:
         all_rows, frame = len(frame), rows_where(frame, str(given["where"]))
         assumptions.append(f"{len(frame):,} of the {all_rows:,} rows meet {given['where']}.")
     selected = len(frame)
-    subject = str(given["subject"]).strip() if "subject" in given else None
+    subject = spelt_as_in(frame.columns, str(given.get("subject", "")).strip()) or None
     require_columns(frame, [subject] if subject else [], "subject", as_labels=True)
-    response = next(iter(formulas.values())).response
+    response = formulas[options[0]].response
     predictors = [name for each in formulas.values() for name in _columns(each.variables)]
-    within = as_text(given.get("within", ""))
-    if is_wide := "=" in within:
+    if is_wide:
         _refuse_repeated_rows(frame, subject)
         frame = lengthened(frame, within, _wide_response(response), predictors)
         declared, subject = wide_factors(within), None
@@ -61,7 +72,9 @@ def lay_out(given: Fields, formulas: dict[str, Formula]) -> Layout:
     if subject in used:
         raise InputError(f'"{subject}" is the `subject`, so leave it out of the models.')
     if not (subject or is_wide):
-        assumptions += _independence(frame, given)
+        assumptions += independence(frame, given)
+    elif subject and given.get("design") not in ("within", "between"):
+        refuse_reused_numbers(frame, subject, [name for name in used if name not in declared])
 
     needed = list(dict.fromkeys([*response.columns(), *used, *filter(None, [subject])]))
     frame, lacking = _complete_rows(frame[needed], is_wide)
@@ -79,7 +92,7 @@ def lay_out(given: Fields, formulas: dict[str, Formula]) -> Layout:
         people, scores, factors, rows_used = frame, y[:, None], {}, len(frame)
     details |= {"rows_used": rows_used, "rows_dropped": selected - rows_used}
     details |= {"participants": len(people), "within": list(factors)}
-    return Layout(people, scores, factors, details, assumptions)
+    return Layout(formulas, people, scores, factors, details, assumptions)
 
 
 def cell_name(factors: dict[str, Levels], cell: int) -> str:
@@ -105,6 +118,21 @@ def refuse_empty_cell(factors: dict[str, Levels], rows: int) -> None:
             f'{cell_name(factors, int(counts.argmin()))}". Leave out a level with `where`, or '
             "use a model that does not cross these factors."
         )
+
+
+def _formulas(given: Fields, options: Sequence[str], known: list[str]) -> dict[str, Formula]:
+    formulas = {}
+    for option in options:
+        formulas[option] = parse_formula(str(given[option]), option, partial(spelt_as_in, known))
+        # The response of wide data is no column, so its first spelling holds.
+        known += formulas[option].response.columns()
+    first, second = formulas[options[-1]].response, formulas[options[0]].response
+    if first != second:
+        raise InputError(
+            f'`model1` explains "{first.typed}" and `model2` "{second.typed}". '
+            "Likelihoods compare only on the same response."
+        )
+    return formulas
 
 
 def _columns(nodes: Sequence[Node]) -> list[str]:
@@ -134,27 +162,9 @@ def _declared_long(frame: pd.DataFrame, within: str, subject: str | None) -> lis
             "`within` needs `subject` for long data. For wide data, name the factor and then its "
             'columns: "time = pre, post".'
         )
-    names = names_in(within.replace("*", ","))
+    names = [spelt_as_in(frame.columns, name) for name in names_in(within.replace("*", ","))]
     require_columns(frame, names, "within")
     return names
-
-
-def _independence(frame: pd.DataFrame, given: Fields) -> list[str]:
-    """Repeated rows of one person, taken as independent, would overstate the evidence."""
-    if given.get("design") in ("within", "mixed"):
-        raise InputError(
-            f"A {given['design']} design needs `subject`, the participants' column, or for wide "
-            "data `within`."
-        )
-    if "design" in given:
-        return []
-    for name in frame.columns:
-        if _IDENTIFIER.fullmatch(name.casefold()) and frame[name].dropna().duplicated().any():
-            raise InputError(
-                f'The column "{name}" repeats, as if participants had several rows. If so, give '
-                f'`subject` "{name}". If every row is another person, give `design` between.'
-            )
-    return ["Each row is another participant."]
 
 
 def _complete_rows(frame: pd.DataFrame, is_wide: bool) -> tuple[pd.DataFrame, list[str]]:

@@ -64,7 +64,7 @@ def summarise_means(given: Fields) -> Summary:
             n_effective=float(ns[0]) if within else 1 / spread,
             meaning=describe_contrast(weights, names),
             signed=signed,
-            remedy="`contrast` weights or `direction`",
+            remedy="contrast weights or a direction",
         )
     comparison = Comparison(
         sse1=error + fit1.misfit,

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evidence.errors import InputError
-from evidence.ledger.tables.columns import equals, is_numeric, quoted, require_columns
+from evidence.ledger.tables.columns import equals, is_numeric, quoted, require_columns, spelt_as_in
 from evidence.records import values
 from evidence.records.fields import checked
 from evidence.stats.arrays import Bools
@@ -41,7 +41,7 @@ def _meets(frame: pd.DataFrame, condition: str) -> Bools:
             f'`where` cannot read "{condition.strip()}". Write conditions such as '
             '"task = recall; rt < 2000; site != Oslo, Bern".'
         )
-    name, relation = found[1].strip().strip("`"), found[2]
+    name, relation = spelt_as_in(frame.columns, found[1].strip().strip("`")), found[2]
     require_columns(frame, [name], "where", as_labels=relation not in _ORDERS)
     if relation in _ORDERS:
         if not is_numeric(frame, name):
@@ -55,6 +55,9 @@ def _meets(frame: pd.DataFrame, condition: str) -> Bools:
 def lengthened(frame: pd.DataFrame, text: str, response: str, kept: list[str]) -> pd.DataFrame:
     """A row for each participant and cell, which keeps its row number as the index."""
     factors, columns = _wide_design(text)
+    columns = [spelt_as_in(frame.columns, name) for name in columns]
+    if len(set(columns)) < len(columns):
+        raise InputError(f'`within` names a column twice in "{text}".')
     require_columns(frame, columns, "within")
     for name in columns:
         if not is_numeric(frame, name):

@@ -38,7 +38,7 @@ class Difference:
     n_effective: float | None
     meaning: str
     signed: bool
-    remedy: str = "`direction` positive or negative"
+    remedy: str = "a direction, positive or negative"
     r: float | None = None
     beta: float | None = None
 
@@ -126,7 +126,7 @@ def summary_of(
         conditions = tuple(_at_share(each, size, effect) for each in conditions)
         assumptions += [sign, f"Model 2 holds it at {size:g}, so it has no effect size to pool."]
     else:
-        fields |= effect | {"reverse": given.get("reverse") if effect else None}
+        fields |= effect | {"reverse": given.get("reverse") if "estimate" in effect else None}
         assumptions.append(sign)
     fields = {name: value for name, value in fields.items() if value is not None}
     entered = {name: as_text(v) for name, v in given.items() if name not in ("anova", "data")}
@@ -155,9 +155,13 @@ def _effect(comparison: Comparison, direction: object) -> tuple[dict[str, object
         return {}, "The error term is pooled over several contrasts, so there is no effect size."
     estimate = found.estimate
     stated = found.meaning if estimate is None else f"{found.meaning}: {notation.number(estimate)}"
-    if not found.signed and direction is None:
-        return {}, f"The effect is {stated}. For an effect size, give its sign with {found.remedy}."
     effect: dict[str, object] = {"design": found.design, "n_effective": found.n_effective}
+    if not found.signed and direction is None:
+        # The two-sided Bayes factor of a difference needs no sign.
+        return (
+            effect if found.n_effective else {},
+            f"The effect is {stated}. For an effect size, give its sign with {found.remedy}.",
+        )
     effect["r"] = found.r
     if estimate is None:
         return effect | {"direction": direction}, f"The effect is {stated}, taken as {direction}."

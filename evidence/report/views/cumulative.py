@@ -4,7 +4,7 @@ import math
 
 from evidence.ledger.combining import Combined
 from evidence.ledger.reporting import LabReport, Report, SmallestSize
-from evidence.ledger.sentences import estimate_phrase
+from evidence.ledger.sentences import estimate_phrase, rivals_remark
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import (
     METRIC_NAMES,
@@ -13,6 +13,7 @@ from evidence.records.notation import (
     interval,
     number,
     odds,
+    sides,
     size,
 )
 from evidence.report import parts
@@ -20,6 +21,8 @@ from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, fact
 from evidence.report.views import view
 
 KEY = "10:1 favours an effect, and 1:10 no effect."
+_RIVALS_KEY = " For rival models, 10:1 favours model 2."
+_AMONG_RIVALS = {"effect": "model 2", "no effect": "model 1"}
 
 
 @view.register
@@ -51,7 +54,9 @@ def _summary(report: Report) -> Facts:
             f"Q({pooled.samples - 1}) = {number(pooled.q, 3)}"
         )
     people = f", {counted(report.participants, 'participant')}" if report.participants else ""
-    product = f"{favouring(report.log_lr)} ({CORRECTIONS[report.correction]})"
+    product = (
+        f"{favouring(report.log_lr, *sides(report.rivals))} ({CORRECTIONS[report.correction]})"
+    )
     return facts(
         ("Claim", report.description),
         ("Positive means", report.positive),
@@ -99,7 +104,8 @@ def studies(report: Report) -> list[Block]:
         )
         for step in steps
     ]
-    key = KEY + " * Original." * any(step.role == "original" for step in steps)
+    key = KEY + _RIVALS_KEY * bool(report.rivals)
+    key += " * Original." * any(step.role == "original" for step in steps)
     key += " † Several results share this sample's weight." * any(s.results > 1 for s in steps)
     return [table(columns, rows), Paragraph(key, "note")]
 
@@ -114,16 +120,23 @@ def overview(lab: LabReport) -> Table:
             report.pooled and estimate_phrase(report.pooled).replace(" = ", " "),
             odds(report.log_lr),
             odds(report.log_bf),
-            report.reading + " *" * (report.log_bf is None and report.log_lr is not None),
+            _reading(report),
         )
         for report in lab.effects
     ]
     return table(columns, rows)
 
 
+def _reading(report: Report) -> str:
+    if report.log_bf is not None or report.log_lr is None:
+        return report.reading
+    return (_AMONG_RIVALS if report.rivals else {}).get(report.reading, report.reading) + " *"
+
+
 def overview_notes(lab: LabReport) -> list[Block]:
     reports = lab.effects
-    key = f"k counts samples. {KEY} The reading rests on the Bayes factor"
+    ratios = KEY + _RIVALS_KEY * any(report.rivals for report in reports)
+    key = f"k counts samples. {ratios} The reading rests on the Bayes factor"
     on_product = any(r.log_bf is None and r.log_lr is not None for r in reports)
     key += ", or where marked * on the product, with no direction." if on_product else "."
     counts = [sum(getattr(r, n) for r in reports) for n in ("planned", "abandoned", "retracted")]
@@ -153,14 +166,15 @@ def _lab(lab: LabReport) -> list[Block]:
 def _combined(combined: Combined) -> list[Block]:
     correction = CORRECTIONS[combined.correction] if combined.correction else "taken as corrected"
     noun = "independent sample" if combined.effect else "ratio"
-    lead = f"{favouring(combined.log_lr)}, from {counted(combined.samples, noun)} ({correction})."
+    ratio = favouring(combined.log_lr, *sides(combined.rivals))
+    lead = f"{ratio}, from {counted(combined.samples, noun)} ({correction})."
     rows = [(s.study, odds(s.log_lr), odds(s.cumulative_log_lr)) for s in combined.steps]
     return [
         *([Heading(combined.effect, 1)] if combined.effect else []),
         Paragraph(
             f"Multiplied ratio: {lead}" if rows else "There is no ratio to multiply.", "lead"
         ),
-        *parts.notes(combined.remark),
+        *parts.notes(combined.remark, rivals_remark(combined.rivals)),
         table([("Study", "l"), ("Ratio", "r"), ("Running product", "r")], rows),
         *parts.left_out(combined.left_out),
         *([parts.provenance(combined.provenance)] if combined.provenance else []),

@@ -152,7 +152,7 @@ def _sensitivity(meta: Meta) -> list[Block]:
     rows = [
         (
             variant.name.capitalize(),
-            variant.samples,
+            variant.pooled.samples if variant.pooled else variant.samples,
             variant.pooled and estimate_phrase(variant.pooled).replace(" = ", " "),
             odds(variant.log_bf),
             odds(variant.log_lr) if variant.log_bf is None else "",

@@ -38,6 +38,8 @@ def _replication(result: Replication) -> list[Block]:
         "on it. "
         * (prior.se is not None)
         + "Prior against null: 10:1 favours the prior size, and 1:10 no effect."
+        + " Pooled sizes and both errors are always corrected by AIC."
+        * (prior.se is not None or bool(result.overall and result.overall.samples > 1))
         + " * An original, which is no part of the overall result."
         * any(study.role == "original" for study in result.studies)
     )
@@ -99,8 +101,8 @@ def _measures(found: Measures) -> list[Block]:
         ),
         (
             "The same, one-sided",
-            "Is there one positive effect?",
-            ratio(found.log_bf_common_positive, "an effect"),
+            "Is there one effect, of the original's sign?",
+            ratio(found.log_bf_common_one_sided, "an effect"),
         ),
         (
             "Small telescopes",

@@ -12,6 +12,7 @@ from evidence.records.notation import (
     magnitude,
     number,
     odds,
+    sides,
     size,
 )
 from evidence.records.results import BayesFactors, Calculation, Result, Size
@@ -110,10 +111,9 @@ def _logged(logged: Logged) -> list[Block]:
 
 
 def _state(when: str, report: Report) -> tuple[object, ...]:
-    ratios = (
-        None if ratio is None else favouring(ratio) for ratio in (report.log_lr, report.log_bf)
-    )
-    return (when, report.samples, *ratios)
+    product = None if report.log_lr is None else favouring(report.log_lr, *sides(report.rivals))
+    pooled = None if report.log_bf is None else favouring(report.log_bf)
+    return when, report.samples, product, pooled
 
 
 def _as_entered(result: Calculation) -> str:
@@ -130,11 +130,9 @@ def _ratios(result: Calculation) -> list[Block]:
         del ratios["aicc"]
     leading = "aicc" if "aicc" in ratios else "aic"
     why = "; n is unknown" if result.n is None else "; n is too small for AICc"
-    # Models of equal size, or that are not nested, are rivals: neither is "no effect".
-    rivals = (result.k2 or 0) <= (result.k1 or 0) or not result.details.get("nested", True)
-    sides = ("model 2", "model 1") if rivals else ("an effect", "no effect")
-    lead = favouring(ratios.pop(leading), *sides)
-    others = [(_RATIOS[name], favouring(log, *sides)) for name, log in ratios.items()]
+    models = sides(result.compares_rivals)
+    lead = favouring(ratios.pop(leading), *models)
+    others = [(_RATIOS[name], favouring(log, *models)) for name, log in ratios.items()]
     observations = "" if result.n is None else f"{counted(result.n, 'observation')}; "
     return [
         Paragraph(
@@ -208,6 +206,8 @@ def _sizes(result: Calculation) -> list[Block]:
 
 def _why_not_pooled(result: Calculation) -> str:
     lack = "This result has a ratio but no signed effect size to pool"
+    if result.compares_rivals:
+        return f"{lack}, as model 2 is not model 1 with an effect added."
     df = (result.k2 or 0) - (result.k1 or 0)
     if df > 1:
         return f"{lack}, as the models differ by {df} df."
@@ -253,7 +253,8 @@ def _posteriors(result: Calculation) -> list[Block]:
         )
         for name, each in result.posteriors.items()
     ]
-    columns = [("Updated by", "l"), ("Ratio", "r"), ("Odds of the effect", "r")]
+    claim = "model 2" if result.compares_rivals else "the effect"
+    columns = [("Updated by", "l"), ("Ratio", "r"), (f"Odds of {claim}", "r")]
     return [table([*columns, ("Probability", "r")], rows)]
 
 
