@@ -80,3 +80,12 @@ def test_assumptions_are_plain_words(fields):
     assumed = " ".join(Ledger.calc(**fields).assumptions)
     assert "give its sign" in assumed
     assert "`" not in assumed
+
+
+def test_without_the_originals_leaves_none_of_their_participants(ledger):
+    ledger.log("e", "first", r=0.5, n=40, role="original", primary=True)
+    ledger.log("e", "first", r=0.4, n=40, outcome="second measure")
+    ledger.log("e", "again", r=0.1, n=90)
+    variant = ledger.meta("e").sensitivity[1]
+    assert (variant.name, variant.samples) == ("without the originals", 1)
+    assert variant.pooled.estimate == pytest.approx(math.atanh(0.1))

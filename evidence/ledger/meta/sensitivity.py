@@ -40,13 +40,15 @@ def variants(samples: Samples, most_influential: int | None) -> tuple[Variant, .
             return Variant(**{**vars(whole), "name": name})
         return _variant(name, study, count_samples(holdings.without(dropped, name)), whole.reading)
 
+    ids = holdings.numbers("sample_id")
+    originals = ids[(holdings["role"] == "original") & counting]
     found = [
         whole,
-        without("without the originals", holdings["role"] == "original"),
+        without("without the originals", np.isin(ids, originals)),
         without("with only preregistered studies", holdings.numbers("preregistered") != 1),
     ]
     if most_influential is not None:
-        ids, study = holdings.numbers("sample_id"), holdings["study"][most_influential]
+        study = holdings["study"][most_influential]
         found.append(
             without("without the most influential sample", ids == ids[most_influential], study)
         )
