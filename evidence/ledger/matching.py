@@ -8,11 +8,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from evidence.errors import Problem
 from evidence.ledger.batch import Batch
 from evidence.ledger.lookup import Row, from_json, ids_by_key, rows_of, to_json
+from evidence.ledger.pairing import Traits, pair
 from evidence.records.fields import Group, fields_of
 from evidence.records.notation import listed
 from evidence.records.values import name_key
@@ -124,73 +125,21 @@ def _match_results(snapshot: Snapshot, found: Match) -> None:
             _pair(found, rows, sorted(held[key], key=lambda r: (r["state"] != ACTIVE, r["id"])))
 
 
-class _Traits(NamedTuple):
-    """What a row and a held result are paired by."""
-
-    sample: int | None
-    numbers: str
-    moderators: str | None
-    own_sample: bool
-    active: bool
-
-
-class _Round(NamedTuple):
-    """The traits that a pair must share, and one that the row, or the result, must have."""
-
-    shared: tuple[str, ...]
-    row_needs: str | None = None
-    held_needs: str | None = None
-
-    def key(self, traits: _Traits, needs: str | None) -> Hashable:
-        """Equal for the two of a pair; None for one that sits the round out."""
-        if needs and not getattr(traits, needs):
-            return None
-        return tuple(getattr(traits, name) for name in self.shared)
-
-
-_ROUNDS = (
-    _Round(("sample", "numbers", "moderators")),
-    _Round(("sample", "numbers")),
-    # The same numbers with and without a sample's name are one result, not two samples.
-    _Round(("numbers",), held_needs="own_sample"),
-    _Round(("numbers",), row_needs="own_sample"),
-    # Other numbers are a correction.
-    _Round(("sample", "moderators"), "active", "active"),
-    _Round(("sample",), "active", "active"),
-)
-
-
 def _pair(found: Match, rows: list[int], held: list[Row]) -> None:
-    """Pair the rows of one effect, study and outcome with held results, the closest first."""
     own = found.ids["samples"].get(found.keys["studies"][rows[0]])
-    asking = {row: _traits_of_row(found, row) for row in rows}
-    free = {at: _traits_of_held(result, own) for at, result in enumerate(held)}
-    for step in _ROUNDS:
-        waiting: dict[Hashable, list[int]] = defaultdict(list)
-        for at in reversed(free):
-            waiting[step.key(free[at], step.held_needs)].append(at)
-        waiting.pop(None, None)
-        keys = {row: step.key(traits, step.row_needs) for row, traits in asking.items()}
-        # With other numbers, rows can stand for held results only if they stand for them all.
-        unclear = {
-            key
-            for key, times in Counter(keys.values()).items()
-            if "numbers" not in step.shared and len(waiting[key]) > times
-        }
-        for row, key in keys.items():
-            if key in unclear and step is _ROUNDS[-1]:
-                found.refuse(row, "outcome", _unclear([held[at] for at in waiting[key]]))
-            elif key not in unclear and waiting[key]:
-                at = waiting[key].pop()
-                compare(found, row, held[at])
-                del asking[row], free[at]
-        if not (asking and free):
-            return
+    pairs, unclear = pair(
+        {row: _traits_of_row(found, row) for row in rows},
+        [_traits_of_held(result, own) for result in held],
+    )
+    for row, at in pairs.items():
+        compare(found, row, held[at])
+    for row, places in unclear.items():
+        found.refuse(row, "outcome", _unclear([held[at] for at in places]))
 
 
-def _traits_of_row(found: Match, row: int) -> _Traits:
+def _traits_of_row(found: Match, row: int) -> Traits:
     stored, sample = found.batch.stored, found.keys["samples"][row]
-    return _Traits(
+    return Traits(
         sample=found.ids["samples"].get(sample),
         numbers=numbers_of(stored["input"][row]),
         moderators=stored["moderators"][row] if "moderators" in stored else None,
@@ -199,8 +148,8 @@ def _traits_of_row(found: Match, row: int) -> _Traits:
     )
 
 
-def _traits_of_held(result: Row, own_sample: int | None) -> _Traits:
-    return _Traits(
+def _traits_of_held(result: Row, own_sample: int | None) -> Traits:
+    return Traits(
         sample=result["sample_id"],
         numbers=numbers_of(result["input"]),
         moderators=result["moderators"],
@@ -248,7 +197,7 @@ def compare(found: Match, row: int, held: Row) -> None:
 
 def _differing(before: Row, after: Row, names: Iterable[str]) -> dict[str, tuple[Any, Any]]:
     pairs = {name: (before.get(name), after.get(name)) for name in names}
-    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+    return {name: both for name, both in pairs.items() if both[0] != both[1]}
 
 
 def merged_moderators(held: str | None, given: str | None) -> str | None:
@@ -328,10 +277,10 @@ def _check_primaries(snapshot: Snapshot | None, found: Match) -> None:
             if r["state"] == r["study_state"] == ACTIVE and r["id"] not in restated
         }
     for row in rows:
-        pair = tuple(found.ids[t].get(keys[t][row], keys[t][row]) for t in ("effects", "samples"))
-        if pair in taken:
+        place = tuple(found.ids[t].get(keys[t][row], keys[t][row]) for t in ("effects", "samples"))
+        if place in taken:
             message = (
                 "This sample already has a `primary` result for this effect, and only one can be."
             )
             found.refuse(row, "primary", message)
-        taken.add(pair)
+        taken.add(place)

@@ -160,3 +160,10 @@ def test_a_moderator_may_have_the_name_of_a_table_input(ledger):
     assert ledger.report("e", where="where=lab").samples == 2
     with pytest.raises(InputError, match="not a field's"):
         ledger.log("e", study="C", r=0.1, n=50, moderators={"Mean": 1})
+
+
+def test_no_command_is_offered_that_would_fail(ledger):
+    tests = "t(38) = 2.5\nt(20) = 1.1\n"
+    assert load(ledger, tests, "a.txt", dry_run=True).command is None
+    offered = load(ledger, tests, "a.txt", dry_run=True, set={"design": "between"}).command
+    assert offered.endswith("--confirm")

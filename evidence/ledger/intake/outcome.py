@@ -50,6 +50,7 @@ class Request:
         if (question := drafts[0].to_confirm) and not self.confirm:
             problems.append(Remark(None, None, None, question))
             ready, suggestion = False, {"confirm": True}
+        stuck = found.problems and not self.skip_invalid  # The command would only fail again.
         written = found.rows(Status.NEW, *[Status.CHANGED] * self.update)
         effects = intake.batch.described["effect"]
         report = Import(
@@ -68,7 +69,7 @@ class Request:
             skipped=tuple(_skipped(intake, found)),
             notes=tuple(_notes(intake, found)),
             suggestion=suggestion or None,
-            command=self._command(drafts, suggestion) if suggestion else None,
+            command=self._command(drafts, suggestion) if suggestion and not stuck else None,
         )
         if not (ready or self.dry_run):
             raise ImportRefusedError(self._refusal(report), report)
@@ -206,7 +207,7 @@ def _notes(intake: Intake, found: Match) -> list[Remark]:
     new = [row for row in added if not is_retracted(row)]
     notes += [_at(intake, row, "Added as retracted.") for row in added if is_retracted(row)]
     for name, rows in intake.drafts[0].companions.items():
-        text = f'Any of the {counted(len(rows), "row")} of "{name}" that the ledger lacks is added.'
+        text = f'From the table "{name}" ({counted(len(rows), "row")}), what is new is added too.'
         notes.append(Remark(None, None, None, text))
     stored = intake.batch.stored
     unscaled = (
