@@ -218,6 +218,15 @@ def test_which_samples_are_the_same_people(ledger, names, rule, samples):
     assert ledger.report("e").samples == samples
 
 
+def test_numbers_that_run_through_the_file_are_queried(ledger):
+    data = pd.DataFrame({"study": ["A", "B", "C"], "sample": ["s1", "s1", "s2"], "r": 0.2})
+    data["n"] = [30, 31, 32]
+    with pytest.raises(InputError, match='same sample \\("s1"\\)'):
+        ledger.import_(data, effect="e")
+    assert ledger.import_(data, effect="e", samples="shared").entry == 1
+    assert ledger.report("e").samples == 2
+
+
 def test_revman(ledger):
     text = (
         "Comparison Number,Outcome Number,Subgroup Number,Name,Data Type,Effect Measure,Events 1,"

@@ -1,7 +1,7 @@
 """Which rows are results, and whose: effects, studies, samples and roles."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from evidence.files.cells import is_number, to_text
@@ -117,21 +117,24 @@ def name_samples(draft: Draft, rule: str | None) -> None:
         return
     samples, studies = draft.values["sample"], draft.values["study"]
     users = defaultdict(set)
-    scoped = False
+    numbers = defaultdict(set)  # by study
     for at in draft.filled("sample"):
         if not samples[at] or not studies[at]:
             continue
         if rule == "per-study" or (rule is None and _SERIAL.fullmatch(samples[at])):
-            scoped |= samples[at] != studies[at]
             if samples[at] != studies[at]:
+                numbers[studies[at]].add(name_key(samples[at]))
                 samples[at] = f"{studies[at]} / {samples[at]}"
         else:
             users[samples[at]].add(studies[at])
-    if rule is None and scoped:
+    if rule is None and numbers:
         note = 'Numbered samples count within their own study; `samples` "shared" would join them.'
         draft.notes.append((None, note))
     shared = [name for name in users if rule is None and len(users[name]) > 1]
-    if kinds := [f'"{name}"' for name in shared if _POPULATION.fullmatch(name)]:
+    doubtful = [name for name in shared if _POPULATION.fullmatch(name)]
+    if rule is None:
+        doubtful += _numbered_throughout(list(numbers.values()))
+    if kinds := [f'"{name}"' for name in doubtful]:
         draft.refusal = (
             f"Several studies name the same sample ({listed(kinds[:3])}). Set `samples` to "
             '"shared" if they had the very same participants, or else to "per-study".'
@@ -142,6 +145,14 @@ def name_samples(draft: Draft, rule: str | None) -> None:
             'participants. If they do not, set `samples` to "per-study".'
         )
         draft.notes.append((None, note))
+
+
+def _numbered_throughout(numbers: list[set[str]]) -> list[str]:
+    """The numbers that studies share, unless the numbering plainly starts again in each study."""
+    uses = Counter(number for each in numbers for number in each)
+    if len(numbers) in uses.values():
+        return []
+    return sorted(number for number, count in uses.items() if count > 1)
 
 
 def mark_originals(draft: Draft, options: Options) -> None:
