@@ -60,9 +60,19 @@ class _Commands(TyperGroup):
 
             parameters = self.commands[ctx.invoked_subcommand].params
             options = {option for parameter in parameters for option in parameter.opts}
-            lines = _with_options(str(error), options).splitlines()
+            lines = _with_options(_without_passwords(str(error)), options).splitlines()
             typer.echo("Error: " + "\n".join(map(printable, lines)), err=True)
             raise typer.Exit(1) from None
+        except Exception as error:
+            # A usage error, whose class Typer does not export, quotes the words that it was given.
+            if isinstance(message := getattr(error, "message", None), str):
+                error.message = _without_passwords(message)  # type: ignore[attr-defined]
+            raise
+
+
+def _without_passwords(message: str) -> str:
+    """For a database's address that was typed in the wrong place, and is being quoted back."""
+    return re.sub(r"(://[^:/\s]*:)\S*(?=@)|([?&]\w*password=)[^\s\"]*", r"\1\2***", message)
 
 
 def _with_yes(words: list[str]) -> list[str]:

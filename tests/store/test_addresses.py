@@ -66,6 +66,18 @@ def test_no_message_holds_the_password(address, closed_port, run, sample):
     assert os.listdir() == ["evidence.db"]  # noqa: PTH208
 
 
+@pytest.mark.parametrize(
+    "line", ["", "report", "report typeface", "copy lab.db", "retract --reason r"]
+)
+@pytest.mark.parametrize("form", ["ada:{}@127.0.0.1:{}/lab", "127.0.0.1:{1}/lab?password={0}"])
+def test_an_address_in_the_wrong_place_is_quoted_without_its_password(
+    line, form, closed_port, sample, run
+):
+    said = run.error(line, f"postgresql://{form.format(SECRET, closed_port)}")
+    assert "***" in said
+    assert SECRET not in said
+
+
 def test_no_output_holds_the_password(new_postgres, run, sample):
     address = new_postgres()
     if not (password := sa.make_url(address).password):
@@ -138,3 +150,10 @@ def test_backups_get_names_of_their_own(sample, run):
     assert {copy.stat().st_mode & 0o777 for copy in copies} == {0o640}
     assert Ledger(copies[0]).report(steps=True) == sample.report(steps=True)
     assert "No such file" in run.error("backup nowhere/copy.db")
+    assert "No such file" in run.error("backup nowhere/")
+
+
+def test_a_copy_is_not_put_beside_another_ledgers_journal(sample):
+    Path("lab.db-journal").write_bytes(b"pages of the old ledger")
+    with pytest.raises(LedgerError, match="earlier ledger"):
+        sample.copy("lab.db")
