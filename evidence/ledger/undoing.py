@@ -22,10 +22,12 @@ class _Versions:
     earlier: Row | None
     imported: Row
     now: Row
+    seconded: int | None  # a later merge that brought the same thing from another ledger
 
     @property
-    def changed_since(self) -> bool:
-        return not lookup.same_version(self.now, self.imported)
+    def changed_in(self) -> int | None:
+        """The entry of the latest work on it since the import, if there is any."""
+        return self.seconded if lookup.same_version(self.now, self.imported) else self.now["entry"]
 
 
 def undo(change: Change, entry: int | str, changed: str | None) -> list[str]:
@@ -40,13 +42,9 @@ def undo(change: Change, entry: int | str, changed: str | None) -> list[str]:
         )
     change.heading["undoes"] = imported["uid"]
     remarks: list[str] = []
-    leaving = _undo_results(change, number, changed, remarks)
-    plans = [
-        v.now for v in _versions(change.before, "registrations", number) if not v.changed_since
-    ]
-    change.append_rows("registrations", [plan | {"state": UNDONE} for plan in plans])
+    leaving = _undo_results(change, number, changed, remarks), _undo_plans(change, number)
     for table in ("effects", "studies", "samples"):
-        _undo_named(change, table, number, (leaving, {plan["id"] for plan in plans}), remarks)
+        _undo_named(change, table, number, leaving, remarks)
     if not change:
         done = change.before.entries(undoes=[imported["uid"]])["id"]
         by = f" Entry {done[0]} undid it." if done else ""
@@ -57,6 +55,8 @@ def undo(change: Change, entry: int | str, changed: str | None) -> list[str]:
 def _versions(snapshot: Snapshot, table: str, number: int) -> Iterator[_Versions]:
     """Each thing that the import wrote, and that is still there."""
     ids = snapshot.versions(table, ["id"], entry=[number])["id"]
+    origins = rows_of(snapshot.versions("origins", kind=[table], id=ids))
+    seconded = {row["id"]: row["entry"] for row in origins if row["entry"] > number}
     by_id: dict[int, list[Row]] = defaultdict(list)
     for row in rows_of(snapshot.versions(table, id=ids)):
         by_id[row["id"]].append(row)
@@ -64,7 +64,7 @@ def _versions(snapshot: Snapshot, table: str, number: int) -> Iterator[_Versions
         at = next(at for at, row in enumerate(rows) if row["entry"] == number)
         earlier = rows[at - 1] if at and rows[at - 1]["state"] != UNDONE else None
         if rows[-1]["state"] != UNDONE:
-            yield _Versions(earlier, rows[at], rows[-1])
+            yield _Versions(earlier, rows[at], rows[-1], seconded.get(rows[at]["id"]))
 
 
 def _undo_results(change: Change, number: int, changed: str | None, remarks: list[str]) -> set[int]:
@@ -74,8 +74,8 @@ def _undo_results(change: Change, number: int, changed: str | None, remarks: lis
         for each in _versions(change.before, "results", number)
         if not (each.earlier and lookup.same_version(each.now, each.earlier))
     ]
-    if later := [each.now for each in results if each.changed_since]:
-        which = some([f"{row['id']} (entry {row['entry']})" for row in later])
+    if later := [each for each in results if each.changed_in]:
+        which = some([f"{each.now['id']} (entry {each.changed_in})" for each in later])
         if changed is None:
             raise InputError(
                 f"{counted(len(later), 'result')} of this import changed afterwards: {which}. "
@@ -84,13 +84,20 @@ def _undo_results(change: Change, number: int, changed: str | None, remarks: lis
             )
         if changed == "keep":
             remarks.append(f"Kept {counted(len(later), 'result')} changed since: {which}.")
-            results = [each for each in results if not each.changed_since]
+            results = [each for each in results if not each.changed_in]
     added: list[Row] = [each.now | {"state": UNDONE} for each in results if not each.earlier]
     reverted = [each.earlier for each in results if each.earlier]
     change.append_rows("results", added + reverted)
     change.carry_conditions({row["id"]: row["entry"] for row in reverted})
     revising.bring_back(change, reverted)
     return {row["id"] for row in added}
+
+
+def _undo_plans(change: Change, number: int) -> set[int]:
+    """The same for registrations, of which any that has been changed since stays."""
+    plans = [v for v in _versions(change.before, "registrations", number) if not v.changed_in]
+    change.append_rows("registrations", [v.earlier or v.now | {"state": UNDONE} for v in plans])
+    return {each.now["id"] for each in plans if not each.earlier}
 
 
 def _undo_named(
@@ -107,7 +114,7 @@ def _undo_named(
             back = {c: each.earlier[c] for c in each.now if each.now[c] == each.imported[c]}
             if not lookup.same_version(each.now | back, each.now):
                 rows.append(each.now | back)
-        elif each.now["id"] in free and not each.changed_since:
+        elif each.now["id"] in free and not each.changed_in:
             rows.append(each.now | {"state": UNDONE})
         else:
             kept.append(f'"{each.now["name"]}"')

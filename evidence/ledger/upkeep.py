@@ -116,7 +116,7 @@ class Maintaining(LedgerBase):
         With no file, or with a folder, the copy is named after the ledger and the time.
         """
         path = self._database.backend.path
-        if to is None or Path(Database(to).name).expanduser().is_dir():
+        if to is None or _is_folder(Database(to).name):
             folder = path.parent if to is None else Path(to).expanduser()
             stem = f"{path.stem}-{datetime.now():%Y%m%d-%H%M%S}"
             names = (f"{stem}{f'-{count}' * (count > 1)}.db" for count in range(1, 1000))
@@ -159,3 +159,7 @@ class Maintaining(LedgerBase):
         if report.blocked and not dry_run:
             raise MergeRefusedError(report)
         return replace(report, merged=not dry_run)
+
+
+def _is_folder(name: str) -> bool:
+    return name.endswith(("/", "\\")) or Path(name).expanduser().is_dir()

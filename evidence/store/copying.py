@@ -23,6 +23,12 @@ def copy(source: Backend, connection: sa.Connection, target: Backend) -> None:
         raise LedgerError(
             f"{target.name} exists already, and is not written over. Name a new file."
         )
+    if Path(f"{target.path}-journal").exists():
+        # SQLite would play it back into the copy.
+        raise LedgerError(
+            f"{target.name}-journal is left from an earlier ledger of that name. Move it to where "
+            "that ledger went, or choose another name."
+        )
     try:
         with TemporaryDirectory(".partial", ".evidence-", target.path.parent) as folder:
             draft = SqliteFile(str(Path(folder, "copy")))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Self
 
 import sqlalchemy as sa
@@ -102,14 +103,13 @@ class Snapshot:
         return [name for side in sides for name in self.connection.scalars(side)]
 
     def _is_current(self, table: sa.Table) -> sa.ColumnElement[bool]:
-        later = table.alias()
-        replaced = sa.exists().where(later.c.id == table.c.id, later.c.entry > table.c.entry)
-        present = table.c.state != schema.UNDONE
         if self.entry == self.last_entry:
-            return sa.and_(present, ~replaced)
+            return _is_latest(table)
+        later = _alias(table)
         # "+ 0" keeps the planner off the index on entry, which would match nearly every row.
         written = table.c.entry + 0 <= self.entry
-        return sa.and_(present, written, ~replaced.where(later.c.entry <= self.entry))
+        replaced = _is_replaced(table).where(later.c.entry <= self.entry)
+        return sa.and_(table.c.state != schema.UNDONE, written, ~replaced)
 
     def _fetch(
         self, query: sa.Select[Any], table: sa.Table, having: dict[str, Collection[Any] | None]
@@ -120,3 +120,20 @@ class Snapshot:
                     return bulk.empty(query)
                 query = query.where(bulk.among(self.connection, table.c[name], allowed))
         return bulk.fetch(self.connection, query)
+
+
+# Building these takes longer than a small query does.
+@cache
+def _alias(table: sa.Table) -> sa.FromClause:
+    return table.alias()
+
+
+@cache
+def _is_replaced(table: sa.Table) -> sa.Exists:
+    later = _alias(table)
+    return sa.exists().where(later.c.id == table.c.id, later.c.entry > table.c.entry)
+
+
+@cache
+def _is_latest(table: sa.Table) -> sa.ColumnElement[bool]:
+    return sa.and_(table.c.state != schema.UNDONE, ~_is_replaced(table))

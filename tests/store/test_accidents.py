@@ -63,7 +63,7 @@ def test_readers_and_backups_see_whole_changes_only(lab):
 
     def write():
         for batch in range(12):
-            lab.import_(csv_of([("e", f"{batch}-{n}", n / 10) for n in range(100)]))
+            lab.import_(csv_of([("e", f"{batch}-{n}", batch + n / 100) for n in range(100)]))
 
     writer = processes().Process(target=write)
     writer.start()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from evidence import Ledger, LedgerError
+from evidence import InputError, Ledger, LedgerError
 from evidence.ledger.upkeep import MergeRefusedError
 from tests.store.tools import (
     LEDGERS,
@@ -47,8 +47,10 @@ def assert_converge(ours, theirs):
     assert_same_figures(figures(ours), figures(theirs))
     for each in (ours, theirs):
         assert each.check().ok
+        # No report ever showed the states within a merge, but they can be asked for.
         for entry in each.history().entries:
-            each.report(as_of=entry.entry)
+            if entry.merged_from:
+                assert each.report(as_of=entry.entry).provenance.hash == entry.hash
 
 
 def test_a_whole_ledger_comes_with_its_history(lab):
@@ -198,6 +200,22 @@ def test_an_undo_on_one_side_spares_the_others_work(ours, theirs, who, again):
     ours.merge("theirs.db")
     report = ours.report("f")
     assert (report.results, report.samples, ours.report("e").samples) == (1 + again, 1, 1)
+    assert_converge(ours, theirs)
+
+
+def test_an_undo_does_not_take_what_the_other_side_entered_by_itself(ours, theirs):
+    ours.log("g", study="D", **t_test(4))
+    theirs.import_(csv_of([("g", "D", 4)]))
+    ours.merge("theirs.db")
+    aware = Ledger(theirs.copy("aware.db").copy)
+    aware.merge("evidence.db")
+    with pytest.raises(InputError, match="changed afterwards"):
+        aware.undo(3, reason="r")
+    theirs.undo(3, reason="r")
+    assert conflicts(ours) == [("state", "active", "removed")]
+    assert conflicts(theirs, "evidence.db") == [("state", "removed", "active")]
+    ours.merge("theirs.db", keep="ours")
+    assert ours.report("g").samples == 1
     assert_converge(ours, theirs)
 
 

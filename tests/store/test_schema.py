@@ -129,7 +129,8 @@ def test_the_hashes_follow_the_documented_encoding():
                 rows = file.execute(query, [entry["id"]]).fetchall()
                 for column in sorted(columns, key=lambda c: c["name"]):
                     message += _encoded(table, column, [row[column["name"]] for row in rows])
-            assert (previous := hashlib.sha256(message).hexdigest()) == stored
+            previous = hashlib.sha256(message).hexdigest()
+            assert previous == stored
         assert len(entries) > 20
 
 

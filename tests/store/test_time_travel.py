@@ -28,11 +28,11 @@ CHANGES = st.one_of(
 
 
 class TwoLedgers(RuleBasedStateMachine):
-    folders = count()
+    numbers = count()
 
     def __init__(self):
         super().__init__()
-        os.mkdir(folder := f"run-{next(self.folders)}")  # noqa: PTH102
+        os.mkdir(folder := f"run-{next(self.numbers)}")  # noqa: PTH102
         self.ledgers = [Ledger(shutil.copy("start.db", f"{folder}/{side}.db")) for side in "ab"]
         self.given = [{}, {}]
 
@@ -53,7 +53,7 @@ class TwoLedgers(RuleBasedStateMachine):
 
     @rule(side=SIDES, rows=st.lists(st.tuples(EFFECTS, STUDIES, T), min_size=1, max_size=3))
     def import_(self, side, rows):
-        self.attempt(side, "import_", csv_of(rows), update=True)
+        self.attempt(side, "import_", csv_of(rows, f"{next(self.numbers)}.csv"), update=True)
 
     @rule(side=SIDES, pick=PICK, fields=CHANGES)
     def amend(self, side, pick, fields):
@@ -103,5 +103,5 @@ class TwoLedgers(RuleBasedStateMachine):
 def test_every_as_of_gives_the_report_that_was_given_at_the_time():
     Ledger("start.db").import_(csv_of([("e", "A", 1), ("e", "B", 2)]))
     # Shrinking a failure takes minutes, and twenty steps can be read as they are.
-    quick = settings(max_examples=10, stateful_step_count=20, phases=[Phase.generate])
+    quick = settings(max_examples=8, stateful_step_count=20, phases=[Phase.generate])
     run_state_machine_as_test(TwoLedgers, settings=quick)

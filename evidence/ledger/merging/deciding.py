@@ -59,12 +59,15 @@ class Decision:
 
     def keep_what_is_needed(self, snapshot: Snapshot) -> None:
         """What one side removed stays if the other's results or registrations rest on it."""
-        decided = {identity for table, identity in self.ends if table == "results"}
+        decided = [
+            {identity for table, identity in self.ends if table == users}
+            for users in ("results", "registrations")
+        ]
         living = [end for end in self.ends.values() if end["state"] != UNDONE]
         for column, table in REFERENCES.items():
             ends = {i: end for (kind, i), end in self.ends.items() if kind == table}
             removed = {identity for identity, end in ends.items() if end["state"] == UNDONE}
-            free = revising.unused(snapshot, table, removed, decided)
+            free = revising.unused(snapshot, table, removed, *decided)
             for identity in removed - (free - {end.get(column) for end in living}):
                 ends[identity]["state"] = ACTIVE
 
@@ -79,6 +82,9 @@ class Decision:
             return "ours"
         if not ours or ours[-1][0] in self._theirs.number_of:
             return "theirs"
+        # Undoing one's own import says nothing of what the other side entered by itself.
+        if UNDONE in (ours[-1][1], theirs[-1][1]):
+            return None
         if agree(ours[-1][1], theirs[-1][1]) or _overtaken(self._theirs, theirs, ours):
             return "ours"
         return "theirs" if _overtaken(self._ours, ours, theirs) else None
@@ -95,11 +101,14 @@ def _overtaken(side: Side, own: Changes, other: Changes) -> bool:
 
 def _weigh_state(table: str, winners: dict[str, str | None], states: dict[str, str]) -> None:
     """One side must not drop in silence what the other has just worked on."""
-    if (dropping := winners.get("state")) is None:
+    if "state" not in winners:
         return
-    other = "theirs" if dropping == "ours" else "ours"
+    removed = next((side for side in states if states[side] == UNDONE), None)
+    dropping = winners["state"]
     worked_on = {aspect for aspect, winner in winners.items() if winner != dropping}
-    if states[dropping] == UNDONE and worked_on:
-        winners["state"] = None if table == "results" else other
-    elif states[dropping] == RETRACTED and "numbers" in worked_on:
+    if removed and (dropping is None or (dropping == removed and worked_on)):
+        # An effect, study or sample does no harm by staying.
+        living = "theirs" if removed == "ours" else "ours"
+        winners["state"] = None if table == "results" else living
+    elif dropping and states[dropping] == RETRACTED and "numbers" in worked_on:
         winners["state"] = None
