@@ -229,8 +229,8 @@ def report_on(
 
 
 NEEDS_UNIT = (
-    "These estimates are in their own units. For a pooled Bayes factor, say how large a d is "
-    "in them (one SD of the measure) with evidence effect --unit."
+    "These estimates are in their own units. For a pooled Bayes factor, give the effect its unit: "
+    "how large a d is in them, which is one SD of the measure."
 )
 
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from evidence.records.notation import (
     METRIC_NAMES,
+    as_written,
     counted,
     favouring,
-    interval,
     magnitude,
     sides,
     size,
@@ -37,8 +37,9 @@ def strength(log_ratio: float) -> str:
 
 def estimate_phrase(pooled: "PooledEstimate") -> str:
     """The estimate and its interval, as a correlation or odds ratio where it is one."""
-    name, values = as_read(pooled.metric, pooled.estimate, *pooled.ci)
-    return f"{name} = {interval(*values)}"
+    name, _ = as_read(pooled.metric, 0)
+    middle, low, high = as_written(pooled.metric, pooled.estimate, *pooled.ci)
+    return f"{name} = {middle} [{low}, {high}]"
 
 
 def as_read(metric: str, *values: float) -> tuple[str, list[float]]:

@@ -31,6 +31,8 @@ class EffectChange(Record):
     samples: int
     log_lr_before: float | None
     log_lr: float | None
+    rivals_before: int
+    rivals: int
     log_bf_before: float | None
     log_bf: float | None
     pooled_before: PooledEstimate | None
@@ -173,6 +175,8 @@ def _effect_changes(then: _State, now: _State) -> list[EffectChange]:
                 samples=report.samples,
                 log_lr_before=before.log_lr if before else None,
                 log_lr=report.log_lr,
+                rivals_before=before.rivals if before else 0,
+                rivals=report.rivals,
                 log_bf_before=before.log_bf if before else None,
                 log_bf=report.log_bf,
                 pooled_before=before.pooled if before else None,

@@ -46,6 +46,12 @@ def sides(rivals: int) -> tuple[str, str]:
     return ("model 2", "model 1") if rivals else ("an effect", "no effect")
 
 
+def reading_name(reading: str, rivals: int) -> str:
+    """A reading that rests on the product, in the words of its `sides`."""
+    pro, con = sides(rivals)
+    return {"effect": pro, "no effect": con}.get(reading, reading) if rivals else reading
+
+
 def number(value: float | None, digits: int = 4) -> str:
     """Any quantity, to so many significant digits."""
     if value is None:
@@ -65,16 +71,38 @@ def size(value: float | None, precision: float = 1.0) -> str:
     return f"{round(value, decimals) + 0.0:.{decimals}f}"
 
 
-def interval(estimate: float | None, low: float | None, high: float | None) -> str:
-    """An estimate with its interval: "0.10 [-0.01, 0.20]"."""
-    if low is None or high is None:
+def interval(estimate: float | None, low: float | None, high: float | None, name: str = "") -> str:
+    """An estimate with its interval: "0.10 [-0.01, 0.20]".
+
+    The size's `name` matters for a correlation, which ends at 1, and a ratio, whose null is 1.
+    """
+    if estimate is None or low is None or high is None:
         return size(estimate)
-    precision = (high - low) / 4
-    # An end that rounded to 0.00 would hide which side of zero it is on.
-    if 0 < (nearest := min(abs(low), abs(high))) < min(0.005, precision / 5):
+    return "{} [{}, {}]".format(*_alike(estimate, low, high, name))
+
+
+def as_written(metric: str, estimate: float, low: float, high: float) -> list[str]:
+    """A size on a pooling scale and its interval's ends, as an r or odds ratio where it is one."""
+    values = (estimate, low, high)
+    if metric == "z":
+        return _alike(math.tanh(estimate), math.tanh(low), math.tanh(high), "r")
+    if metric != "log-odds":
+        return _alike(*values, "")
+    if not all(-4.6 < value < 9.2 for value in values):  # beyond 0.01 to 10,000
+        return list(map(magnitude, values))
+    return _alike(math.exp(estimate), math.exp(low), math.exp(high), "odds ratio")
+
+
+def _alike(estimate: float, low: float, high: float, name: str) -> list[str]:
+    """The three with the same decimals, which are enough not to mislead."""
+    precision, null = (high - low) / 4, float(name in ("odds ratio", "ratio"))
+    # An end that rounded to no effect would hide which side of it it is on.
+    if 0 < (nearest := min(abs(low - null), abs(high - null))) < min(0.005, precision / 5):
         precision = max(nearest, precision / 100) / 2
-    middle, left, right = (size(value, precision) for value in (estimate, low, high))
-    return f"{middle} [{left}, {right}]"
+    # Nor is a correlation perfect.
+    if name in ("r", "partial r") and (gap := 1 - max(abs(low), abs(high))) <= 0.005:
+        precision = max(min(precision, gap / 2), 1e-7)
+    return [size(value, precision) for value in (estimate, low, high)]
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:

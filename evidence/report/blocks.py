@@ -17,10 +17,14 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """`style` is "plain", "lead" for a conclusion, or "note" for small print."""
+    """`style` is "plain", "lead" for a conclusion, or "note" for small print.
+
+    `terminal` is a further sentence that names a command, which pages and documents leave out.
+    """
 
     text: str
     style: str = "plain"
+    terminal: str = ""
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from evidence.ledger.base import Provenance
+from evidence.ledger.reporting import NEEDS_UNIT
 from evidence.ledger.samples import LeftOut
 from evidence.records.fields import CORRECTIONS
 from evidence.report.blocks import Block, Heading, Paragraph, table
 
 _PARTS = {"product": "the product", "pool": "the pool", "both": "everything"}
+_COMMANDS = {NEEDS_UNIT: "Use evidence effect --unit."}
 
 
 def left_out(items: Sequence[LeftOut]) -> list[Block]:
@@ -23,11 +25,11 @@ def provenance(made: Provenance) -> Paragraph:
     digest = f" ({made.hash[:8]})" if made.hash else ""
     return Paragraph(
         f"Ledger entry {made.entry}{digest}; evidence {made.version}; "
-        f"{CORRECTIONS[made.correction]} correction{filters}. To make this again, add "
-        f"--as-of {made.entry}.",
+        f"{CORRECTIONS[made.correction]} correction{filters}.",
         "note",
+        f"To make this again, add --as-of {made.entry}.",
     )
 
 
 def notes(*texts: str | None) -> list[Block]:
-    return [Paragraph(text) for text in texts if text]
+    return [Paragraph(text, terminal=_COMMANDS.get(text, "")) for text in texts if text]

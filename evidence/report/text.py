@@ -41,8 +41,8 @@ def _lines(block: Block, width: int) -> list[str]:
         case Heading(text, level):
             lines = _wrap(text, width)
             return [*lines, ("=" if level == 1 else "-") * max(map(cell_len, lines))]
-        case Paragraph(text):
-            return _wrap(text, width)
+        case Paragraph(text, terminal=advice):
+            return _wrap(f"{text} {advice}" if advice else text, width)
         case Prose(spans):
             return _wrap("".join(spans), width)
         case Picture():

@@ -29,7 +29,7 @@ _STYLESHEET = html.STYLESHEET + files(__package__).joinpath("pages.css").read_te
 _EXPLANATIONS = {
     404: "There is no such page.",
     413: "That is more than these pages take, so nothing was saved. A file may be up to {} MB; "
-    "evidence serve --max-upload allows more.",
+    "whoever runs the server can allow more with --max-upload.",
     500: "That is a fault in evidence. The window in which the server runs has the details.",
 }
 

@@ -1,6 +1,6 @@
 """Logging a study: the form, its ratio before saving, and what a change did."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,14 +27,21 @@ class Outcome:
     title: str
     blocks: Sequence[Block]
     onward: Sequence[Link]
+    remarks: Mapping[str, Sequence[str]]
 
 
 _outcomes: Shelf[Outcome] = Shelf(50)
 
 
-def finished(title: str, record: Record, *onward: Link) -> ResponseReturnValue:
+def finished(
+    title: str,
+    shown: Record | list[Block],
+    *onward: Link,
+    remarks: Mapping[str, Sequence[str]] | None = None,
+) -> ResponseReturnValue:
     """Show what a change did on a page of its own, so that reloading repeats nothing."""
-    key = _outcomes.put(Outcome(title, view(record), onward))
+    blocks = view(shown) if isinstance(shown, Record) else shown
+    key = _outcomes.put(Outcome(title, blocks, onward, remarks or {}))
     return redirect(url_for("entering.done", key=key), 303)
 
 

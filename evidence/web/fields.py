@@ -46,10 +46,21 @@ _LABELS = {
     "decimal": "Decimal mark",
     "skip_invalid": "Skip rows with problems",
     "update": "Amend what differs",
-    "confirm": "I have checked these tests",
+    "confirm": "Confirm the tests",
 }
-# The user's own text in quotes, a field's name, or a command for which there is a page.
-_PARTS = re.compile(r'("[^"\n]*"|`\w+`|evidence (?:amend|restore) \d{1,9})')
+# What a message says to those who type commands, and what a page says instead.
+_ON_A_PAGE = {
+    "evidence list shows their numbers.": "An effect's page lists its results.",
+    "evidence history lists": "The history lists",
+    "with evidence amend": "with Amend on its page",
+    ', as in "mean1=COLUMN", "stat=COLUMN" or "estimate=COLUMN"': " below",
+}
+# A setting, the user's own text in quotes, a field's name, or a command.
+_PARTS = re.compile(
+    r'(`set` "[^"=\n]+=[^"\n]*"|"[^"\n]*"|`\w+`|evidence (?:amend|restore) \d{1,9}|'
+    + "|".join(map(re.escape, _ON_A_PAGE))
+    + ")"
+)
 
 
 @dataclass(frozen=True)
@@ -84,7 +95,7 @@ def label(name: str) -> str:
 @fields.app_template_filter()
 def faulty(refusal: object) -> set[str]:
     """The fields that a message names."""
-    return {part.strip("`") for part in _PARTS.findall(str(refusal or "")) if part[0] == "`"}
+    return {part.split("`")[1] for part in _PARTS.findall(str(refusal or "")) if part[0] == "`"}
 
 
 @fields.app_template_filter()
@@ -95,8 +106,11 @@ def explained(message: object) -> Markup:
 
 
 def _explained(part: str) -> Markup:
-    if part[0] == '"':
-        return escape(part)
+    if part[0] == '"' or part in _ON_A_PAGE:
+        return escape(_ON_A_PAGE.get(part, part))
+    if part.startswith("`set` "):
+        name, _, value = part.removeprefix("`set` ")[1:-1].partition("=")
+        return Markup("the field “{}” as “{}” under <b>{}</b>").format(name, value, label("set"))
     if part[0] == "`":
         return Markup("<b>{}</b>").format(label(part.strip("`")))
     page = url_for("reading.result", number=int(part.split()[-1]))

@@ -1,6 +1,6 @@
 """How an uploaded file is to be read: from the form's controls to the keywords of an import."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,10 +9,12 @@ from flask import request
 from evidence.files.dates import ORDERS
 from evidence.files.results.disagreements import PREFERENCES
 from evidence.files.results.identity import SAMPLE_RULES
+from evidence.files.results.names import FIELD_NAMES
 from evidence.ledger.importing import TableRead
 from evidence.web.fields import Box, as_mapping, typed, typed_pairs
 
 MOST_COLUMNS = 300
+_OF_A_SHEET = ("effect", "reverse", "design", "metric")
 
 FURTHER = (
     Box("treatment", "The condition in the headers that is group 1; one a line.", long=True),
@@ -27,7 +29,7 @@ FURTHER = (
 SWITCHES = (
     Box("skip_invalid", "Import the rows that are sound.", tick=True),
     Box("update", "Where the ledger holds other values, record the file's.", tick=True),
-    Box("confirm", "They were picked out of running text.", tick=True),
+    Box("confirm", "I have checked how they were read.", tick=True),
 )
 EFFECT = Box("effect", "The effect of every row. Leave it blank if the file has a column for it.")
 _BOXES = (EFFECT, *FURTHER, *SWITCHES)
@@ -86,6 +88,15 @@ class Plan:
         for at, header in enumerate(table.header[:MOST_COLUMNS], 1):
             recognised = by_header.get(header, "") if table.header.count(header) == 1 else ""
             yield f"#{at}", header, by_position.get(f"#{at}", recognised)
+
+
+def settable(tables: Sequence[TableRead], given: Iterable[tuple[str, str]]) -> list[str]:
+    """The fields that can be given for every row: of the file, or of one of its sheets."""
+    names = [name for name in FIELD_NAMES if name != "effect"]
+    sheets = [scope_of(table) for table in tables if len(tables) > 1]
+    scoped = [sheet + name for sheet in sheets for name in _OF_A_SHEET]
+    # What was given stays on offer even when it made the file unreadable.
+    return list(dict.fromkeys([*names, *scoped, *(name for name, _ in given if name)]))
 
 
 def scope_of(table: TableRead) -> str:

@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from flask import Blueprint, render_template, request, url_for
 
 from evidence.errors import InputError, NotFoundError
-from evidence.ledger.api import Ledger
-from evidence.ledger.base import Provenance
 from evidence.ledger.browsing import Study
 from evidence.ledger.history import Entry, History
+from evidence.ledger.lookup import NOUNS
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
+from evidence.records.notation import counted, listed
 from evidence.records.results import Result
 from evidence.report import figures, parts
-from evidence.report.blocks import Block, Heading, Link
+from evidence.report.blocks import Block, Bullets, Heading, Link
 from evidence.report.views import contents, cumulative, view
 from evidence.report.views.history import entry_blocks
 from evidence.web.rendering import TABLE_ROWS, Page, linked
@@ -25,6 +24,8 @@ reading = Blueprint("reading", __name__)
 
 _RESULTS_A_PAGE = 10
 _ENTRIES_A_PAGE = 10
+# The things of a larger entry are counted, which is quick, and not compared with their past.
+_MOST_COMPARED = 1000
 
 
 @reading.get("/effect")
@@ -91,22 +92,25 @@ def result(number: int) -> str:
 def history() -> str:
     last = reader().provenance(as_of=as_of()).entry
     page = Page("history", _ENTRIES_A_PAGE, last)
-    made = (reader().provenance(as_of=number) for number in range(last, 0, -1)[page.part])
-    blocks = [block for each in made for block in _whole_entry_in_brief(reader(), each)]
+    blocks = [block for at in range(last, 0, -1)[page.part] for block in _whole_entry_in_brief(at)]
     return render_template("history.html", history=(blocks, page))
 
 
-@lru_cache(maxsize=200)
-def _whole_entry_in_brief(ledger: Ledger, made: Provenance) -> list[Block]:
-    """An entry never changes, and a large import takes seconds to sum up."""
-    return _in_brief(ledger.history(entry=made.entry).entries[0])
+def _whole_entry_in_brief(number: int) -> list[Block]:
+    extent = reader().extent(number)
+    if sum(extent.values()) <= _MOST_COMPARED:
+        return _in_brief(reader().excerpt(number, slice(0, _MOST_COMPARED)))
+    title, by_whom, *_ = _in_brief(reader().excerpt(number, slice(0, 0)))
+    counts = listed([counted(count, NOUNS[table], table) for table, count in extent.items()])
+    link = Link(f"Changes to {counts}", url_for("reading.entry", number=number))
+    return [title, by_whom, Bullets([link])]
 
 
 @reading.get("/entry/<int:number>")
 def entry(number: int) -> str:
-    [found] = reader().history(entry=number).entries
-    page = Page("page", TABLE_ROWS, len(found.changes))
-    _title, *blocks = entry_blocks(replace(found, changes=found.changes[page.part]), in_full=True)
+    page = Page("page", TABLE_ROWS, sum(reader().extent(number).values()))
+    found = reader().excerpt(number, page.part)
+    _title, *blocks = entry_blocks(found, in_full=True)
     return render_template("entry.html", entry=found, blocks=blocks, page=page)
 
 

@@ -1,17 +1,18 @@
 """Uploading a file: choose it, check the preview, map its columns, confirm."""
 
+import re
 from dataclasses import replace
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from evidence.errors import EvidenceError, InputError
-from evidence.files.results.names import FIELD_NAMES, ROLES
+from evidence.files.results.names import ROLES
 from evidence.files.sources import MAX_BYTES, Upload
 from evidence.ledger.importing import Import, grouped
 from evidence.records import values
 from evidence.records.fields import FIELDS, checked
-from evidence.report.blocks import Block, Link
+from evidence.report.blocks import Block, Link, Paragraph
 from evidence.report.views import view
 from evidence.web import plans
 from evidence.web.entering import finished
@@ -64,7 +65,15 @@ def preview(key: str) -> ResponseReturnValue:
         onward.insert(0, Link("See the effect's report", address("effect", report.effects[0])))
     if report.entry:
         onward.append(Link("See the entry, or undo it", address("entry", report.entry)))
-    return finished("Imported", replace(report, entry=None), *onward)  # Its link does the undoing.
+    blocks = _without_remarks(replace(report, entry=None))  # Its link does the undoing.
+    titles = (
+        "Skipped as invalid",
+        "Amended" if report.amended else "Skipped, as the ledger differs",
+    )
+    remarks = zip(
+        (*titles, "Not counted as results", "Notes"), _remarks(report).values(), strict=True
+    )
+    return finished("Imported", blocks, *onward, remarks=dict(remarks))
 
 
 def _chooser(refusal: object) -> str:
@@ -88,13 +97,10 @@ def _preview(file: Upload, plan: Plan, refusal: EvidenceError | None = None) -> 
         refusal = error
     else:
         page = Page("page", _PREVIEW_ROWS, len(report.results))
-        lead, *blocks = _without_remarks(report, page)
-        shown = {"report": report, "page": page, "lead": lead, "blocks": blocks}
-        for kind in ("problems", "conflicts", "skipped", "notes"):
-            lines = grouped(getattr(report, kind))
-            if (more := len(lines) - _MOST_REMARKS) > 0:
-                lines[_MOST_REMARKS:] = [f"And {more:,} more."]
-            shown[kind] = lines
+        lead, *blocks = _without_remarks(replace(report, results=report.results[page.part]))
+        assert isinstance(lead, Paragraph)
+        lead = replace(lead, text=re.sub("^Dry run", "Preview", lead.text))
+        shown = {"report": report, "page": page, "lead": lead, "blocks": blocks, **_remarks(report)}
     return render_template(
         "preview.html",
         file=file,
@@ -103,13 +109,20 @@ def _preview(file: Upload, plan: Plan, refusal: EvidenceError | None = None) -> 
         typed={**typed(), **plan.typed},
         roles=ROLES,
         meanings=FIELDS,
-        field_names=[name for name in FIELD_NAMES if name != "effect"],
         refusal=refusal or plan.clash,
         **shown,
     )
 
 
-def _without_remarks(report: Import, page: Page) -> list[Block]:
-    """One page of the view. The remarks are shown apart, with options named as the form does."""
-    bare = replace(report, problems=(), conflicts=(), skipped=(), notes=(), command=None)
-    return view(replace(bare, results=report.results[page.part]))
+def _without_remarks(report: Import) -> list[Block]:
+    """The remarks are shown apart, with options named as the form does."""
+    return view(replace(report, problems=(), conflicts=(), skipped=(), notes=(), command=None))
+
+
+def _remarks(report: Import) -> dict[str, list[str]]:
+    found = {}
+    for kind in ("problems", "conflicts", "skipped", "notes"):
+        found[kind] = lines = grouped(getattr(report, kind))
+        if (more := len(lines) - _MOST_REMARKS) > 0:
+            lines[_MOST_REMARKS:] = [f"And {more:,} more."]
+    return found

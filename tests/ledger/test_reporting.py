@@ -95,7 +95,7 @@ def test_conversions_are_shown_and_raw_units_left_out(ledger):
 def test_raw_estimates_get_a_bayes_factor_from_the_effect_s_unit(ledger):
     report = report_of(ledger, {"estimate": 20, "se": 5}, {"estimate": 10, "se": 8})
     assert (report.log_bf, report.pooled.metric) == (None, "raw")
-    assert "--unit" in report.remarks[0]
+    assert "its unit" in report.remarks[0]
     ledger.effect("e", unit=50)
     ledger.log("in d", study="s0", **g(0.4, 0.1))
     assert ledger.report("e").log_bf == approx(

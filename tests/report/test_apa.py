@@ -23,7 +23,7 @@ def test_correlations_are_reported_as_metafor_gives_them(sample):
     """Molloy et al. (2014), by REML: z = 0.1499, τ² = 0.0081, I² = 61.7%, Q = 38.16."""
     method, found = written(sample, "conscientiousness-adherence")
     assert "r = .15, 95% CI [.09, .21]" in found
-    assert "τ = 0.09 on Fisher's z scale, I² = 62%, Q(15) = 38.16, p < .001" in found
+    assert "τ = 0.090 on Fisher's z scale, I² = 62%, Q(15) = 38.16, p < .001" in found
     assert "halved for Fisher's z" in method
     assert "Hedges" not in method
     assert "replicat" not in method + found
@@ -58,7 +58,7 @@ def test_what_could_not_be_computed_is_said(awkward):
     method, found = written(awkward, "raw")
     assert "No Bayes factor was computed" in method
     assert "AIC (Akaike, 1974) was used" in method
-    assert "from the 3 samples that could be pooled" in found
+    assert "difference in the 3 samples with a comparable effect size" in found
 
 
 def test_conversions_shared_samples_filters_and_retractions_are_declared(ledger):
@@ -93,3 +93,48 @@ def test_a_name_is_never_read_as_our_own_markup(awkward):
 )
 def test_estimates_follow_apa_style(metric, values, text):
     assert wording.estimate(metric, *values) == text
+
+
+def test_rival_models_are_not_called_an_effect(ledger):
+    for study, sse2 in (("A", 80), ("B", 90)):
+        ledger.log("x", study=study, sse1=100, sse2=sse2, k1=3, k2=3, n=40)
+    method, found = written(ledger, "x")
+    assert "two rival models" in method
+    # (100/80 × 100/90) to the power 40/2.
+    assert "λ = 713 in favour of model 2" in found
+    assert "favour of an effect" not in found
+
+
+def test_a_bayes_factor_of_some_samples_says_so(ledger):
+    ledger.log("x", study="A", lr=500)
+    ledger.log("x", study="B", estimate=0.05, se=0.1, metric="g")
+    method, found = written(ledger, "x")
+    assert "absence of an effect in the one sample with a comparable effect size, BF01" in found
+    assert "AICc" not in method
+
+
+def test_the_smallest_size_has_its_scale_its_samples_and_its_method(ledger):
+    ledger.log("x", study="A", n1=20, n2=20, mean1=5, mean2=4, sd1=3, sd2=3)
+    ledger.log("x", study="B", stat="t(38) = 2", design="between")
+    ledger.effect("x", smallest=4)
+    method, found = written(ledger, "x")
+    assert "smallest effect of interest" in method
+    assert re.search("a raw difference of 4, .* in the 1 sample on that scale", found)
+
+
+def test_a_filter_is_not_claimed_for_the_original(sample):
+    method, _ = written(sample, "brain-image", replicate=True, where="role=replication")
+    assert "did not apply to the original" in method
+
+
+@pytest.mark.parametrize(
+    ("metric", "values", "ends"),
+    [
+        # tanh of these is 0.9995, 0.9640 and 0.999993.
+        ("z", (4.1469, 2.0, 6.2938), [".999500", ".964028", ".999993"]),
+        ("log-odds", (0.002, 0.001, 0.003), ["1.002", "1.001", "1.003"]),
+        ("log-odds", (0.5, 0.002, 0.998), ["1.649", "1.002", "2.713"]),
+    ],
+)
+def test_rounding_makes_no_size_perfect_or_null(metric, values, ends):
+    assert wording.ends(metric, *values) == ends

@@ -1,3 +1,8 @@
+import re
+
+import pytest
+
+from evidence import Ledger
 from tests.paths import SAMPLE, real
 
 ODD = b"who,a,b,c,d,e,f\nExp 1,20,12,4,22,9,5\nExp 2,30,11,4,31,10,3\n"
@@ -110,3 +115,66 @@ def test_a_workbook_with_a_sheet_for_each_effect(newcomer, ledger):
     newcomer.press("Read it that way")
     newcomer.press("Import")
     assert ledger.report("Sunk Costs").samples == 36
+
+
+@pytest.mark.parametrize(
+    ("name", "answers", "results"),
+    [
+        ("ego-depletion.csv", {}, 24),
+        ("power-pose.csv", {}, 6),
+        ("towels.csv", {}, 7),
+        ("855-t-tests.txt", {"set": "design", "set_value": "between", "confirm": "on"}, 855),
+    ],
+)
+def test_files_that_raise_questions_come_in(newcomer, ledger, name, answers, results):
+    page = upload(newcomer, real(name).read_bytes(), name=name)
+    if "Read it that way" in page.text:
+        newcomer.press("Read it that way")
+    newcomer.press("Check again", **answers)
+    newcomer.press("Import")
+    assert len(ledger.list().results) == results
+
+
+def test_one_sheet_can_be_reversed(newcomer, ledger):
+    page = upload(newcomer, real("many-labs-1.xlsx").read_bytes(), name="labs.xlsx", effect="")
+    assert "the field “Gain_Loss:reverse” as “yes”" in page.text
+    assert '<option value="Gain_Loss:reverse">' in page.html
+    newcomer.press("Read it that way", set="Gain_Loss:reverse", set_value="yes")
+    newcomer.press("Import")
+    assert (
+        ledger.report("Gain_Loss").pooled.estimate < 0 < ledger.report("Sunk Costs").pooled.estimate
+    )
+
+
+def test_an_export_comes_back_with_its_companion_sheets(newcomer, ledger):
+    other = Ledger("other.db")
+    other.log("e", study="A", r=0.3, n=50)
+    other.register("e", study="B", planned_n=80)
+    other.effect("e", description="A claim")
+    upload(newcomer, other.export(format="xlsx").content, name="all.xlsx", effect="")
+    newcomer.press("Import")
+    assert (ledger.report("e").planned, ledger.claims()) == (1, {"e": "A claim"})
+
+
+def test_no_page_speaks_of_the_command_line(newcomer):
+    pages = [upload(newcomer, b"study,estimate,se\nA,12,3\nB,8,3\n"), newcomer.press("Import")]
+    pages += [newcomer.follow("See the effect's report"), newcomer.open("/result/9")]
+    pages += [newcomer.open(address) for address in ("/", "/report.html?effect=e", "/history")]
+    assert "“metric” as “g”" in pages[1].text
+    assert "give the effect its unit" in pages[2].text
+    for page in pages:
+        words = page.text.partition("How to reproduce")[0].rpartition("}")[2]
+        assert not re.search(r" --\w|Dry run|evidence (list|effect|amend|undo)", words)
+
+
+def test_a_large_import_is_counted_in_the_history_and_listed_in_parts(newcomer):
+    rows = "".join(f"S{at},0.{at + 1000},50\n" for at in range(620))
+    upload(newcomer, f"study,r,n\n{rows}".encode())
+    newcomer.press("Import")
+    newcomer.open("/history")
+    assert (
+        "1 to 100 of 1,241"
+        in newcomer.follow("Changes to 1 effect, 620 studies and 620 results").text
+    )
+    last = newcomer.follow("Last").text
+    assert re.findall(r"Result (\d+)", last) == [str(number) for number in range(580, 621)]

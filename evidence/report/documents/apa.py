@@ -1,7 +1,6 @@
 """A methods paragraph and a results paragraph that say only what was computed for the effect."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from scipy.special import chdtrc
@@ -11,7 +10,7 @@ from evidence.ledger.replicating import Replication
 from evidence.ledger.reporting import PooledEstimate, Report
 from evidence.ledger.sentences import strength
 from evidence.records.fields import CORRECTIONS
-from evidence.records.notation import counted, listed, number
+from evidence.records.notation import counted, listed, number, sides
 from evidence.report.blocks import Block, Heading, Link, Prose
 from evidence.report.documents.references import REFERENCES
 from evidence.report.documents.wording import Spans, ends, estimate, plain, probability, ratio, say
@@ -26,8 +25,8 @@ _CORRECTION_SOURCES = {
 }
 _SIZES = {
     "g": "Hedges' *g* (Hedges, 1981)",
-    "dz": "the mean difference divided by the standard deviation of the differences, corrected "
-    "for bias (*g*_z_; Hedges, 1981)",
+    "dz": "the mean difference (between paired scores, or from a test value) divided by the "
+    "standard deviation of the differences, corrected for bias (*g*_z_; Hedges, 1981)",
     "z": "Fisher's *z*, and are reported as correlations",
     "log-odds": "log odds ratios, and are reported as odds ratios",
     "log-ratio": "log ratios",
@@ -99,6 +98,11 @@ def _methods(
         )
     if pooled:
         yield from _pooling_methods(report, pooled, _counting(report, results, "pool"))
+    if report.smallest and report.smallest.log_lr is not None:
+        yield say(
+            "A further likelihood ratio compared the smallest effect of interest with no effect; "
+            "since both sizes are fixed, it needed no correction."
+        )
     if replication and replication.overall:
         prior = replication.prior
         original = "original estimate" if len(prior.studies) == 1 else "pooled original estimate"
@@ -109,6 +113,8 @@ def _methods(
             "for the error of both estimates, corrected with AIC (Akaike, 1974). Success was "
             "assessed with a normal approximation to the replication Bayes factor (Verhagen & "
             "Wagenmakers, 2014)."
+            + " The restriction of the results did not apply to the original."
+            * bool(made.where)
         )
 
 
@@ -118,26 +124,32 @@ def _counting(report: Report, results: Sequence[Listed], part: str) -> list[List
 
 
 def _ratio_methods(report: Report, results: list[Listed]) -> Iterator[Spans]:
-    forms = Counter(result.form for result in results)
-    published, correction = forms["published ratio"], report.correction
-    if len(results) > published:
+    computed = [result for result in results if result.form != "published ratio"]
+    published, correction = len(results) - len(computed), report.correction
+    unsized = [r.form for r in computed if r.n is None and r.form in ("estimate", "reported test")]
+    # A test's degrees of freedom may give the number of observations; an estimate has none.
+    if correction == "aicc" and unsized.count("estimate") == len(computed):
+        correction = "aic"
+    if computed:
+        models = "a model with the effect against a model without it"
+        if report.rivals == len(computed):
+            models = "two rival models, model 2 against model 1"
+        elif report.rivals:
+            models += f" or, in {counted(report.rivals, 'case')}, model 2 against a rival model 1"
         yield say(
             f"For {'the' if len(results) == 1 else 'each'} result"
-            f"{' with enough data' * bool(published)}, a likelihood ratio (λ) compared a model "
-            "with the effect against a model without it (Glover & Dixon, 2004), corrected for the "
-            f"number of parameters with {CORRECTIONS[correction]} "
-            f"({_CORRECTION_SOURCES[correction]})."
+            f"{' with enough data' * bool(published)}, a likelihood ratio (λ) compared {models} "
+            "(Glover & Dixon, 2004), corrected for the number of parameters with "
+            f"{CORRECTIONS[correction]} ({_CORRECTION_SOURCES[correction]})."
         )
-    if forms["estimate"]:
+    if any(result.form == "estimate" for result in computed):
         yield say("Estimates reported with a standard error were taken as normally distributed.")
-    unsized = any(r.n is None and r.form in ("estimate", "reported test") for r in results)
     if correction == "aicc" and unsized:
         yield say("Where the number of observations was unknown, AIC (Akaike, 1974) was used.")
-    if published:
-        were = "was" if published == 1 else "were"
-        yield say(
-            f"The {counted(published, 'published likelihood ratio')} {were} used as reported."
-        )
+    if published > 1:
+        yield say(f"The {published:,} published likelihood ratios were used as reported.")
+    elif published:
+        yield say("One published likelihood ratio was used as reported.")
     if sum(step.log_lr is not None for step in report.steps or ()) > 1:
         yield say("The ratios of independent samples were multiplied.")
 
@@ -179,39 +191,65 @@ def _results(report: Report, replication: Replication | None) -> Iterator[Spans]
     independent = "independent sample" if report.samples > 1 else "sample"
     yield say(f"The analysis included {counted(report.samples, independent)}{people}.")
     if report.log_bf is not None:
-        yield say(_conclusion(report.reading, report.log_bf))
+        assert pooled
+        yield say(_conclusion(report.reading, report.log_bf, _basis(report, pooled)))
     if pooled:
         yield from _pooled_results(report, pooled)
     if report.log_lr is not None:
-        count = sum(step.log_lr is not None for step in steps)
-        name = f"product of the {count:,} likelihood ratios" if count > 1 else "likelihood ratio"
-        yield say(f"The {name} was {_favouring(report.log_lr, 'an effect', 'no effect')}.")
-        if report.log_bf is None and report.reading == "inconclusive":
-            yield say("This evidence is inconclusive.")
-        if count > 1 and (report.log_bf is None or report.log_bf * report.log_lr < 0):
-            yield say(
-                "This product allows every sample an effect of its own, of either sign, and pays "
-                "for a parameter in each, so it does not test a common effect."
-            )
+        yield from _product_results(report, report.log_lr)
+    if (smallest := report.smallest) and smallest.log_lr is not None:
+        symbol = "*r* = " if pooled and pooled.metric == "z" else "a raw difference of "
+        size = ("*d* = " if smallest.standardised else symbol) + number(smallest.size)
+        part = f" in the {counted(smallest.samples, 'sample')} on that scale"
+        yield say(
+            f"For the smallest effect of interest, {size}, against no effect, the likelihood "
+            f"ratio{part * (smallest.samples < report.samples)} was "
+            f"{_favouring(smallest.log_lr, 'that size', 'no effect')}."
+        )
     if replication:
         yield say(_replication_result(replication))
     if drawer := file_drawer(report.planned, report.abandoned, report.retracted):
         yield say(f"The following did not contribute: {drawer}.")
 
 
-def _conclusion(reading: str, log_bf: float) -> str:
+def _product_results(report: Report, log_lr: float) -> Iterator[Spans]:
+    count = sum(step.log_lr is not None for step in report.steps or ())
+    name = f"product of the {count:,} likelihood ratios" if count > 1 else "likelihood ratio"
+    name += " of the one sample that gave one" * (count == 1 < report.samples)
+    yield say(f"The {name} was {_favouring(log_lr, *sides(report.rivals))}.")
+    if report.log_bf is None and report.reading == "inconclusive":
+        yield say("This evidence is inconclusive.")
+    if count > 1 and report.rivals:
+        yield say(
+            "This product includes a comparison of rival models, so it weighs each study's model 2 "
+            "against its model 1, and not an effect against none."
+        )
+    elif count > 1 and (report.log_bf is None or report.log_bf * log_lr < 0):
+        yield say(
+            "This product allows every sample an effect of its own, of either sign, and pays "
+            "for a parameter in each, so it does not test a common effect."
+        )
+
+
+def _basis(report: Report, pooled: PooledEstimate) -> str:
+    """Which samples the estimate and the Bayes factor rest on, unless it is all of them."""
+    samples = f"{pooled.samples:,} samples" if pooled.samples > 1 else "one sample"
+    return f" in the {samples} with a comparable effect size" * (pooled.samples < report.samples)
+
+
+def _conclusion(reading: str, log_bf: float, basis: str) -> str:
     factor = f"*BF*_{'10' if log_bf >= 0 else '01'}_ = {ratio(log_bf)}"
     if reading == "inconclusive":
-        return f"The evidence was inconclusive, {factor}."
+        return f"The evidence{basis} was inconclusive, {factor}."
     claim = _CLAIMS.get(reading, "the absence of an effect")
-    return f"There was {strength(log_bf)} evidence for {claim}, {factor}."
+    return f"There was {strength(log_bf)} evidence for {claim}{basis}, {factor}."
 
 
 def _pooled_results(report: Report, pooled: PooledEstimate) -> Iterator[Spans]:
     metric, k = pooled.metric, pooled.samples
-    basis = f" from the {counted(k, 'sample')} that could be pooled" * (k < report.samples)
+    noun = {"raw": "difference", "log-ratio": "log ratio"}.get(metric, "estimate")
     yield say(
-        f"The {'pooled ' * (k > 1)}estimate{basis} was "
+        f"The {'pooled ' * (k > 1)}{noun}{_basis(report, pooled)} was "
         f"{estimate(metric, pooled.estimate, *pooled.ci)}."
     )
     if k > 1:
@@ -222,14 +260,8 @@ def _pooled_results(report: Report, pooled: PooledEstimate) -> Iterator[Spans]:
         on = {"z": " on Fisher's *z* scale", "log-odds": " on the log odds scale"}.get(metric, "")
         yield say(
             f"Heterogeneity was estimated as τ = {plain(math.sqrt(tau2))}{on}, *I*² = "
-            f"{pooled.i2:.0f}%, *Q*({k - 1}) = {plain(q)}, *p* {p}, "
+            f"{pooled.i2:.0f}%, *Q*({k - 1}) = {plain(q)}, {p}, "
             f"and the 95% prediction interval was [{low}, {high}]."
-        )
-    if (smallest := report.smallest) and smallest.log_lr is not None:
-        size = f"{'*d* = ' * smallest.standardised}{number(smallest.size)}"
-        yield say(
-            f"For the smallest effect of interest, {size}, against no effect, the likelihood "
-            f"ratio was {_favouring(smallest.log_lr, 'that size', 'no effect')}."
         )
 
 

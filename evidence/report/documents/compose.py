@@ -50,6 +50,7 @@ def compose(ledger: "Ledger", subject: Subject, place: Place) -> Iterator[Block]
     made = subject.provenance
     reading = {"correction": made.correction, "where": made.where, "as_of": made.entry}
     writer = _Writer(ledger, reading, place)
+    yield from parts.notes(writer.only.strip())
     if isinstance(subject, Report):
         yield from writer.effect(subject, in_full=True)
         words = []
@@ -67,6 +68,12 @@ class _Writer:
     ledger: "Ledger"
     reading: dict[str, Any]
     place: Place
+
+    @property
+    def only(self) -> str:
+        """Said at the top and in each caption, since a figure may be taken out on its own."""
+        where = list(self.reading["where"])
+        return f" Only results with {listed(where)} are included." if where else ""
 
     def effect(self, report: Report, *, in_full: bool) -> Iterator[Block]:
         """Among a lab's effects, each has only its main figures and no manuscript text."""
@@ -101,7 +108,9 @@ class _Writer:
         if not lab.effects:
             yield Paragraph("The ledger holds no effects yet.", "lead")
             return
-        readings = Counter(report.reading for report in lab.effects).most_common()
+        readings = Counter(
+            cumulative.marked_reading(r).removesuffix(" *") for r in lab.effects
+        ).most_common()
         tally = listed([f"{count:,} “{reading}”" for reading, count in readings])
         yield Paragraph(f"The readings of {counted(len(lab.effects), 'effect')}: {tally}.", "lead")
         yield from self._pictures("overview", overview_chart(lab).pages())
@@ -150,7 +159,7 @@ class _Writer:
         for at, sheet in enumerate(sheets, 1):
             title, _, rest = sheet.caption.partition(". ")
             part = f", part {at} of {len(sheets)}" * (len(sheets) > 1)
-            caption = f"{title}{part}." + f" {rest}" * (at == len(sheets))
+            caption = f"{title}{part}." + f" {rest}{self.only}" * (at == len(sheets))
             yield Picture(self.place(sheet, name), caption, sheet.size_without_title)
 
 

@@ -1,13 +1,12 @@
 """Sentences and numbers in APA style."""
 
-import math
 import re
 
-from evidence.records.notation import SUPERSCRIPTS, interval, magnitude, number
+from evidence.records.notation import SUPERSCRIPTS, as_written, magnitude, p_phrase
 from evidence.report.blocks import Italic, Subscript
 
 Spans = list[str]
-SYMBOLS = {"g": "*g*", "dz": "*g*_z_", "z": "*r*", "log-odds": "*OR*", "log-ratio": "log ratio"}
+SYMBOLS = {"g": "*g*", "dz": "*g*_z_", "z": "*r*", "log-odds": "*OR*"}
 _TOKEN = re.compile(r"(\*[^*]+\*|_[^_]+_|\{\})")
 _RAISED = str.maketrans("0123456789-", f"{SUPERSCRIPTS}⁻")
 
@@ -32,26 +31,22 @@ def ratio(log_ratio: float) -> str:
 
 
 def probability(p: float) -> str:
-    return "< .001" if p < 0.001 else "> .999" if p > 0.999 else f"= {p:.3f}".replace("0.", ".")
+    return f"*p*{p_phrase(p).removeprefix('p')}"
 
 
 def ends(metric: str, estimate: float, low: float, high: float) -> list[str]:
     """A pooled estimate and the ends of an interval, as people read them."""
-    values = (estimate, low, high)
-    if metric == "log-odds":
-        return [_scientific(magnitude(value)) for value in values]
-    written = interval(*(map(math.tanh, values) if metric == "z" else values))
-    return [_signed(part, metric) for part in re.split(r" \[|, ", written.rstrip("]"))]
+    return [_signed(part, metric) for part in as_written(metric, estimate, low, high)]
 
 
 def estimate(metric: str, value: float, low: float, high: float) -> str:
-    name = SYMBOLS.get(metric, "difference")
+    symbol = f"{SYMBOLS[metric]} = " if metric in SYMBOLS else ""
     middle, left, right = ends(metric, value, low, high)
-    return f"{name} = {middle}, 95% CI [{left}, {right}]"
+    return f"{symbol}{middle}, 95% CI [{left}, {right}]"
 
 
 def plain(value: float) -> str:
-    return _signed(f"{value:.2f}" if value == 0 or 0.1 <= value < 1e6 else number(value, 2), "")
+    return _signed(f"{value:.2f}" if value == 0 or 0.1 <= value < 1e6 else f"{value:#.2g}", "")
 
 
 def _signed(written: str, metric: str) -> str:

@@ -12,6 +12,7 @@ from evidence.report.figures.charts import Chart, Row, Section, key_entry
 from evidence.report.figures.scales import Limits, Scale, limits_for
 from evidence.report.figures.sheet import BLUE, Sheet, blank, house_style
 from evidence.report.figures.subjects import NO_RESULTS, steps_of, subtitle
+from evidence.report.views.cumulative import marked_reading, ratio_key
 from evidence.stats.heterogeneity import prediction_interval
 from evidence.stats.pooling import Z_95
 
@@ -86,7 +87,7 @@ def forest_chart(report: Report) -> Chart:
     what = "Forest plot"
     caption = (
         "Forest plot. Each sample's estimate with its 95% interval, and its likelihood ratio "
-        f"({CORRECTIONS[report.correction]}), where 10:1 favours an effect."
+        f"({CORRECTIONS[report.correction]}). {ratio_key(report.rivals)}"
     )
     key = [key_entry("Original study", "open")] * _has_original(steps)
     if pooled and pooled.samples > 1:
@@ -153,7 +154,7 @@ def overview_chart(lab: LabReport) -> Chart:
 
 def _effect_row(report: Report, scale: Scale | None) -> Row:
     ends = (report.pooled.estimate, *report.pooled.ci) if report.pooled else None
-    reading = report.reading + " *" * (report.log_bf is None and report.log_lr is not None)
+    reading = marked_reading(report)
     cells = (_count(report.samples), _written(scale, ends), odds(report.log_bf), reading)
     return Row(report.effect, cells, ends, _READING_MARKS[report.reading], 0.45)
 

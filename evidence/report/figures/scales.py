@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from evidence.records.notation import METRIC_NAMES, interval, magnitude, number
+from evidence.records.notation import METRIC_NAMES, as_written, magnitude, number
 from evidence.report.figures import lettering
 from evidence.report.figures.sheet import SMALL, Ticks
 from evidence.stats.arrays import Floats
@@ -34,10 +34,7 @@ class Scale:
         return _LABELS.get(self.metric, self.name.capitalize())
 
     def interval(self, estimate: float, low: float, high: float) -> str:
-        if self.metric == "log-odds":
-            return "{} [{}, {}]".format(*map(magnitude, (estimate, low, high)))
-        values = (estimate, low, high)
-        return minus(interval(*(map(math.tanh, values) if self.metric == "z" else values)))
+        return minus("{} [{}, {}]".format(*as_written(self.metric, estimate, low, high)))
 
     def range(self, low: float, high: float) -> str:
         return self.interval(low, low, high).partition(" ")[2]
@@ -45,6 +42,8 @@ class Scale:
     def point(self, value: float) -> str:
         if self.metric == "log-odds":
             return magnitude(value)
+        if self.metric == "z" and abs(value) > 3:  # Three digits could round it to 1.
+            return minus(as_written("z", value, value, value)[0])
         return minus(number(math.tanh(value) if self.metric == "z" else value, 3))
 
     def ticks(self, limits: Limits, room: float) -> Ticks:

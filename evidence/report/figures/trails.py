@@ -8,8 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from evidence.ledger.reporting import Report, Step
+from evidence.ledger.sentences import rivals_remark
 from evidence.records.fields import CORRECTIONS
-from evidence.records.notation import counted, favouring
+from evidence.records.notation import counted, favouring, reading_name, sides
 from evidence.report.figures import lettering
 from evidence.report.figures.scales import Limits, padded, power_of_ten, round_ticks
 from evidence.report.figures.sheet import (
@@ -53,12 +54,13 @@ _DETAIL_LIMITS = (-2.15 * _DECADE, 2.15 * _DECADE)
 @dataclass(frozen=True)
 class _Trail:
     name: str
-    logs: Floats  # from 1:1 before the first sample
+    logs: Floats  # from 1:1 before the first sample; NaN while it has no value
     style: Style
+    rivals: int
 
     @property
     def verdict(self) -> str:
-        return favouring(float(self.logs[-1]))
+        return favouring(float(self.logs[-1]), *sides(self.rivals))
 
 
 @house_style()
@@ -84,11 +86,11 @@ def trail(report: Report) -> Sheet:
     sheet.key(left - 5, top - 12, _key(steps)[2 * (vast and not detailed) :])
     axes = sheet.panel(left, top, width, _MAIN)
     _draw(sheet, axes, trails, steps, limits, ticks)
-    _label_sides(sheet, top, sheet.locate(axes, 0, 0)[1], top + _MAIN)
+    _label_sides(sheet, trails, top, sheet.locate(axes, 0, 0)[1], top + _MAIN)
     _label_ends(sheet, axes, trails)
     top += _MAIN
     _write_steps(sheet, axes, steps, top)
-    _write_readings(sheet, axes, steps, top + 32)
+    _write_readings(sheet, axes, steps, report.rivals, top + 32)
     top += 62
 
     if detailed:
@@ -112,17 +114,17 @@ def _trails(report: Report, steps: list[Step]) -> list[_Trail]:
     bayes = {"color": BLUE, "lw": 1.9, "marker": "o", "ms": 4.6, "zorder": 4}
     product = {"color": VERMILION, "lw": 1.2, "ls": (0, (3, 1.5)), "marker": "s", "ms": 3.6}
     each = (
-        ("Pooled Bayes factor", [step.cumulative_log_bf for step in steps], bayes),
+        ("Pooled Bayes factor", [step.cumulative_log_bf for step in steps], bayes, 0),
         (
             f"Multiplied ratio ({CORRECTIONS[report.correction]})",
             [step.cumulative_log_lr for step in steps],
             product,
+            report.rivals,
         ),
     )
-    # Until a sample gives it a value, a trail stays at 1:1.
     return [
-        _Trail(name, np.array([0.0, *(log or 0.0 for log in logs)]), style)
-        for name, logs, style in each
+        _Trail(name, np.array([0.0, *logs], dtype=np.float64), style, rivals)
+        for name, logs, style, rivals in each
         if logs and logs[-1] is not None
     ]
 
@@ -170,13 +172,18 @@ def _ratio_ticks(limits: Limits, height: float) -> Ticks:
     ]
 
 
-def _label_sides(sheet: Sheet, top: float, even: float, bottom: float) -> None:
+def _label_sides(
+    sheet: Sheet, trails: list[_Trail], top: float, even: float, bottom: float
+) -> None:
     """Say what each side of 1:1 favours, in words short enough to stay on that side."""
-    sides = (
-        (top, even, ("For an effect →", "Effect")),
-        (even, bottom, ("← For no effect", "No effect")),
+    pro, con = (
+        " or ".join(dict.fromkeys(s)) for s in zip(*(sides(t.rivals) for t in trails), strict=True)
     )
-    for start, end, wordings in sides:
+    halves = (
+        (top, even, (f"For {pro} →", pro.removeprefix("an ").capitalize())),
+        (even, bottom, (f"← For {con}", con.capitalize())),
+    )
+    for start, end, wordings in halves:
         for text in [text for text in wordings if lettering.width(text) + 4 < end - start][:1]:
             sheet.write(MARGIN + 4, (start + end) / 2, text, "center", color=MUTED, upward=True)
 
@@ -215,21 +222,23 @@ def _write_steps(sheet: Sheet, axes: Axes, steps: list[Step], top: float) -> Non
             free = x + 20
 
 
-def _write_readings(sheet: Sheet, axes: Axes, steps: list[Step], top: float) -> None:
+def _write_readings(sheet: Sheet, axes: Axes, steps: list[Step], rivals: int, top: float) -> None:
     """A strip with the reading after each sample, and a key to any too brief to be named."""
     left, right = (sheet.locate(axes, x, 0)[0] for x in axes.get_xlim())
     sheet.write(left - 12, top + 6, "Reading", "right", size=SMALL, color=MUTED)
     unnamed, named = set[str](), set[str]()
-    for reading, first, last in _runs([step.reading for step in steps]):
+    words = [reading_name(s.reading, rivals * (s.cumulative_log_bf is None)) for s in steps]
+    colours = {word: _READINGS[step.reading] for word, step in zip(words, steps, strict=True)}
+    for reading, first, last in _runs(words):
         start = sheet.locate(axes, first - 0.5, 0)[0] if first > 1 else left
         end = sheet.locate(axes, last + 0.5, 0)[0] if last < len(steps) else right
-        ground, ink = _READINGS[reading]
+        ground, ink = colours[reading]
         sheet.box(start, top, end - start, 12, ground)
         fits = lettering.width(reading, SMALL) + 4 < end - start
         (named if fits else unnamed).add(reading)
         if fits:
             sheet.write((start + end) / 2, top + 6, reading, "center", size=SMALL, color=ink)
-    sheet.key(left - 5, top + 21, [(name, _READINGS[name][0]) for name in sorted(unnamed - named)])
+    sheet.key(left - 5, top + 21, [(name, colours[name][0]) for name in sorted(unnamed - named)])
     sheet.line([left, right], [top + 12] * 2, color=RULE, lw=0.3)
 
 
@@ -262,7 +271,13 @@ def _caption(report: Report, trails: list[_Trail], vast: bool, detailed: bool) -
     order = order if True in dated else "order of entry"
     thin = " The lower panel enlarges them." if detailed else " Here they are too thin to see."
     basis = "product" if report.log_bf is None else "Bayes factor"
+    if report.pooled and report.log_bf is not None and report.pooled.samples < report.samples:
+        basis += f", which holds only {report.pooled.samples:,} of the {report.samples:,} samples"
+        basis += " (until it begins, on the product)" * (steps_of(report)[0].se is None)
+    rivals = f" {rivals_remark(report.rivals)}" if report.rivals else ""
     return (
         f"The evidence trail. The evidence after each sample, in {order}, on a log axis: "
-        f"{lines}. The reading rests on the {basis}. The bands end at 3:1 and 10:1." + thin * vast
+        f"{lines}. The reading rests on the {basis}. The bands end at 3:1 and 10:1."
+        + thin * vast
+        + rivals
     )

@@ -13,6 +13,7 @@ from evidence.records.notation import (
     interval,
     number,
     odds,
+    reading_name,
     sides,
     size,
 )
@@ -20,9 +21,10 @@ from evidence.report import parts
 from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, facts, table
 from evidence.report.views import view
 
-KEY = "10:1 favours an effect, and 1:10 no effect."
-_RIVALS_KEY = " For rival models, 10:1 favours model 2."
-_AMONG_RIVALS = {"effect": "model 2", "no effect": "model 1"}
+
+def ratio_key(rivals: int) -> str:
+    key = "10:1 favours an effect, and 1:10 no effect."
+    return key + " For rival models, 10:1 favours model 2." * bool(rivals)
 
 
 @view.register
@@ -104,7 +106,7 @@ def studies(report: Report) -> list[Block]:
         )
         for step in steps
     ]
-    key = KEY + _RIVALS_KEY * bool(report.rivals)
+    key = ratio_key(report.rivals)
     key += " * Original." * any(step.role == "original" for step in steps)
     key += " † Several results share this sample's weight." * any(s.results > 1 for s in steps)
     return [table(columns, rows), Paragraph(key, "note")]
@@ -120,22 +122,23 @@ def overview(lab: LabReport) -> Table:
             report.pooled and estimate_phrase(report.pooled).replace(" = ", " "),
             odds(report.log_lr),
             odds(report.log_bf),
-            _reading(report),
+            marked_reading(report),
         )
         for report in lab.effects
     ]
     return table(columns, rows)
 
 
-def _reading(report: Report) -> str:
+def marked_reading(report: Report) -> str:
+    """With a star where it rests on the product."""
     if report.log_bf is not None or report.log_lr is None:
         return report.reading
-    return (_AMONG_RIVALS if report.rivals else {}).get(report.reading, report.reading) + " *"
+    return reading_name(report.reading, report.rivals) + " *"
 
 
 def overview_notes(lab: LabReport) -> list[Block]:
     reports = lab.effects
-    ratios = KEY + _RIVALS_KEY * any(report.rivals for report in reports)
+    ratios = ratio_key(sum(report.rivals for report in reports))
     key = f"k counts samples. {ratios} The reading rests on the Bayes factor"
     on_product = any(r.log_bf is None and r.log_lr is not None for r in reports)
     key += ", or where marked * on the product, with no direction." if on_product else "."

@@ -76,7 +76,7 @@ def _summary(meta: Meta) -> Facts:
             tau_text, tau2_text = size(math.sqrt(tau2), pooled.se), number(tau2, 3)
     if spread and spread.tau2_ci and spread.i2_ci:
         low, high = spread.tau2_ci
-        tau_text = interval(*map(math.sqrt, (tau2, low, high)))
+        tau_text = interval(math.sqrt(tau2), math.sqrt(low), math.sqrt(high))
         tau2_text = f"{tau2_text} [{number(low, 3)}, {number(high, 3)}]"
         i2_text = f"{i2_text} [{spread.i2_ci[0]:.0f}%, {spread.i2_ci[1]:.0f}%]"
     prediction = meta.prediction and f"{_range(meta.prediction)} for a new sample's true effect"
@@ -89,7 +89,10 @@ def _summary(meta: Meta) -> Facts:
             "Pooled estimate",
             f"{METRIC_NAMES[pooled.metric]} = {interval(pooled.estimate, *pooled.ci)}",
         ),
-        ("Back-transformed", back and f"{back.metric} = {interval(back.estimate, *back.ci)}"),
+        (
+            "Back-transformed",
+            back and f"{back.metric} = {interval(back.estimate, *back.ci, back.metric)}",
+        ),
         ("Test", f"SE = {number(pooled.se, 3)}, {test}"),
         ("Prediction", prediction),
         ("τ", tau_text and f"{tau_text}; τ² = {tau2_text}"),

@@ -95,13 +95,14 @@ def _logged(logged: Logged) -> list[Block]:
     done = f'Logged result {logged.id}: "{logged.study}" on "{logged.effect}".'
     if not logged.added:
         done = f"Nothing was added: the ledger holds this already, as result {logged.id}."
-        done += f" It is retracted; evidence restore {logged.id} brings it back." * logged.retracted
+        done += " It is retracted, and counts only if it is restored." * logged.retracted
     states = {"Before": logged.before, "Now": logged.after}
     columns = [("", "l"), ("Samples", "r"), ("Multiplied ratio", "l"), ("Pooled Bayes factor", "l")]
     return [
-        *parts.notes(
-            logged.created_ledger and f"Created the ledger {logged.created_ledger}.",
+        *parts.notes(logged.created_ledger and f"Created the ledger {logged.created_ledger}."),
+        Paragraph(
             " ".join([done, *logged.remarks]),
+            terminal=f"To do so, use evidence restore {logged.id}." * logged.retracted,
         ),
         *_calculation(logged),
         Heading(f"All the evidence on {logged.effect}"),
@@ -193,7 +194,9 @@ def _sizes(result: Calculation) -> list[Block]:
         names |= {"d_z": "Cohen's d (d_z)", "g_z": "Hedges' g (g_z)"}
 
     def row(name: str, each: Size) -> tuple[str, str, str]:
-        estimate, _, ends = interval(each.estimate, *(each.ci or (None, None))).partition(" ")
+        low, high = each.ci or (None, None)
+        written = interval(each.estimate, low, high, name.replace("_", " "))
+        estimate, _, ends = written.partition(" ")
         source = each.converted_from and each.converted_from.replace("_", " ")
         return names[name] + (f", converted from {source}" if source else ""), estimate, ends
 

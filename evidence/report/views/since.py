@@ -3,11 +3,11 @@
 from collections import Counter
 
 from evidence.ledger.since import Changes, EffectChange
-from evidence.records.notation import counted, listed, odds
+from evidence.records.notation import counted, listed, odds, reading_name
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Paragraph, table
 from evidence.report.views import view
-from evidence.report.views.cumulative import KEY
+from evidence.report.views.cumulative import ratio_key
 
 
 @view.register
@@ -15,7 +15,7 @@ def _changes(changes: Changes) -> list[Block]:
     start = f"entry {changes.since}" if changes.since.isdecimal() else changes.since
     title = f"{changes.effect} since {start}" if changes.effect else f"Since {start}"
     turned = [
-        f"{each.effect}: from “{each.reading_before}” to “{each.reading}”. {each.sentence}"
+        "{}: from “{}” to “{}”. {}".format(each.effect, *_readings(each), each.sentence)
         for each in changes.effects
         if each.reading_changed
     ]
@@ -26,7 +26,8 @@ def _changes(changes: Changes) -> list[Block]:
         columns = [("Effect", "l"), ("k before", "r"), ("k now", "r")]
         columns += [("Evidence before", "r"), ("Evidence now", "r"), ("Reading now", "l")]
         rows = [_row(each) for each in changes.effects]
-        key = f"k counts samples. {KEY} Evidence is the pooled Bayes factor"
+        ratios = ratio_key(sum(each.rivals + each.rivals_before for each in changes.effects))
+        key = f"k counts samples. {ratios} Evidence is the pooled Bayes factor"
         key += ", or where marked * the product" * any("*" in row[3] + row[4] for row in rows) + "."
         if changes.unchanged:
             key += f" Unchanged: {counted(changes.unchanged, 'other effect')}."
@@ -64,7 +65,15 @@ def _row(each: EffectChange) -> tuple[str, ...]:
         "new" if each.reading_before is None else _basis(each.log_bf_before, each.log_lr_before)
     )
     counts = (f"{each.samples_before:,}", f"{each.samples:,}")
-    return each.effect, *counts, before, _basis(each.log_bf, each.log_lr), each.reading
+    return each.effect, *counts, before, _basis(each.log_bf, each.log_lr), _readings(each)[1]
+
+
+def _readings(each: EffectChange) -> tuple[str, str]:
+    """Before and now. Rival models matter only to a reading that rests on the product."""
+    return (
+        reading_name(each.reading_before or "", each.rivals_before * (each.log_bf_before is None)),
+        reading_name(each.reading, each.rivals * (each.log_bf is None)),
+    )
 
 
 def _basis(log_bf: float | None, log_lr: float | None) -> str:
