@@ -122,7 +122,7 @@ def amend_study() -> ResponseReturnValue:
     def amend(ledger: Ledger, reason: str) -> tuple[Record, Link]:
         if not (changes := _changed(held, typed())):
             raise InputError(_UNCHANGED)
-        revised = ledger.amend(named_study(study.study).study, reason=reason, **changes)
+        revised = ledger.amend(_unmistakable(study.study), reason=reason, **changes)
         return revised, Link("See the study", address("study", changes.get("rename", study.study)))
 
     boxes = [Box("rename", "What the study is called."), *map(Box.of, facts)]
@@ -164,7 +164,14 @@ def withdraw_result(number: int, action: str) -> ResponseReturnValue:
 def withdraw_study(action: str) -> ResponseReturnValue:
     name = named_study(request.args.get("name", "")).study
     back = address("study", name)
-    return _withdraw(action, name, f"the study {name}", back, Link("See the study", back))
+    return _withdraw(
+        action, _unmistakable(name), f"the study {name}", back, Link("See the study", back)
+    )
+
+
+def _unmistakable(study: str) -> str:
+    """A study named "12" is not result 12."""
+    return f"study:{study}" if study.isdecimal() else study
 
 
 def _withdraw(

@@ -38,6 +38,8 @@ def _check_host() -> ResponseReturnValue | None:
 def _check_visitor() -> ResponseReturnValue | None:
     if admitted() or request.endpoint in _PUBLIC:
         return None
+    if request.method == "POST" and request.blueprint in _WRITING and _same_origin():
+        return render_template("resend.html"), 403  # A restart signs out, and must lose nothing.
     wanted = request.full_path.removesuffix("?") if request.method == "GET" else None
     return redirect(url_for("signing.sign_in", next=wanted), 303)
 

@@ -44,6 +44,8 @@ class Plan:
     given: tuple[tuple[str, str], ...] = ()
     mapped: Mapping[str, str] = field(default_factory=dict)
     clash: str | None = None
+    # Kept from one preview to the next, though it has no part in how the file is read.
+    signed: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def keywords(self) -> dict[str, Any]:
         options: dict[str, Any] = {"map": self.mapped, "set": as_mapping("set", self.given)}
@@ -68,6 +70,10 @@ class Plan:
             tuple(typed_pairs("set")),
             {**self.mapped, **freed, **dict(chosen)},
             twice and f'Two columns were given as "{twice}". The later one was taken; check it.',
+            {
+                **self.signed,
+                **{name: entered[name] for name in ("reason", "author") if name in entered},
+            },
         )
 
     def accepting(self, suggestion: Mapping[str, Any]) -> "Plan":

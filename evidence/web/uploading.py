@@ -106,7 +106,7 @@ def _preview(file: Upload, plan: Plan, refusal: EvidenceError | None = None) -> 
         file=file,
         plan=plan,
         plans=plans,
-        typed={**typed(), **plan.typed},
+        typed={**plan.signed, **typed(), **plan.typed},
         roles=ROLES,
         meanings=FIELDS,
         refusal=refusal or plan.clash,
@@ -122,7 +122,7 @@ def _without_remarks(report: Import) -> list[Block]:
 def _remarks(report: Import) -> dict[str, list[str]]:
     found = {}
     for kind in ("problems", "conflicts", "skipped", "notes"):
-        found[kind] = lines = grouped(getattr(report, kind))
+        found[kind] = lines = grouped(sorted(getattr(report, kind), key=lambda r: bool(r.row)))
         if (more := len(lines) - _MOST_REMARKS) > 0:
             lines[_MOST_REMARKS:] = [f"And {more:,} more."]
     return found

@@ -180,3 +180,31 @@ def test_renaming_a_study_and_an_effect(newcomer, ledger):
     assert "Smallest size d = 0.2" in newcomer.follow("See the effect's report").text
     result = ledger.show(1)
     assert (result.effect, result.study, result.date) == ("priming", "Exp 1", "2020")
+
+
+def test_a_study_named_like_a_results_number_can_be_changed(newcomer, ledger):
+    ledger.log("e", study="A", r=0.1, n=50)
+    ledger.log("e", study="1", r=0.3, n=50)
+    newcomer.open("/study/amend?name=1")
+    newcomer.press("Save", lab="L", reason="known now")
+    newcomer.open("/study/retract?name=1")
+    newcomer.press("Retract", reason="a test")
+    assert [(r.lab, r.retracted) for r in ledger.list().results] == [(None, False), ("L", True)]
+
+
+def test_a_form_outlasts_a_restart_that_signs_out(serve, ledger):
+    ledger.log("e", study="A", r=0.1, n=50)
+    password = "long enough to do"
+    before, after = serve(password=password), serve(password=password)
+    before.open("/result/1/retract")
+    after.page = before.press("Sign in", password=password)
+    kept = after.press("Retract", reason="A long story", author="Coder")
+    assert "evidence.db" not in kept.html
+    after.press("Send it again")
+    assert not ledger.show(1).retracted
+    after.follow("sign in again, in another tab")
+    after.press("Sign in", password=password)
+    after.page = kept
+    after.press("Send it again")
+    after.press("Send it again")
+    assert ledger.history().entries[-1].reason == "A long story"

@@ -178,3 +178,9 @@ def test_a_large_import_is_counted_in_the_history_and_listed_in_parts(newcomer):
     )
     last = newcomer.follow("Last").text
     assert re.findall(r"Result (\d+)", last) == [str(number) for number in range(580, 621)]
+
+
+def test_a_note_and_a_name_outlast_another_preview(newcomer):
+    upload(newcomer, GOOD)
+    page = newcomer.press("Import", effect="another", reason="From Table 2", author="Coder")
+    assert (page.value("reason"), page.value("author")) == ("From Table 2", "Coder")
