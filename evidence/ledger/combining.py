@@ -37,6 +37,7 @@ class Combined(Record):
     left_out: tuple[LeftOut, ...] = ()
     rivals: int = field(default=0, repr=False)
     remark: str | None = field(default=None, repr=False)
+    correction_notes: tuple[str, ...] = field(default=(), repr=False)
     provenance: Provenance | None = field(default=None, repr=False)
 
 
@@ -83,5 +84,6 @@ class Combining(LedgerBase):
             left_out,
             report.rivals,
             remark,
+            report.correction_notes,
             report.provenance,
         )

@@ -9,14 +9,13 @@ import numpy as np
 
 from evidence.ledger import cumulative, priors, sentences
 from evidence.ledger.base import AsOf, LedgerBase, Provenance
+from evidence.ledger.caveats import NEEDS_UNIT, conversions, count_rivals, other_corrections
 from evidence.ledger.holdings import Holdings, nulled, read_effects, read_holdings
 from evidence.ledger.registering import registrations_of
-from evidence.ledger.rivals import count_rivals
 from evidence.ledger.samples import LeftOut, Samples, count_samples
 from evidence.ledger.selection import Filter, Where, parse_filters
 from evidence.records.base import Record, Rows
 from evidence.records.fields import DEFAULT_CORRECTION, parse_correction
-from evidence.records.notation import METRIC_NAMES, counted
 from evidence.stats.pooling import Pooled
 from evidence.store.schema import RETRACTED
 from evidence.store.snapshot import Snapshot
@@ -87,6 +86,7 @@ class Report(Record):
     results: int = field(repr=False)
     participants: int | None
     correction: str
+    correction_notes: tuple[str, ...] = field(repr=False)
     log_lr: float | None
     rivals: int = field(repr=False)
     log_bf: float | None
@@ -176,6 +176,7 @@ def report_on(
     pooled = pooled_estimates(final.pooled, samples.scaled.metric.tolist())
     smallest = _smallest_sizes(samples) if has_smallest else [None] * size
     left_out, converted = samples.left_out(), conversions(samples)
+    stand_ins = other_corrections(snapshot, samples)
     rivals = count_rivals(snapshot, samples).tolist()
     unpooled = samples.count(np.isnan(samples.y) & ~np.isnan(samples.log_lr)).tolist()
     registered = _file_drawer(snapshot, holdings)
@@ -212,6 +213,7 @@ def report_on(
                 results=results[at],
                 participants=participants[at] and int(participants[at]),
                 correction=correction,
+                correction_notes=tuple(stand_ins.get(at, ())),
                 log_lr=log_lr,
                 rivals=rivals[at],
                 log_bf=log_bf,
@@ -226,12 +228,6 @@ def report_on(
             )
         )
     return reports
-
-
-NEEDS_UNIT = (
-    "These estimates are in their own units. For a pooled Bayes factor, give the effect its unit: "
-    "how large a d is in them, which is one SD of the measure."
-)
 
 
 def pooled_estimates(pooled: Pooled, metrics: Sequence[str]) -> list[PooledEstimate | None]:
@@ -285,19 +281,6 @@ def _smallest_sizes(samples: Samples) -> list[SmallestSize | None]:
             for at in np.flatnonzero(~np.isnan(sizes)).tolist():
                 found[at] = SmallestSize(effects[name][at], standardised, counts[at], totals[at])
     return found
-
-
-def conversions(samples: Samples) -> dict[int, list[str]]:
-    rows = samples.members[samples.scaled.converted[samples.members].astype(bool)]
-    pairs = zip(samples.holdings.effect[rows].tolist(), samples.scaled.converted[rows], strict=True)
-    remarks: dict[int, list[str]] = {}
-    for (effect, metric), count in Counter(pairs).items():
-        how = {"dz": "on the raw-score scale", "z": "as 2r/√(1 - r²)", "log-odds": "times √3/π"}
-        remarks.setdefault(effect, []).append(
-            f"Converted to join the pool of g: {counted(count, 'result')} from "
-            f"{METRIC_NAMES[metric]}, {how[metric]}."
-        )
-    return remarks
 
 
 def _file_drawer(snapshot: Snapshot, holdings: Holdings) -> Counter[tuple[str, str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evidence.ledger.base import Provenance
-from evidence.ledger.reporting import NEEDS_UNIT
+from evidence.ledger.caveats import NEEDS_UNIT
 from evidence.ledger.samples import LeftOut
 from evidence.records.fields import CORRECTIONS
 from evidence.report.blocks import Block, Heading, Paragraph, table

@@ -60,6 +60,16 @@ def test_an_undefined_correction_is_named_and_kept(ledger):
     assert ledger.combine("e", correction="aic").samples == 2
 
 
+def test_a_report_names_the_ratios_that_lack_its_correction(ledger, run):
+    report_of(ledger, g(0.2, 0.1), g(0.3, 0.1), {"lr": 2}, {"r": 0.3, "n": 50})
+    published = "The product takes 1 published ratio as already corrected."
+    for command in ("report e", "combine e"):
+        shown = " ".join(run(command).split())
+        assert "AIC stands in for AICc in 2 results whose n is unknown." in shown
+        assert published in shown
+    assert ledger.report("e", correction="aic").correction_notes == (published,)
+
+
 def test_a_sample_with_no_effect_size_leaves_the_pool_as_it_was(ledger):
     ledger.log("a", study="another effect's", **g(3, 0.1))
     ledger.log("e", study="first", lr=2)

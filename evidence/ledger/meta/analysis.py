@@ -7,12 +7,13 @@ import numpy as np
 
 from evidence.errors import InputError
 from evidence.ledger.base import Provenance
+from evidence.ledger.caveats import NEEDS_UNIT, conversions
 from evidence.ledger.holdings import Holdings
 from evidence.ledger.meta import Meta, diagnostics, estimates, ratios, sensitivity
 from evidence.ledger.meta.model import Estimates, Term
 from evidence.ledger.meta.moderators import moderators
 from evidence.ledger.meta.options import Options
-from evidence.ledger.reporting import NEEDS_UNIT, PooledEstimate, conversions
+from evidence.ledger.reporting import PooledEstimate
 from evidence.ledger.samples import LeftOut, Samples, count_samples
 from evidence.ledger.scales import keep_raw
 from evidence.ledger.sentences import basis_phrase

@@ -59,6 +59,8 @@ def _summary(report: Report) -> Facts:
     product = (
         f"{favouring(report.log_lr, *sides(report.rivals))} ({CORRECTIONS[report.correction]})"
     )
+    if report.correction_notes:
+        product += f". {' '.join(report.correction_notes)}"
     return facts(
         ("Claim", report.description),
         ("Positive means", report.positive),
@@ -177,7 +179,7 @@ def _combined(combined: Combined) -> list[Block]:
         Paragraph(
             f"Multiplied ratio: {lead}" if rows else "There is no ratio to multiply.", "lead"
         ),
-        *parts.notes(combined.remark, rivals_remark(combined.rivals)),
+        *parts.notes(combined.remark, rivals_remark(combined.rivals), *combined.correction_notes),
         table([("Study", "l"), ("Ratio", "r"), ("Running product", "r")], rows),
         *parts.left_out(combined.left_out),
         *([parts.provenance(combined.provenance)] if combined.provenance else []),
