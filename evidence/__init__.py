@@ -7,13 +7,25 @@ from evidence.errors import EvidenceError, InputError, LedgerError, NotFoundErro
 
 if TYPE_CHECKING:
     from evidence.ledger.api import Ledger
+    from evidence.ledger.importing import ImportRefusedError
+    from evidence.ledger.upkeep import MergeRefusedError
 
-__all__ = ["EvidenceError", "InputError", "Ledger", "LedgerError", "NotFoundError"]
+__all__ = [
+    "EvidenceError",
+    "ImportRefusedError",
+    "InputError",
+    "Ledger",
+    "LedgerError",
+    "MergeRefusedError",
+    "NotFoundError",
+]
 __version__ = "0.1.0"
+
+_MODULES = {"Ledger": "api", "ImportRefusedError": "importing", "MergeRefusedError": "upkeep"}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `evidence --help` need not import NumPy and SQLAlchemy.
-    if name == "Ledger":
-        return import_module("evidence.ledger.api").Ledger
+    if name in _MODULES:
+        return getattr(import_module(f"evidence.ledger.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'evidence' has no attribute '{name}'")

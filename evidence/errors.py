@@ -7,6 +7,9 @@ which the command line shows as `--sd-diff`, and puts the user's own text in dou
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Any, Generic, TypeVar
+
+_Report = TypeVar("_Report")
 
 
 class EvidenceError(Exception):
@@ -15,6 +18,18 @@ class EvidenceError(Exception):
 
 class InputError(EvidenceError, ValueError):
     """A value, file or option that cannot be used as given."""
+
+
+class RefusedError(InputError, Generic[_Report]):
+    """Many changes, of which none was made. `report` is what a dry run gives."""
+
+    def __init__(self, message: str, report: _Report) -> None:
+        super().__init__(message)
+        self.report = report
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Or a pool of processes would hang when a worker raised it.
+        return type(self), (str(self), self.report)
 
 
 class NotFoundError(EvidenceError, LookupError):

@@ -5,14 +5,22 @@ import shlex
 import shutil
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from typer.testing import CliRunner
 
 from evidence import Ledger
 from evidence.cli.app import app
 from tests.paths import SAMPLE
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+# Shrinking a failure can take minutes, so the example is shown as it was found.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    phases=[Phase.explicit, Phase.generate],
+)
 settings.load_profile("seeded")
 
 

@@ -19,14 +19,20 @@ from evidence.cli.options import (
 )
 from evidence.records.fields import Group
 
-What = Annotated[str, argument("RESULT|STUDY", "A result's number, or a study's name.")]
+What = Annotated[
+    str | None,
+    argument("RESULT|STUDY", "A result's number, a study's name or, with --study, an effect."),
+]
+OfStudy = Annotated[
+    str | None, option("study", "NAME", "This study or, after an effect, its result for that.")
+]
 Why = Annotated[str, option("reason", "TEXT", "Why, for the history.")]
 StudyName = Annotated[str, option("study", "NAME", "The study's name.")]
 
 
 @with_fields(*Group)
 def amend(
-    what: What,
+    what: What = None,
     *,
     reason: Why,
     rename: Annotated[str | None, option("rename", "NAME", "A new name for a study.")] = None,
@@ -43,8 +49,9 @@ def amend(
 ) -> None:
     """Correct a result or a study; the old values stay on record.
 
-    Give only what changes. An empty value clears a field, --study and --effect move a result, and
-    a whole new form replaces its numbers. Write '#3' for result 3 if a study is named 3.
+    Give only what changes. An empty value clears a field, and a whole new form replaces the
+    numbers. After a result's number, --study and --effect move it; EFFECT --study NAME names a
+    result as log does. Write '#3' for result 3 if a study is named 3.
 
     \b
     Example:
@@ -62,24 +69,28 @@ def amend(
     emit(revised, as_json)
 
 
-def retract(what: What, reason: Why, db: Db = None, as_json: Json = False) -> None:
+def retract(
+    what: What = None, *, study: OfStudy = None, reason: Why, db: Db = None, as_json: Json = False
+) -> None:
     """Stop a result or a study from counting; it stays on record.
 
     \b
     Example:
       evidence retract 3 --reason "the conditions were mislabelled"
     """
-    emit(ledger(db).retract(what, reason=reason), as_json)
+    emit(ledger(db).retract(what, study=study, reason=reason), as_json)
 
 
-def restore(what: What, reason: Why, db: Db = None, as_json: Json = False) -> None:
+def restore(
+    what: What = None, *, study: OfStudy = None, reason: Why, db: Db = None, as_json: Json = False
+) -> None:
     """Let a retracted result or study count again.
 
     \b
     Example:
       evidence restore 3 --reason "the labels were right after all"
     """
-    emit(ledger(db).restore(what, reason=reason), as_json)
+    emit(ledger(db).restore(what, study=study, reason=reason), as_json)
 
 
 def undo(

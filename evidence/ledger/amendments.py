@@ -59,7 +59,12 @@ def _of_groups(fields: Row, *groups: Group) -> Row:
     return {field: value for field, value in fields.items() if FIELDS[field].group in groups}
 
 
-def amend_study(change: Change, study: Row, asked: Amendment) -> list[str]:
+def amend(change: Change, what: int | str | None, study: str | None, asked: Amendment) -> list[str]:
+    table, held = lookup.find_target(change.before, what, study)
+    return (_amend_study if table == "studies" else _amend_result)(change, held, asked)
+
+
+def _amend_study(change: Change, study: Row, asked: Amendment) -> list[str]:
     if "study" in asked.fields:
         raise InputError("To give a study another name, use `rename`.")
     if (
@@ -69,6 +74,8 @@ def amend_study(change: Change, study: Row, asked: Amendment) -> list[str]:
         or asked.recompute
     ):
         numbers = sorted(change.before.current("results", ["id"], study_id=[study["id"]])["id"])
+        if len(numbers) == 1 and asked.rename is None:
+            return _amend_result(change, lookup.find_result(change.before, numbers[0]), asked)
         hint = f": this study has {lookup.some([f'#{n}' for n in numbers])}" * bool(numbers)
         raise InputError(
             f"A study has only a name, {listed([f'`{field}`' for field in STUDY_FIELDS])}. "
@@ -98,7 +105,7 @@ def _renamed(change: Change, study: Row, option: str, new: str) -> Row:
     return naming
 
 
-def amend_result(change: Change, held: Row, asked: Amendment) -> list[str]:
+def _amend_result(change: Change, held: Row, asked: Amendment) -> list[str]:
     if asked.rename is not None:
         raise InputError("`rename` is for a study. To move a result to another study, use `study`.")
     fields = asked.fields

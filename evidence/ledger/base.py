@@ -87,7 +87,7 @@ def entry_at(snapshot: Snapshot, as_of: int | str | date) -> int:
     """
     if isinstance(as_of, datetime):
         as_of = as_of.isoformat(timespec="microseconds")
-    written = str(as_of).strip()
+    written = str(as_of).strip().removeprefix("#")
     if re.fullmatch(r"\d{1,18}", written):
         if int(written) > snapshot.last_entry:
             raise NotFoundError(

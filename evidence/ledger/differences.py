@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from evidence.errors import NotFoundError
@@ -75,6 +76,16 @@ def of_result(snapshot: Snapshot, number: int, most: int | None) -> History:
     return _history(snapshot, f"result {number}", {"studies": studies, "results": [number]}, most)
 
 
+def of_either(snapshot: Snapshot, name: str, most: int | None) -> History:
+    """The history of the effect of this name or, failing that, of the study."""
+    try:
+        return of_named(snapshot, "effects", name, most)
+    except NotFoundError:
+        with suppress(NotFoundError):
+            return of_named(snapshot, "studies", name, most)
+        raise
+
+
 def of_named(snapshot: Snapshot, table: str, name: str, most: int | None) -> History:
     """The history of an effect or a study, with all that was ever a part of it."""
     named = lookup.find_ever(snapshot, table, name)
@@ -143,14 +154,17 @@ def _entries(
         Entry(
             entry=row["id"],
             undoes=number_of.get(row["undoes"]),
-            changes=_as_rows(changes.get(row["id"], [])),
+            changes=_as_rows(changes.get(row["id"], []), row["action"]),
             **{name: row[name] for name in ("at", "author", "action", "reason", "hash")},
-            **{name: row[name] for name in ("made_at", "merged_from", "merged_by")},
+            **{name: row[name] for name in ("version", "made_at", "merged_from", "merged_by")},
         )
         for row in rows_of(entries)
     )
 
 
-def _as_rows(changes: Iterable[tuple[Any, ...]]) -> Rows[Difference]:
+def _as_rows(changes: Iterable[tuple[Any, ...]], action: str) -> Rows[Difference]:
     names = enumerate(Difference.__annotations__)
-    return Rows(Difference, {name: [change[at] for change in changes] for at, name in names})
+    columns = {name: [change[at] for change in changes] for at, name in names}
+    if action == "merge":  # it writes a version again only to say that it stands
+        columns["event"] = [e.replace("recomputed", "confirmed") for e in columns["event"]]
+    return Rows(Difference, columns)

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 class Difference(Record):
     """One change to an effect, study, registration or result, which is its `kind`.
 
-    `event` is added, amended, recomputed, retracted, restored, removed, abandoned or reopened.
+    `event` is added, amended, recomputed, retracted, restored, removed, abandoned, reopened or
+    (by a merge that settles a conflict) confirmed.
     An amendment names its `field`; an addition has all its fields in `after`.
     """
 
@@ -35,13 +36,15 @@ class Difference(Record):
 class Entry(Record):
     """One change to the ledger. `at` is when this ledger got it, in UTC.
 
-    An entry that came by a merge was first made at `made_at`.
+    An entry that came by a merge was first made at `made_at`. `version` is that of the program
+    that made it.
     """
 
     entry: int
     at: str
     author: str
     action: str
+    version: str
     reason: str | None
     undoes: int | None
     made_at: str | None
@@ -88,6 +91,7 @@ class Tracing(LedgerBase):
     ) -> History:
         """The history of the whole ledger, or of one effect, study, result or entry.
 
+        A name that no effect has may be a study's.
         `limit` keeps only so many of the latest entries.
         """
         from evidence.ledger import differences
@@ -102,7 +106,7 @@ class Tracing(LedgerBase):
             if result is not None:
                 return differences.of_result(snapshot, lookup.whole_number("result", result), most)
             if effect is not None:
-                return differences.of_named(snapshot, "effects", effect, most)
+                return differences.of_either(snapshot, effect, most)
             if study is not None:
                 return differences.of_named(snapshot, "studies", study, most)
             entries = differences.latest(snapshot, most)

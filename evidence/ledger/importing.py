@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from evidence.errors import InputError
+from evidence.errors import RefusedError
 from evidence.ledger.base import LedgerBase
 from evidence.records.base import Record, Rows
 
@@ -104,12 +104,8 @@ def grouped(remarks: Iterable[Remark]) -> list[str]:
     return lines
 
 
-class ImportRefusedError(InputError):
+class ImportRefusedError(RefusedError[Import]):
     """An import that changed nothing. The message lists every problem; `report` has them too."""
-
-    def __init__(self, message: str, report: Import) -> None:
-        super().__init__(message)
-        self.report = report
 
 
 class Importing(LedgerBase):

@@ -39,7 +39,8 @@ def find(snapshot: Snapshot, table: str, name: str) -> Row:
     name = checked(noun, values.name, name)
     for row in rows_of(snapshot.current(table, name_key=[values.name_key(name)])):
         return row
-    raise NotFoundError(f'There is no {noun} "{name}".{suggestion(snapshot, table, name)}')
+    when = f" as of entry {snapshot.entry}" * (snapshot.entry < snapshot.last_entry)
+    raise NotFoundError(f'There is no {noun} "{name}"{when}.{suggestion(snapshot, table, name)}')
 
 
 def find_ever(snapshot: Snapshot, table: str, name: str) -> Row:
@@ -71,6 +72,32 @@ def find_either(snapshot: Snapshot, what: int | str) -> tuple[str, Row]:
             f"the result, or 'study:{digits}' for the study."
         )
     return "studies", study
+
+
+def find_target(snapshot: Snapshot, what: int | str | None, study: str | None) -> tuple[str, Row]:
+    """As `find_either` or, as `log` names them, a `study` or its one result for an effect."""
+    if study is None:
+        if what is None:
+            raise InputError("Give a result's number, a study's name, or an effect and `study`.")
+        return find_either(snapshot, what)
+    held = find(snapshot, "studies", study)
+    if what is None:
+        return "studies", held
+    effect = find(snapshot, "effects", str(what))
+    having = {"study_id": [held["id"]], "effect_id": [effect["id"]]}
+    numbers = sorted(snapshot.current("results", ["id"], **having)["id"])
+    if not numbers:
+        raise NotFoundError(f'"{held["name"]}" has no result for "{effect["name"]}".')
+    if len(numbers) > 1:
+        raise InputError(
+            f'"{held["name"]}" has several results for "{effect["name"]}". Give the number of '
+            f"one: {some([f'#{number}' for number in numbers])}."
+        )
+    return "results", find_result(snapshot, numbers[0])
+
+
+def is_number(what: int | str | None) -> bool:
+    return str(what).strip().removeprefix("#").isdecimal()
 
 
 def find_entry(snapshot: Snapshot, entry: int | str) -> Row:

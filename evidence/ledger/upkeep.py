@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
-from evidence.errors import InputError
+from evidence.errors import LedgerError, RefusedError
 from evidence.ledger.base import AsOf, LedgerBase
 from evidence.ledger.lookup import some
 from evidence.records import values
@@ -87,17 +87,18 @@ class Merged(Record):
         return bool(self.clashes or (self.conflicts and not self.keep))
 
 
-class MergeRefusedError(InputError):
+class MergeRefusedError(RefusedError[Merged]):
     """Nothing was merged. `report` lists the conflicts."""
 
-    def __init__(self, report: Merged) -> None:
+    @classmethod
+    def of(cls, report: Merged) -> Self:
         faults = [f"{each.field} of {each.subject}" for each in report.conflicts]
         differ = [f"The ledgers disagree on {some(faults)}."] * bool(faults)
-        super().__init__(
+        message = (
             f"Nothing was merged. {' '.join([*differ, *report.clashes[:5]])} Amend one of the two"
             + (", or say with `keep` whose values stand." if faults else ".")
         )
-        self.report = report
+        return cls(message, report)
 
 
 class Maintaining(LedgerBase):
@@ -146,6 +147,8 @@ class Maintaining(LedgerBase):
             keep = checked("keep", values.choice(("ours", "theirs"), {}), keep)
         reason = checked("reason", values.text, reason or "")
         source = Database(other)
+        if not source.exists():
+            raise LedgerError(f"There is no ledger at {source.name} to merge.")
         with self._reading() as snapshot:
             known = set(snapshot.entries()["uid"])
         # Read first, so that two ledgers can merge each other at once without a deadlock.
@@ -155,9 +158,9 @@ class Maintaining(LedgerBase):
             report = merge.merge(snapshot, theirs, source.name, self._signature(), keep, reason)
             if dry_run or report.blocked:
                 report = replace(report, entry=snapshot.entry)
-                raise MergeRefusedError(report)  # which rolls it back
+                raise MergeRefusedError.of(report)  # which rolls it back
         if report.blocked and not dry_run:
-            raise MergeRefusedError(report)
+            raise MergeRefusedError.of(report)
         return replace(report, merged=not dry_run)
 
 

@@ -16,13 +16,12 @@ _ROWS_PER_FETCH = 5_000
 
 def copy(source: Backend, connection: sa.Connection, target: Backend) -> None:
     """Copy what the source's reading connection sees. The copy appears whole or not at all."""
+    if isinstance(source, SqliteFile):
+        source.refuse_damage(connection)
     if not isinstance(target, SqliteFile):
         _copy_rows(source, connection, target)
         return
-    if target.is_there():
-        raise LedgerError(
-            f"{target.name} exists already, and is not written over. Name a new file."
-        )
+    _refuse_taken(target)
     if Path(f"{target.path}-journal").exists():
         # SQLite would play it back into the copy.
         raise LedgerError(
@@ -41,9 +40,17 @@ def copy(source: Backend, connection: sa.Connection, target: Backend) -> None:
             else:
                 draft.make_room()
                 _copy_rows(source, connection, draft)
+            _refuse_taken(target)  # again, because copying takes a while
             draft.path.rename(target.path)
     except OSError as error:
         raise LedgerError(f"Cannot write {target.name}: {error.strerror}.") from None
+
+
+def _refuse_taken(target: SqliteFile) -> None:
+    if target.is_there():
+        raise LedgerError(
+            f"{target.name} exists already, and is not written over. Name a new file."
+        )
 
 
 def _copy_rows(source: Backend, connection: sa.Connection, target: Backend) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from evidence.errors import LedgerError
-from evidence.store import migrate
+from evidence.errors import EvidenceError, LedgerError
+from evidence.store import chain, integrity, migrate
 from evidence.store.backend import Backend, Purpose
 from evidence.store.change import Change
 from evidence.store.snapshot import Snapshot
@@ -49,7 +49,8 @@ class Database:
         """
         with self._opened("read") as (connection, revision):
             if not migrate.is_older(revision):
-                yield Snapshot.latest(connection)
+                with self._blaming_damage(Snapshot.latest(connection)) as snapshot:
+                    yield snapshot
                 return
         opened = self.reading() if upgrade and self._upgraded() else self._reading_a_copy()
         with opened as snapshot:
@@ -60,7 +61,9 @@ class Database:
         """The ledger with other writers held off. The block's entries are kept all or none."""
         with self._opened("write") as (connection, revision):
             if not migrate.is_older(revision):
-                yield Snapshot.latest(connection)
+                integrity.probe(connection)
+                with self._blaming_damage(Snapshot.latest(connection)) as snapshot:
+                    yield snapshot
                 return
         self._upgrade()
         with self.locked() as snapshot:
@@ -94,6 +97,21 @@ class Database:
             f"There is no ledger at {self.name}. Start one with evidence log, import or init, "
             "or name another with `db`."
         )
+
+    @contextmanager
+    def _blaming_damage(self, snapshot: Snapshot) -> Iterator[Snapshot]:
+        """A spoilt value can trip up any code that reads it. The chain tells that from a bug."""
+        try:
+            yield snapshot
+        except EvidenceError:
+            raise
+        except (ValueError, TypeError, LookupError, AttributeError):
+            if not any(chain.breaks(snapshot)) and not integrity.damage(snapshot.connection):
+                raise
+            raise LedgerError(
+                f"{self.name} is damaged or was changed by another program, and was left as it "
+                "is. evidence check says where. Keep it, and go back to your latest backup."
+            ) from None
 
     def _upgrade(self) -> None:
         import logging

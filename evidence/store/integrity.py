@@ -1,9 +1,12 @@
-"""The database's own view of whether a ledger is sound. Each function gives sentences."""
+"""The database's own view of whether a ledger is sound. Its faults are given as sentences."""
+
+import random
 
 import sqlalchemy as sa
 
 from evidence.store.schema import CONTENTS, TABLES
 
+_PLACES = 32
 _TRIGGERS = {
     "sqlite": "SELECT name FROM sqlite_master WHERE type = 'trigger'",
     "postgresql": (
@@ -18,6 +21,24 @@ def damage(connection: sa.Connection) -> list[str]:
         return []
     found = connection.exec_driver_sql("PRAGMA integrity_check").scalars()
     return [f"The file is damaged: {' '.join(fault.split())}." for fault in found if fault != "ok"]
+
+
+def probe(connection: sa.Connection) -> None:
+    """Visit both ends of every table and index, and places between, so that damage there raises.
+
+    The time does not grow with the ledger. The places differ from one call to the next.
+    """
+    if connection.dialect.name != "sqlite":
+        return
+    places = str([(place + random.random()) / _PLACES for place in range(_PLACES)])
+    for name, table in TABLES.items():
+        keys = [table.primary_key.columns[0], *(index.columns[0] for index in table.indexes)]
+        visits = []
+        for key in [key.name for key in keys] + ["rowid"] * (name == "results"):
+            highest = f"(SELECT max({key}) FROM {name})"
+            near = f"(SELECT {key} FROM {name} WHERE {key} >= value * {highest} ORDER BY 1 LIMIT 1)"
+            visits += [f"(SELECT min({key}) FROM {name})", highest, f"count({near})"]
+        connection.exec_driver_sql(f"SELECT {', '.join(visits)} FROM json_each(?)", (places,)).all()
 
 
 def dangling(connection: sa.Connection) -> list[str]:

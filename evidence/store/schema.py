@@ -30,6 +30,7 @@ entries = sa.Table(
     sa.Column("at", sa.Text, nullable=False),
     sa.Column("author", sa.Text, nullable=False),
     sa.Column("action", sa.Text, nullable=False),
+    sa.Column("version", sa.Text),  # of the program that made it, and so computed its numbers
     sa.Column("reason", sa.Text),
     sa.Column("undoes", sa.Text),  # the uid of an import
     # An entry that came by a merge keeps its uid and author, and `at` is when it arrived.

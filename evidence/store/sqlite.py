@@ -13,7 +13,7 @@ from evidence.store.backend import LOCK_WAIT_SECONDS, Backend, Purpose
 
 # SQLite cannot be interrupted while it waits for a lock, so it waits in turns this long.
 _TURN_SECONDS = 0.25
-# Up to this size the whole file is checked before each write, which takes a few milliseconds.
+# Up to this size the whole file is checked before each write, in hundredths of a second.
 _ALWAYS_CHECKED_BYTES = 4 << 20
 
 _NOT_A_LEDGER = "{name} is not an evidence ledger, or its start is damaged. It was left as it is."
@@ -76,13 +76,16 @@ class SqliteFile(Backend):
                 f"Cannot create {self.name}: its folder is missing or not writable."
             ) from None
 
+    def refuse_damage(self, connection: sa.Connection) -> None:
+        # Not quick_check: through a damaged index, a write would miss what is there, and repeat it.
+        if _driver(connection).execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+            raise LedgerError(_DAMAGED.format(name=self.name))
+
     def copy_pages(self, connection: sa.Connection, target: "SqliteFile") -> None:
-        """Copy the file as this reading connection sees it, unless it is damaged."""
-        driver = _driver(connection)
-        self._refuse_damage(driver)
+        """Copy the file as this reading connection sees it."""
         try:
             with closing(sqlite3.connect(target.path)) as copy:
-                driver.backup(copy)
+                _driver(connection).backup(copy)
         except sqlite3.Error as error:
             raise LedgerError(target._explain(error)) from None
 
@@ -107,9 +110,14 @@ class SqliteFile(Backend):
         driver.execute("PRAGMA cell_size_check = ON")
         # A change that fits in the cache (64 MB) keeps readers waiting only while it commits.
         driver.execute("PRAGMA cache_size = -65536")
-        small = self.path.stat().st_size <= _ALWAYS_CHECKED_BYTES
-        if purpose == "migrate" or (purpose == "write" and small):
-            self._refuse_damage(driver)
+        if purpose == "read":
+            return
+        size = self.path.stat().st_size
+        # SQLite notices missing pages by itself, but would fill a part of one with zeros.
+        if size % driver.execute("PRAGMA page_size").fetchone()[0]:
+            raise LedgerError(_DAMAGED.format(name=self.name))
+        if purpose == "migrate" or size <= _ALWAYS_CHECKED_BYTES:
+            self.refuse_damage(connection)
 
     def _locked(self, driver: sqlite3.Connection, purpose: Purpose, *, last_try: bool) -> bool:
         try:
@@ -123,10 +131,6 @@ class SqliteFile(Backend):
             driver.rollback()
             return False
         return True
-
-    def _refuse_damage(self, driver: sqlite3.Connection) -> None:
-        if driver.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
-            raise LedgerError(_DAMAGED.format(name=self.name))
 
     def _explain(self, error: BaseException) -> str:
         if getattr(error, "sqlite_errorname", None) == "SQLITE_READONLY_ROLLBACK":

@@ -54,7 +54,7 @@ def upgrade() -> None:
         "entries",
         *columns(sa.Integer, "id", required=True),
         *columns(sa.Text, "uid at author action", required=True),
-        *columns(sa.Text, "reason undoes made_at merged_from merged_by"),
+        *columns(sa.Text, "version reason undoes made_at merged_from merged_by"),
         *columns(sa.Text, "hash", required=True),
         sa.PrimaryKeyConstraint("id", name="pk_entries"),
         sa.UniqueConstraint("uid", name="uq_entries_uid"),
@@ -155,7 +155,9 @@ def guard_sqlite() -> None:
         if table == "entries":
             closed += " OR EXISTS (SELECT 1 FROM entries WHERE uid = NEW.uid)"
         if table == "results":
-            closed += " OR NEW.rowid > 0"
+            # SQLite leaves NEW.rowid undefined unless it is given, so its sign alone is no proof.
+            taken = "EXISTS (SELECT 1 FROM results WHERE rowid = NEW.rowid)"
+            closed += f" OR (NEW.rowid > 0 AND {taken})"
         op.execute(
             f"CREATE TRIGGER no_insert_{table} BEFORE INSERT ON {table} WHEN {closed} {refuse}"
         )

@@ -16,7 +16,7 @@ import pytest
 
 from evidence import Ledger, LedgerError
 from evidence.store import sqlite
-from tests.store.tools import MEANS, csv_of, in_child, processes, sql, t_test
+from tests.store.tools import MEANS, csv_of, in_child, processes, sql, t_test, tamper
 
 NOBODY = 65534
 
@@ -263,6 +263,46 @@ def test_damage_that_a_write_would_not_touch_still_stops_it(sample):
         sample.log("e", study="s", lr=2)
     assert sample.report("brain-image").samples == 12
     assert {problem.place for problem in sample.check().problems} == {"database"}
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        _page_of("origins"),
+        _page_of("ix_registrations_study_id"),
+        _spoilt(lambda data: data[:-100]),
+        _spoilt(lambda data: data[:-4096]),
+        _spoilt(lambda data: data[: -5 * 4096] + bytes(3 * 4096) + data[-2 * 4096 :]),
+    ],
+)
+def test_a_ledger_too_large_to_check_whole_is_probed(sample, monkeypatch, spoil):
+    monkeypatch.setattr(sqlite, "_ALWAYS_CHECKED_BYTES", 0)
+    sample.log("e", study="s", lr=2)
+    spoil(path := Path("evidence.db"))
+    before = path.read_bytes()
+    with pytest.raises(LedgerError, match="damaged"):
+        sample.effect("e", description="touches next to nothing")
+    assert path.read_bytes() == before
+
+
+def test_a_damaged_index_does_not_let_a_result_in_twice(ledger):
+    ledger.log("e", study="Zebra", **MEANS)
+    [(page,)] = sql(
+        "evidence.db", "SELECT rootpage FROM sqlite_master WHERE name = 'ix_studies_name_key'"
+    )
+    data, start = Path("evidence.db").read_bytes(), (page - 1) * 4096
+    Path("evidence.db").write_bytes(data[:start] + data[start:].replace(b"zebra", b"zebrb", 1))
+    with pytest.raises(LedgerError, match="damaged"):
+        ledger.log("e", study="Zebra", **MEANS)
+
+
+@pytest.mark.parametrize(
+    ("spoilt", "method"), [("input = '{'", "history"), ("estimate = 'x'", "report")]
+)
+def test_a_spoilt_value_gets_a_plain_message(sample, spoilt, method):
+    tamper("evidence.db", "results", f"UPDATE results SET {spoilt} WHERE id = 1")
+    with pytest.raises(LedgerError, match="evidence check says where"):
+        getattr(sample, method)()
 
 
 def test_a_reading_command_creates_nothing(db, lab):

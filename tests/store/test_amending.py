@@ -54,7 +54,8 @@ def test_an_amendment_that_changes_nothing_adds_no_entry(two, run):
         (1, {"rename": "C"}, "is for a study"),
         (1, {}, "Say what to change"),
         (1, {"sd1": 3, "reason": " "}, "Give a `reason`"),
-        ("A", {"sd1": 3}, "amend a result by its number: this study has #1"),
+        ("A", {"sd1": 3, "rename": "C"}, "amend a result by its number: this study has #1"),
+        (None, {"sd1": 3}, "Give a result's number"),
         ("A", {"study": "C"}, "use `rename`"),
         ("A", {"rename": "b"}, "belongs to another study"),
         ("A", {"date": "May"}, "`date`"),
@@ -314,3 +315,29 @@ def test_the_author_is_the_argument_then_the_variable(ledger):
     Ledger(author="first").log("e", study="a", lr=2)
     ledger.log("e", study="b", lr=3)
     assert [entry.author for entry in ledger.history().entries] == ["first", "tester"]
+
+
+def test_a_result_can_be_named_as_it_was_logged(two, run):
+    run("amend e --study A --sd1 3 --reason r")
+    run("amend A --sd2 4 --reason r")
+    run("amend --study A --lab Y --reason r")
+    result = two.show(1)
+    assert (result.input["sd1"], result.input["sd2"], result.study, result.lab) == (3, 4, "A", "Y")
+    two.log("f", study="A", **t_test(1))
+    run("retract f --study A --reason r")
+    assert [two.show(number).retracted for number in (1, 2, 3)] == [False, False, True]
+    run("restore f --study A --reason r")
+    run("retract --study B --reason r")
+    assert [two.show(number).retracted for number in (1, 2, 3)] == [False, True, False]
+    assert run.json("history A") == run.json("history --study A")
+
+
+def test_one_of_several_results_is_never_picked(two, run):
+    two.log("e", study="A", outcome="speed", **t_test(1))
+    for line in ("retract e --study A", "amend e --study A --notes n", "amend A --notes n"):
+        assert "#1 and #3" in run.error(f"{line} --reason r")
+    assert two.check().entries == 3
+
+
+def test_what_came_later_is_missing_as_of_then(two, run):
+    assert 'no study "B" as of entry 1' in run.error("history --study B --as-of '#1'")

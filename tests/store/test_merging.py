@@ -1,15 +1,18 @@
 """Merging: the history comes along, nothing comes twice, and no conflict is settled in silence."""
 
+import pickle
 from pathlib import Path
 
 import pytest
 
-from evidence import InputError, Ledger, LedgerError
-from evidence.ledger.upkeep import MergeRefusedError
+from evidence import ImportRefusedError, InputError, Ledger, LedgerError, MergeRefusedError
+from evidence.stats import likelihood
+from evidence.store import change
 from tests.store.tools import (
     LEDGERS,
     MEANS,
     TABLE,
+    aicc_log_lr,
     assert_same_figures,
     csv_of,
     figures,
@@ -147,13 +150,50 @@ def test_a_conflict_ends_when_one_side_is_amended_to_agree(ours, theirs):
     assert_converge(ours, theirs)
 
 
-def test_opposite_settlements_are_a_conflict_again(ours, theirs):
+@pytest.mark.parametrize(("keep", "now"), [("ours", (3, 4)), ("theirs", (4, 3))])
+@pytest.mark.parametrize("finally_keep", ["ours", "theirs"])
+def test_opposite_settlements_are_a_conflict_again(ours, theirs, keep, now, finally_keep):
     ours.amend(1, sd1=3, reason="r")
     theirs.amend(1, sd1=4, reason="r")
     ours.copy("ours-then.db")
-    ours.merge("theirs.db", keep="ours")
-    theirs.merge("ours-then.db", keep="ours")
-    assert conflicts(ours) == [("sd1", 3, 4)]
+    ours.merge("theirs.db", keep=keep)
+    theirs.merge("ours-then.db", keep=keep)
+    assert conflicts(ours) == [("sd1", *now)]
+    assert conflicts(theirs, "evidence.db") == [("sd1", *now[::-1])]
+    ours.merge("theirs.db", keep=finally_keep)
+    assert "recomputed" not in set(ours.history().to_frame()["event"])
+    assert_converge(ours, theirs)
+    assert theirs.show(1).input["sd1"] == now[finally_keep == "theirs"]
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_numbers_that_a_colleague_recomputed_come_along(ours, theirs, monkeypatch, shared):
+    with monkeypatch.context() as older:
+        older.setattr(change, "__version__", "0.0.1")
+        older.setattr(likelihood, "correction", lambda name, k1, k2, n: k1 - k2)
+        theirs.log("e", study="D", **t_test(4))
+    if shared:
+        ours.merge("theirs.db")
+        ours.amend(4, notes="read again", reason="r")
+    theirs.amend(4, recompute=True, reason="r")
+    ours.merge("theirs.db", reason="the new formula")
+    assert ours.history(entry=3).entries[0].version == "0.0.1"
+    assert ours.show(4).log_lr.aicc == pytest.approx(aicc_log_lr(4))
+    assert_converge(ours, theirs)
+
+
+def test_a_refusal_can_be_sent_to_another_process(ours, theirs):
+    ours.amend(1, sd1=3, reason="r")
+    theirs.amend(1, sd1=4, reason="r")
+    for error, refused in (
+        (MergeRefusedError, lambda: ours.merge("theirs.db")),
+        (ImportRefusedError, lambda: ours.import_(csv_of([("e", "Z", "x")]))),
+    ):
+        with pytest.raises(error) as refusal:
+            refused()
+        sent = pickle.loads(pickle.dumps(refusal.value))
+        assert (type(sent), str(sent)) == (error, str(refusal.value))
+        assert sent.report.to_json() == refusal.value.report.to_json()
 
 
 def test_two_studies_that_only_share_a_name(ours, theirs):

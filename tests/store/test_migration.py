@@ -1,6 +1,7 @@
 """Ledgers of every revision, and the way from an older one, tried with a made-up next revision."""
 
 import json
+import math
 import os
 import shutil
 from pathlib import Path
@@ -13,6 +14,7 @@ from evidence.store import migrate
 from tests.store.tools import (
     LEDGERS,
     MEANS,
+    aicc_log_lr,
     assert_same_figures,
     figures,
     in_child,
@@ -85,6 +87,21 @@ def test_a_ledger_of_each_revision_gives_the_reports_that_it_gave(made_by, db, l
         *("log", "import", "undo", "effect", "amend", "retract", "restore"),
         *("register", "abandon", "merge"),
     }
+
+
+@pytest.mark.parametrize("made_by", REAL)
+def test_a_ledger_of_each_revision_holds_values_known_by_hand(made_by, ledger):
+    Ledger(LEDGERS / f"{made_by}.db").copy(ledger.location)
+    assert ledger.report("priming", as_of=1).log_lr == pytest.approx(aicc_log_lr(0.5 * 10**0.5))
+    # After the amendments: a difference of 1.1, with SDs of 2.5 and 2. Then Exp 2's primary
+    # result, Site A and the merged study; Site B is retracted and Site C undone.
+    ts = (1.1 / math.sqrt((2.5**2 + 2**2) / 20), -1.1, 2.2, 1.7)
+    priming = ledger.report("priming")
+    assert priming.log_lr == pytest.approx(sum(map(aicc_log_lr, ts)))
+    assert (priming.samples, priming.planned, priming.abandoned, priming.retracted) == (4, 1, 1, 1)
+    assert ledger.report("habit").pooled.estimate == pytest.approx(math.atanh(0.31))
+    assert ledger.show(6).estimate == pytest.approx(math.log(12 / 28 / (5 / 35)))
+    assert ledger.show(2).moderators == {"dose": 2, "site": "東京"}
 
 
 def test_an_older_ledger_is_backed_up_and_then_migrated(older, lab, caplog):

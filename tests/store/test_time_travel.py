@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from itertools import count
 
-from hypothesis import Phase, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
@@ -102,6 +102,5 @@ class TwoLedgers(RuleBasedStateMachine):
 
 def test_every_as_of_gives_the_report_that_was_given_at_the_time():
     Ledger("start.db").import_(csv_of([("e", "A", 1), ("e", "B", 2)]))
-    # Shrinking a failure takes minutes, and twenty steps can be read as they are.
-    quick = settings(max_examples=8, stateful_step_count=20, phases=[Phase.generate])
+    quick = settings(max_examples=8, stateful_step_count=20)
     run_state_machine_as_test(TwoLedgers, settings=quick)

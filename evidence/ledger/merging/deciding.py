@@ -78,9 +78,13 @@ class Decision:
 
     def _winner(self, ours: Changes, theirs: Changes) -> str | None:
         """The side that set its value knowing of the other's; None if neither did."""
-        if not theirs or theirs[-1][0] in self._ours.number_of:
+        we_knew = not theirs or theirs[-1][0] in self._ours.number_of
+        they_knew = not ours or ours[-1][0] in self._theirs.number_of
+        if we_knew and they_knew and ours and theirs and not agree(ours[-1][1], theirs[-1][1]):
+            return None  # each took the other's value, in merges that crossed
+        if we_knew:
             return "ours"
-        if not ours or ours[-1][0] in self._theirs.number_of:
+        if they_knew:
             return "theirs"
         # Undoing one's own import says nothing of what the other side entered by itself.
         if UNDONE in (ours[-1][1], theirs[-1][1]):

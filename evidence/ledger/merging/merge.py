@@ -37,7 +37,8 @@ def merge(
     why = f"Merged {source}"
     if disagreements := decision.disagreements:
         why += f", keeping {keep} in {counted(len(disagreements), 'conflict')}"
-    replay.settle(author, f"{why}. {reason or ''}".strip(), always=bool(disagreements or reason))
+    disputed = {each.thing for each in disagreements}
+    replay.settle(author, f"{why}. {reason or ''}".strip(), disputed, always=bool(reason))
 
     after = replay.snapshot
     added: Counter[str] = Counter()

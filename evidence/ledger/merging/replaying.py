@@ -1,7 +1,7 @@
 """Writing the other ledger's entries after ours, each with its own author, time and reason."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from evidence.ledger.merging.deciding import agree
@@ -11,7 +11,7 @@ from evidence.store.change import Change, now
 from evidence.store.schema import ACTIVE, REFERENCES, UNDONE
 from evidence.store.snapshot import Snapshot
 
-_KEPT = ("uid", "author", "action", "reason", "undoes")
+_KEPT = ("uid", "author", "action", "version", "reason", "undoes")
 
 
 class Replay:
@@ -45,11 +45,21 @@ class Replay:
                 versions[thing] = self._stepped(thing, held, before, after)
             self._write(change, versions)
 
-    def settle(self, author: str, reason: str, *, always: bool) -> None:
-        """A last entry of our own, for whatever the replayed ones have left other than decided."""
-        if always or any(self._differs(thing, end) for thing, end in self._ends.items()):
+    def settle(
+        self, author: str, reason: str, disputed: Collection[Thing], *, always: bool
+    ) -> None:
+        """A last entry of our own, for whatever the replayed ones have left other than decided.
+
+        What was disputed gets a version in any case, by which other ledgers learn of the choice.
+        """
+        ends = {thing: self._as_last_worked_out(thing, end) for thing, end in self._ends.items()}
+        if always or disputed or any(self._differs(thing, end) for thing, end in ends.items()):
             change = Change(self.snapshot, action="merge", author=author, reason=reason)
-            self._write(change, dict(self._ends))
+            self._write(change, ends, disputed)
+
+    def _as_last_worked_out(self, thing: Thing, end: Aspects) -> Aspects:
+        held = self._now.get(thing, {})
+        return end | {"numbers": held["numbers"]} if _reworked(held, end) else end
 
     def _stepped(self, thing: Thing, held: Aspects, before: Aspects, after: Aspects) -> Aspects:
         """What we hold, with the difference that one of their entries made."""
@@ -60,13 +70,18 @@ class Replay:
             still_needed = aspect == "state" and new == UNDONE != end["state"] and "name" in end
             if new != before.get(aspect) and not (respelt or still_needed):
                 stepped[aspect] = new
+        if _reworked(after, before) and _reworked(after, held):
+            stepped["numbers"] = after["numbers"]
         return {aspect: value for aspect, value in stepped.items() if value is not None}
 
     def _differs(self, thing: Thing, version: Aspects) -> bool:
         held = self._now.get(thing, {"state": UNDONE})
-        return version != held and not version["state"] == held["state"] == UNDONE
+        differs = version != held or _reworked(version, held)
+        return differs and not version["state"] == held["state"] == UNDONE
 
-    def _write(self, change: Change, versions: dict[Thing, Aspects]) -> None:
+    def _write(
+        self, change: Change, versions: dict[Thing, Aspects], disputed: Collection[Thing] = ()
+    ) -> None:
         # The ledger must be readable as of every entry, so nothing may refer to what is removed.
         for version in [each for each in versions.values() if each["state"] != UNDONE]:
             for column in REFERENCES.keys() & version.keys():
@@ -76,7 +91,7 @@ class Replay:
                     versions[needed] = held | {"state": ACTIVE}
         rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for thing, version in versions.items():
-            if self._differs(thing, version):
+            if self._differs(thing, version) or (thing in disputed and version["state"] != UNDONE):
                 rows[thing[0]].append(as_row(thing, version))
                 cells = version["numbers"].conditions if "numbers" in version else ()
                 rows["conditions"] += [cell | {"result_id": thing[1]} for cell in cells]
@@ -84,6 +99,10 @@ class Replay:
         for table, added in rows.items():
             change.append_rows(table, added)
         self.snapshot = change.write()
+
+
+def _reworked(one: Aspects, other: Aspects) -> bool:
+    return "numbers" in one and "numbers" in other and one["numbers"].reworks(other["numbers"])
 
 
 def _origin(position: int, origin: tuple[str, str, int]) -> dict[str, Any]:

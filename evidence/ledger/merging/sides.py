@@ -25,6 +25,7 @@ _NUMBERS = [
     for column in TABLES["results"].c
     if column.name not in ("id", "entry", "moderators", *_DESCRIBING)
 ]
+_WORKED_OUT = [name for name in _NUMBERS if name not in ("input", "source", "source_row")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,10 @@ class Numbers:
     entered: str
     row: Row = field(compare=False)
     conditions: list[Row] = field(compare=False)
+
+    def reworks(self, other: "Numbers") -> bool:
+        """Whether this is the other's input worked out anew, as by a later version."""
+        return self == other and any(self.row[name] != other.row[name] for name in _WORKED_OUT)
 
 
 @dataclass
