@@ -72,7 +72,7 @@ class _Commands(TyperGroup):
 
 def _without_passwords(message: str) -> str:
     """For a database's address that was typed in the wrong place, and is being quoted back."""
-    return re.sub(r"(://[^:/\s]*:)\S*(?=@)|([?&]\w*password=)[^\s\"]*", r"\1\2***", message)
+    return re.sub(r"(://?[^:/\s]*:)\S*(?=@)|([?&]\w*password=)[^\s\"]*", r"\1\2***", message)
 
 
 def _with_yes(words: list[str]) -> list[str]:

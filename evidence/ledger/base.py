@@ -61,7 +61,9 @@ class LedgerBase:
 
     def _writing(self, action: str, reason: str | None = None) -> AbstractContextManager[Change]:
         reason = checked("reason", values.text, reason) if reason else None
-        return self._database.writing(action, self._signature(), reason or None)
+        return self._database.writing(
+            action=action, author=self._signature(), reason=reason or None, version=__version__
+        )
 
     def _signature(self) -> str:
         return checked("author", values.name, self._author or "") or _login_name()

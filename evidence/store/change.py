@@ -8,7 +8,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from evidence import __version__
 from evidence.records.base import Columns
 from evidence.store import bulk, chain, schema
 from evidence.store.schema import TABLES
@@ -23,7 +22,7 @@ class Change:
 
     def __init__(self, before: Snapshot, **heading: str | None) -> None:
         self.before = before
-        self.heading = {"version": __version__, **heading}
+        self.heading = heading
         self.entry = before.entry + 1
         self.written = False
         self._pending: dict[str, list[Columns]] = defaultdict(list)

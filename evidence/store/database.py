@@ -70,10 +70,10 @@ class Database:
             yield snapshot
 
     @contextmanager
-    def writing(self, action: str, author: str, reason: str | None = None) -> Iterator[Change]:
+    def writing(self, **heading: str | None) -> Iterator[Change]:
         """One entry. It is written whole when the block ends, unless it is empty or raises."""
         with self.locked() as snapshot:
-            change = Change(snapshot, action=action, author=author, reason=reason)
+            change = Change(snapshot, **heading)
             yield change
             if change and not change.written:
                 change.write()

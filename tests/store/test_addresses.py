@@ -67,7 +67,7 @@ def test_no_message_holds_the_password(address, closed_port, run, sample):
 
 
 @pytest.mark.parametrize(
-    "line", ["", "report", "report typeface", "copy lab.db", "retract --reason r"]
+    "line", ["", "report", "report typeface", "copy lab.db", "import", "retract --reason r"]
 )
 @pytest.mark.parametrize("form", ["ada:{}@127.0.0.1:{}/lab", "127.0.0.1:{1}/lab?password={0}"])
 def test_an_address_in_the_wrong_place_is_quoted_without_its_password(

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from evidence import ImportRefusedError, InputError, Ledger, LedgerError, MergeRefusedError
+from evidence.ledger import base
 from evidence.stats import likelihood
-from evidence.store import change
 from tests.store.tools import (
     LEDGERS,
     MEANS,
@@ -169,7 +169,7 @@ def test_opposite_settlements_are_a_conflict_again(ours, theirs, keep, now, fina
 @pytest.mark.parametrize("shared", [False, True])
 def test_numbers_that_a_colleague_recomputed_come_along(ours, theirs, monkeypatch, shared):
     with monkeypatch.context() as older:
-        older.setattr(change, "__version__", "0.0.1")
+        older.setattr(base, "__version__", "0.0.1")
         older.setattr(likelihood, "correction", lambda name, k1, k2, n: k1 - k2)
         theirs.log("e", study="D", **t_test(4))
     if shared:

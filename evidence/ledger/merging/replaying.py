@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from evidence import __version__
 from evidence.ledger.merging.deciding import agree
 from evidence.ledger.merging.pairing import Pairing
 from evidence.ledger.merging.sides import Aspects, Side, Thing, as_row
@@ -54,7 +55,9 @@ class Replay:
         """
         ends = {thing: self._as_last_worked_out(thing, end) for thing, end in self._ends.items()}
         if always or disputed or any(self._differs(thing, end) for thing, end in ends.items()):
-            change = Change(self.snapshot, action="merge", author=author, reason=reason)
+            change = Change(
+                self.snapshot, action="merge", author=author, reason=reason, version=__version__
+            )
             self._write(change, ends, disputed)
 
     def _as_last_worked_out(self, thing: Thing, end: Aspects) -> Aspects:
