@@ -7,8 +7,8 @@ from evidence.errors import EvidenceError, InputError, LedgerError, NotFoundErro
 
 if TYPE_CHECKING:
     from evidence.ledger.api import Ledger
-    from evidence.ledger.importing import ImportRefusedError
-    from evidence.ledger.upkeep import MergeRefusedError
+    from evidence.ledger.transfer.importing import ImportRefusedError
+    from evidence.ledger.upkeep.maintaining import MergeRefusedError
 
 __all__ = [
     "EvidenceError",
@@ -21,7 +21,11 @@ __all__ = [
 ]
 __version__ = "0.1.0"
 
-_MODULES = {"Ledger": "api", "ImportRefusedError": "importing", "MergeRefusedError": "upkeep"}
+_MODULES = {
+    "Ledger": "api",
+    "ImportRefusedError": "transfer.importing",
+    "MergeRefusedError": "upkeep.maintaining",
+}
 
 
 def __getattr__(name: str) -> object:

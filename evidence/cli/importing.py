@@ -72,7 +72,7 @@ def import_(
     Example:
       evidence import studies.xlsx --effect priming --map n1="N primed" --dry-run
     """
-    from evidence.ledger.importing import ImportRefusedError
+    from evidence.ledger.transfer.importing import ImportRefusedError
 
     try:
         with _progress() as progress:

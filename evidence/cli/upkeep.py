@@ -81,7 +81,7 @@ def merge(
     Example:
       evidence merge colleague.db --dry-run
     """
-    from evidence.ledger.upkeep import MergeRefusedError
+    from evidence.ledger.upkeep.maintaining import MergeRefusedError
 
     try:
         merged = ledger(db).merge(other, keep=keep, reason=reason, dry_run=dry_run)

@@ -1,24 +1,24 @@
 """`Ledger`, put together from one class for each kind of work."""
 
-from evidence.ledger.amending import Amending
-from evidence.ledger.browsing import Browsing
-from evidence.ledger.combining import Combining
-from evidence.ledger.curves import Profiling
-from evidence.ledger.demo import Demonstrating
-from evidence.ledger.effects import Describing
-from evidence.ledger.exporting import Exporting
+from evidence.ledger.contents.browsing import Browsing
+from evidence.ledger.contents.effects import Describing
 from evidence.ledger.factorial import Factorial
-from evidence.ledger.history import Tracing
-from evidence.ledger.importing import Importing
+from evidence.ledger.history.amending import Amending
+from evidence.ledger.history.registering import Registering
+from evidence.ledger.history.tracing import Tracing
 from evidence.ledger.meta import Analysing
-from evidence.ledger.planning import Planning
-from evidence.ledger.recording import Recording
-from evidence.ledger.registering import Registering
-from evidence.ledger.replicating import Replicating
-from evidence.ledger.reporting import Reporting
-from evidence.ledger.since import Comparing
-from evidence.ledger.surveying import Surveying
-from evidence.ledger.upkeep import Maintaining
+from evidence.ledger.plans.planning import Planning
+from evidence.ledger.replication.curves import Profiling
+from evidence.ledger.replication.replicating import Replicating
+from evidence.ledger.synthesis.combining import Combining
+from evidence.ledger.synthesis.reporting import Reporting
+from evidence.ledger.synthesis.since import Comparing
+from evidence.ledger.synthesis.surveying import Surveying
+from evidence.ledger.transfer.demo import Demonstrating
+from evidence.ledger.transfer.exporting import Exporting
+from evidence.ledger.transfer.importing import Importing
+from evidence.ledger.upkeep.maintaining import Maintaining
+from evidence.ledger.writing.recording import Recording
 
 
 class Ledger(

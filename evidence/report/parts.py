@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from evidence.ledger.base import Provenance
-from evidence.ledger.caveats import NEEDS_UNIT
-from evidence.ledger.samples import LeftOut
+from evidence.ledger.synthesis.caveats import NEEDS_UNIT
+from evidence.ledger.synthesis.samples import LeftOut
 from evidence.records.fields import CORRECTIONS
 from evidence.report.blocks import Block, Heading, Paragraph, table
 

@@ -9,8 +9,8 @@ from flask import Blueprint, render_template, request
 
 from evidence.ledger.api import Ledger
 from evidence.ledger.base import Provenance
-from evidence.ledger.holdings import FEW_EFFECTS
-from evidence.ledger.reporting import LabReport, Report
+from evidence.ledger.synthesis.holdings import FEW_EFFECTS
+from evidence.ledger.synthesis.reporting import LabReport, Report
 from evidence.records.values import name_key
 from evidence.report import parts
 from evidence.report.blocks import Link

@@ -7,8 +7,8 @@ from typing import Any
 from flask import Blueprint, render_template, request, url_for
 
 from evidence.errors import InputError, NotFoundError
-from evidence.ledger.browsing import Study
-from evidence.ledger.history import Entry, History
+from evidence.ledger.contents.browsing import Study
+from evidence.ledger.history.tracing import Entry, History
 from evidence.ledger.lookup import NOUNS
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
 from evidence.records.notation import counted, listed

@@ -11,7 +11,7 @@ import xlsxwriter
 from evidence import Ledger
 from evidence.errors import InputError
 from evidence.files.sources import Upload
-from evidence.ledger.importing import ImportRefusedError
+from evidence.ledger.transfer.importing import ImportRefusedError
 
 HEADER = "effect,study,n1,mean1,sd1,n2,mean2,sd2\n"
 ONE, TWO = "e,One,20,5,2,20,4,2\n", "e,Two,30,4,1,30,4.5,1\n"

@@ -6,7 +6,7 @@ import pytest
 
 from evidence.errors import InputError
 from evidence.files.sources import Upload
-from evidence.ledger.importing import ImportRefusedError
+from evidence.ledger.transfer.importing import ImportRefusedError
 
 MEANS = "study,n1,mean1,sd1,n2,mean2,sd2"
 ROW = "A,20,5,2,20,4,2"  # d = 0.5

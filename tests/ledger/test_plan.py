@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from evidence import InputError, Ledger
-from evidence.ledger.batch import prepare
+from evidence.ledger.writing.batch import prepare
 
 T = {"stat": "t(99) = 3", "design": "one-sample"}
 

@@ -19,7 +19,8 @@ def simulate(ledger, seed, true_d, people):
     columns = {
         "effect": [f"effect {row // studies}" for row in range(size)],
         "study": [f"study {row}" for row in range(size)],
-        "n1": n, "n2": n,
+        "n1": n,
+        "n2": n,
         "mean1": rng.normal(np.tile(true_d, LEDGERS), n**-0.5),
         "mean2": rng.normal(0, n**-0.5, size),
         **{sd: np.sqrt(rng.chisquare(n - 1, size) / (n - 1)) for sd in ("sd1", "sd2")},

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
 from evidence.ledger.base import AsOf, LedgerBase, Provenance
-from evidence.ledger.holdings import read_effects, read_holdings
-from evidence.ledger.selection import Where, parse_filters
+from evidence.ledger.synthesis.holdings import read_effects, read_holdings
+from evidence.ledger.synthesis.selection import Where, parse_filters
 from evidence.records.base import Record, Rows
 from evidence.records.fields import DEFAULT_CORRECTION, parse_correction
 
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from evidence.ledger.meta.moderators import Moderator
     from evidence.ledger.meta.ratios import BayesFactors, PooledRatio
     from evidence.ledger.meta.sensitivity import Variant
-    from evidence.ledger.reporting import PooledEstimate
-    from evidence.ledger.samples import LeftOut
+    from evidence.ledger.synthesis.reporting import PooledEstimate
+    from evidence.ledger.synthesis.samples import LeftOut
 
 
 @dataclass(frozen=True, repr=False)

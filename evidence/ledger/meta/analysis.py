@@ -7,16 +7,16 @@ import numpy as np
 
 from evidence.errors import InputError
 from evidence.ledger.base import Provenance
-from evidence.ledger.caveats import NEEDS_UNIT, conversions
-from evidence.ledger.holdings import Holdings
 from evidence.ledger.meta import Meta, diagnostics, estimates, ratios, sensitivity
 from evidence.ledger.meta.model import Estimates, Term
 from evidence.ledger.meta.moderators import moderators
 from evidence.ledger.meta.options import Options
-from evidence.ledger.reporting import PooledEstimate
-from evidence.ledger.samples import LeftOut, Samples, count_samples
-from evidence.ledger.scales import keep_raw
-from evidence.ledger.sentences import basis_phrase
+from evidence.ledger.synthesis.caveats import NEEDS_UNIT, conversions
+from evidence.ledger.synthesis.holdings import Holdings
+from evidence.ledger.synthesis.reporting import PooledEstimate
+from evidence.ledger.synthesis.samples import LeftOut, Samples, count_samples
+from evidence.ledger.synthesis.scales import keep_raw
+from evidence.ledger.synthesis.sentences import basis_phrase
 from evidence.stats.pooled_likelihood import shared_effect, varying_effect
 from evidence.stats.pooling import Z_95
 from evidence.stats.robust import FEWEST_DF

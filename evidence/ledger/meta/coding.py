@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from evidence.errors import InputError
-from evidence.ledger.holdings import Objects
 from evidence.ledger.meta.model import Estimates
-from evidence.ledger.samples import Samples
-from evidence.ledger.selection import COLUMNS, column_of, column_values
+from evidence.ledger.synthesis.holdings import Objects
+from evidence.ledger.synthesis.samples import Samples
+from evidence.ledger.synthesis.selection import COLUMNS, column_of, column_values
 from evidence.records import values
 from evidence.stats.arrays import Floats
 from evidence.stats.groups import Groups

@@ -4,8 +4,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from evidence.ledger.holdings import Holdings
 from evidence.ledger.meta.model import Estimates, Term, terms
+from evidence.ledger.synthesis.holdings import Holdings
 from evidence.records.base import Record, Rows
 from evidence.records.notation import counted
 from evidence.stats import small_studies

@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from evidence.ledger.meta.model import Estimates, Term, fit, terms
 from evidence.ledger.meta.options import Options
-from evidence.ledger.reporting import PooledEstimate, pooled_estimates
+from evidence.ledger.synthesis.reporting import PooledEstimate, pooled_estimates
 from evidence.records.base import Record
 from evidence.stats.groups import Groups
 from evidence.stats.heterogeneity import prediction_interval, tau2_interval, typical_variance

@@ -7,7 +7,7 @@ import numpy as np
 
 from evidence.errors import InputError
 from evidence.ledger.meta.options import Options
-from evidence.ledger.samples import Samples
+from evidence.ledger.synthesis.samples import Samples
 from evidence.records.base import Record
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.groups import Groups

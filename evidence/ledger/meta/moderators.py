@@ -9,7 +9,7 @@ from evidence.ledger.meta.coding import Coded, cells_of, code
 from evidence.ledger.meta.model import Estimates, Term, fit, terms
 from evidence.ledger.meta.options import Options
 from evidence.ledger.meta.ratios import corrected
-from evidence.ledger.samples import Samples
+from evidence.ledger.synthesis.samples import Samples
 from evidence.records.base import Record
 from evidence.records.notation import counted, listed
 from evidence.stats.arrays import Bools, Floats, Ints

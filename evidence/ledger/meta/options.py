@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from evidence.errors import InputError
-from evidence.ledger.scales import RAW_COLUMNS
-from evidence.ledger.selection import COLUMNS, column_of
+from evidence.ledger.synthesis.scales import RAW_COLUMNS
+from evidence.ledger.synthesis.selection import COLUMNS, column_of
 from evidence.records import values
 from evidence.records.fields import checked
 from evidence.stats.tau2 import METHODS

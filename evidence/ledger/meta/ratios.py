@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evidence.ledger.holdings import nulled
 from evidence.ledger.meta.model import Estimates
-from evidence.ledger.samples import Samples
+from evidence.ledger.synthesis.holdings import nulled
+from evidence.ledger.synthesis.samples import Samples
 from evidence.records.base import Record
 from evidence.stats import likelihood
 from evidence.stats.bayes_parts import BayesParts, bayes_parts

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evidence.ledger import cumulative
-from evidence.ledger.holdings import nulled
-from evidence.ledger.reporting import PooledEstimate, pooled_estimates
-from evidence.ledger.samples import Samples, count_samples
+from evidence.ledger.synthesis import cumulative
+from evidence.ledger.synthesis.holdings import nulled
+from evidence.ledger.synthesis.reporting import PooledEstimate, pooled_estimates
+from evidence.ledger.synthesis.samples import Samples, count_samples
 from evidence.records.base import Record
 from evidence.records.notation import listed
 from evidence.stats.arrays import Bools

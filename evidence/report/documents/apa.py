@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from scipy.special import chdtrc
 
-from evidence.ledger.browsing import Listed
-from evidence.ledger.replicating import Replication
-from evidence.ledger.reporting import PooledEstimate, Report
-from evidence.ledger.sentences import strength
+from evidence.ledger.contents.browsing import Listed
+from evidence.ledger.replication.replicating import Replication
+from evidence.ledger.synthesis.reporting import PooledEstimate, Report
+from evidence.ledger.synthesis.sentences import strength
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import counted, listed, number, sides
 from evidence.report.blocks import Block, Heading, Link, Prose

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from evidence.errors import InputError
 from evidence.ledger.base import Provenance
-from evidence.ledger.replicating import Replication
-from evidence.ledger.reporting import LabReport, Report
-from evidence.ledger.since import Changes
+from evidence.ledger.replication.replicating import Replication
+from evidence.ledger.synthesis.reporting import LabReport, Report
+from evidence.ledger.synthesis.since import Changes
 from evidence.records.base import Record
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
 from evidence.records.notation import counted, listed

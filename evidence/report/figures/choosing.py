@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from evidence.errors import InputError, nearest
 from evidence.ledger.base import AsOf
-from evidence.ledger.reporting import Report
-from evidence.ledger.selection import Where
+from evidence.ledger.synthesis.reporting import Report
+from evidence.ledger.synthesis.selection import Where
 from evidence.records.fields import DEFAULT_CORRECTION
 from evidence.records.notation import listed
 from evidence.records.results import Result

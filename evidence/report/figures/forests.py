@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evidence.ledger.reporting import LabReport, PooledEstimate, Report, Step
+from evidence.ledger.synthesis.reporting import LabReport, PooledEstimate, Report, Step
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import METRIC_NAMES, MISSING, counted, odds
 from evidence.report.figures.charts import Chart, Row, Section, key_entry

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evidence.ledger.reporting import Report
+from evidence.ledger.synthesis.reporting import Report
 from evidence.records.notation import counted
 from evidence.report.figures.charts import MARKS
 from evidence.report.figures.scales import Scale, ordinary, padded, round_ticks

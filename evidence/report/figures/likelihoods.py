@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evidence.ledger.curves import MOST_CURVES, Curve, Curves
+from evidence.ledger.replication.curves import MOST_CURVES, Curve, Curves
 from evidence.records.notation import counted, favouring
 from evidence.report.figures import lettering
 from evidence.report.figures.scales import Scale, limits_for

@@ -1,6 +1,6 @@
 """Original against replication."""
 
-from evidence.ledger.replicating import Attempt, Prior, Replication
+from evidence.ledger.replication.replicating import Attempt, Prior, Replication
 from evidence.records.notation import counted, listed, odds
 from evidence.report.figures.charts import Chart, Row, Section, key_entry
 from evidence.report.figures.forests import arrows, limits_of, wald

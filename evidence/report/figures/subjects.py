@@ -2,7 +2,7 @@
 
 from evidence.errors import InputError
 from evidence.ledger.base import Provenance
-from evidence.ledger.reporting import Report, Step
+from evidence.ledger.synthesis.reporting import Report, Step
 
 NO_RESULTS = "There are no results to show yet."
 NO_SIZES = "No result has a signed effect size."

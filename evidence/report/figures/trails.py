@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 from matplotlib.axes import Axes
 
-from evidence.ledger.reporting import Report, Step
-from evidence.ledger.sentences import rivals_remark
+from evidence.ledger.synthesis.reporting import Report, Step
+from evidence.ledger.synthesis.sentences import rivals_remark
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import counted, favouring, reading_name, sides
 from evidence.report.figures import lettering

@@ -2,9 +2,9 @@
 
 import math
 
-from evidence.ledger.combining import Combined
-from evidence.ledger.reporting import LabReport, Report, SmallestSize
-from evidence.ledger.sentences import estimate_phrase, rivals_remark
+from evidence.ledger.synthesis.combining import Combined
+from evidence.ledger.synthesis.reporting import LabReport, Report, SmallestSize
+from evidence.ledger.synthesis.sentences import estimate_phrase, rivals_remark
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import (
     METRIC_NAMES,

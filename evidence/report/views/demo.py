@@ -2,7 +2,7 @@
 
 import shlex
 
-from evidence.ledger.demo import Demo
+from evidence.ledger.transfer.demo import Demo
 from evidence.report.blocks import Block, Code, Heading, Paragraph
 from evidence.report.views import view
 from evidence.report.views.cumulative import opening, overview, overview_notes, studies

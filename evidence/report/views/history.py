@@ -5,9 +5,9 @@ from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 
-from evidence.ledger.amending import Moved, Revised
-from evidence.ledger.history import Difference, Entry, History
-from evidence.ledger.registering import Drawer
+from evidence.ledger.history.amending import Moved, Revised
+from evidence.ledger.history.registering import Drawer
+from evidence.ledger.history.tracing import Difference, Entry, History
 from evidence.records.notation import counted, listed, odds
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Link, Paragraph, cell, table

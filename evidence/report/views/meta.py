@@ -5,7 +5,7 @@ import math
 from typing import TYPE_CHECKING
 
 from evidence.ledger.meta import Meta
-from evidence.ledger.sentences import estimate_phrase
+from evidence.ledger.synthesis.sentences import estimate_phrase
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import (
     METRIC_NAMES,

@@ -2,7 +2,7 @@
 
 import math
 
-from evidence.ledger.planning import Chances, EValue, NextStudy, Plan
+from evidence.ledger.plans.planning import Chances, EValue, NextStudy, Plan
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import counted, magnitude, number, people, percent
 from evidence.report import parts

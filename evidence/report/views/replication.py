@@ -2,9 +2,9 @@
 
 import math
 
-from evidence.ledger.agreement import Agreement, Measures
-from evidence.ledger.replicating import Attempt, Prior, Replication
-from evidence.ledger.scoreboard import Scoreboard
+from evidence.ledger.replication.agreement import Agreement, Measures
+from evidence.ledger.replication.replicating import Attempt, Prior, Replication
+from evidence.ledger.replication.scoreboard import Scoreboard
 from evidence.records.notation import (
     METRIC_NAMES,
     counted,

@@ -2,8 +2,8 @@
 
 import math
 
-from evidence.ledger.recording import Logged
-from evidence.ledger.reporting import Report
+from evidence.ledger.synthesis.reporting import Report
+from evidence.ledger.writing.recording import Logged
 from evidence.records.notation import (
     counted,
     favouring,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from evidence.ledger.since import Changes, EffectChange
+from evidence.ledger.synthesis.since import Changes, EffectChange
 from evidence.records.notation import counted, listed, odds, reading_name
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Paragraph, table

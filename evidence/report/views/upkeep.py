@@ -1,6 +1,6 @@
 """Views of `check`, `backup`, `copy` and `merge`."""
 
-from evidence.ledger.upkeep import Checked, Copied, Merged
+from evidence.ledger.upkeep.maintaining import Checked, Copied, Merged
 from evidence.records.notation import counted, listed
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Paragraph, table

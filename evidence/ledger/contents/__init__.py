@@ -1,0 +1,1 @@
+"""Effects, studies and single results, as they are listed, described and explained."""

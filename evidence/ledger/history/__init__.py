@@ -1,0 +1,1 @@
+"""Corrections, the file drawer, and reading back what changed."""

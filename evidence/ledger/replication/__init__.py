@@ -1,0 +1,1 @@
+"""`replicate`: results against a prior effect size."""

@@ -1,0 +1,1 @@
+"""From an effect's results to its cumulative evidence: `report` and `combine`."""

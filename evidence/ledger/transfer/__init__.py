@@ -1,0 +1,1 @@
+"""Results in and out of files: `import`, `export`, `template` and `demo`."""

@@ -1,0 +1,1 @@
+"""A ledger as a whole: `check`, `backup`, `copy` and `merge`."""
