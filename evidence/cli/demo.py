@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from evidence.cli.options import Json, chosen_ledger, emit, option
+from evidence.cli.options import Json, emit, location, option
 
 
 def demo(
@@ -21,7 +21,7 @@ def demo(
     """
     from evidence.ledger.api import Ledger
 
-    emit(Ledger.demo(db or chosen_ledger.get()), as_json)
+    emit(Ledger.demo(location(db)), as_json)
 
 
 COMMANDS = (demo,)

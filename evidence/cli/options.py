@@ -57,10 +57,14 @@ AnyEffect = Annotated[str | None, argument("EFFECT", "An effect's name.")]
 chosen_ledger: ContextVar[str | None] = ContextVar("chosen_ledger", default=None)
 
 
+def location(db: str | None) -> str | None:
+    return chosen_ledger.get() if db is None else db
+
+
 def ledger(db: str | None) -> "Ledger":
     from evidence.ledger.api import Ledger
 
-    return Ledger(db or chosen_ledger.get())
+    return Ledger(location(db))
 
 
 def emit(record: "Record", as_json: bool) -> None:

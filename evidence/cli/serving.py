@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from evidence.cli.options import Db, chosen_ledger, option, switch
+from evidence.cli.options import Db, location, option, switch
 
 
 def serve(
@@ -48,7 +48,7 @@ def serve(
     from evidence.web.settings import Settings, is_loopback
 
     settings = Settings(
-        db=db or chosen_ledger.get(),
+        db=location(db),
         host=host,
         port=port,
         names=tuple(allow_host or ()),

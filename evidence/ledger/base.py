@@ -44,6 +44,9 @@ class LedgerBase:
         `db` defaults to EVIDENCE_DB, then to evidence.db. `author` goes into every entry, and
         defaults to EVIDENCE_USER, then to the login name.
         """
+        if db is not None and not str(db).strip():
+            # Most likely an unset shell variable, which must not lead to another ledger.
+            raise InputError("`db` is blank. Name a ledger, or leave it out for the default one.")
         self._database = Database(db or os.environ.get("EVIDENCE_DB") or "evidence.db")
         self._author = author or os.environ.get("EVIDENCE_USER")
 

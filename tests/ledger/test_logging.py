@@ -92,6 +92,11 @@ def test_where_the_ledger_is(run, monkeypatch):
         Ledger("missing/lab.db").init()
 
 
+def test_a_blank_db_is_not_the_default_ledger(run):
+    assert "--db is blank" in run.error("log e --study s --lr 2 --db ''")
+    assert not list(Path().iterdir())
+
+
 def test_a_mistyped_name_suggests_the_nearest(sample, run):
     with pytest.raises(NotFoundError, match='Did you mean "brain-image"'):
         sample.report("brian-image")
