@@ -11,6 +11,9 @@ from typing import Any, Generic, TypeVar
 
 _Report = TypeVar("_Report")
 
+# What a spoilt stored value can raise in any code that meets it, from reading to rendering.
+SIGNS_OF_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
+
 
 class EvidenceError(Exception):
     """The base of all errors that a user can mend."""

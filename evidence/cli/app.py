@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from evidence import __version__
-from evidence.cli.options import Command, Db, chosen_ledger
+from evidence.cli.options import Command, Db, blaming_damage, chosen_ledger
 from evidence.errors import EvidenceError, nearest
 from evidence.records.fields import FIELDS
 
@@ -54,7 +54,8 @@ class _Commands(TyperGroup):
 
     def invoke(self, ctx: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            with blaming_damage():
+                return super().invoke(ctx)
         except EvidenceError as error:
             from evidence.report.text import printable
 

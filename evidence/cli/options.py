@@ -4,13 +4,14 @@ import functools
 import inspect
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evidence.errors import InputError
+from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, InputError
 from evidence.records.fields import Field, Group, fields_of
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ AnyEffect = Annotated[str | None, argument("EFFECT", "An effect's name.")]
 
 # A --db given before the command's name.
 chosen_ledger: ContextVar[str | None] = ContextVar("chosen_ledger", default=None)
+_in_use: ContextVar["Ledger | None"] = ContextVar("ledger_in_use", default=None)
 
 
 def location(db: str | None) -> str | None:
@@ -64,7 +66,22 @@ def location(db: str | None) -> str | None:
 def ledger(db: str | None) -> "Ledger":
     from evidence.ledger.api import Ledger
 
-    return Ledger(location(db))
+    _in_use.set(named := Ledger(location(db)))
+    return named
+
+
+@contextmanager
+def blaming_damage() -> Iterator[None]:
+    """Around a whole command, since a spoilt value may not trip anything until it is shown."""
+    _in_use.set(None)
+    try:
+        yield
+    except EvidenceError:
+        raise
+    except SIGNS_OF_DAMAGE:
+        if used := _in_use.get():
+            used.refuse_if_damaged()
+        raise
 
 
 def emit(record: "Record", as_json: bool) -> None:

@@ -57,6 +57,13 @@ class LedgerBase:
     def __repr__(self) -> str:
         return f"Ledger({self.location!r})"
 
+    def refuse_if_damaged(self) -> None:
+        """Raise a LedgerError if the ledger is damaged or was changed by another program.
+
+        After an unexpected exception, this tells a spoilt value from a bug. It reads every row.
+        """
+        self._database.refuse_if_damaged()
+
     @contextmanager
     def _reading(self, as_of: AsOf = None) -> Iterator[Snapshot]:
         with self._database.reading() as snapshot:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from evidence.errors import EvidenceError, LedgerError
+from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, LedgerError
 from evidence.store import chain, integrity, migrate
 from evidence.store.backend import Backend, Purpose
 from evidence.store.change import Change
@@ -78,6 +78,11 @@ class Database:
             if change and not change.written:
                 change.write()
 
+    def refuse_if_damaged(self) -> None:
+        if self.exists():
+            with self.reading(upgrade=False) as snapshot:
+                self._refuse_damaged(snapshot)
+
     def copy_to(self, target: "Database") -> tuple[int, str | None]:
         """Copy the ledger as it is, and give the number and hash of the copy's last entry."""
         from evidence.store import copying
@@ -100,14 +105,16 @@ class Database:
 
     @contextmanager
     def _blaming_damage(self, snapshot: Snapshot) -> Iterator[Snapshot]:
-        """A spoilt value can trip up any code that reads it. The chain tells that from a bug."""
         try:
             yield snapshot
         except EvidenceError:
             raise
-        except (ValueError, TypeError, LookupError, AttributeError):
-            if not any(chain.breaks(snapshot)) and not integrity.damage(snapshot.connection):
-                raise
+        except SIGNS_OF_DAMAGE:
+            self._refuse_damaged(snapshot)
+            raise
+
+    def _refuse_damaged(self, snapshot: Snapshot) -> None:
+        if any(chain.breaks(snapshot)) or integrity.damage(snapshot.connection):
             raise LedgerError(
                 f"{self.name} is damaged or was changed by another program, and was left as it "
                 "is. evidence check says where. Keep it, and go back to your latest backup."

@@ -8,7 +8,7 @@ from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from evidence.errors import EvidenceError, LedgerError, NotFoundError
+from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, LedgerError, NotFoundError
 from evidence.ledger.api import Ledger
 from evidence.report import figures
 from evidence.report.documents import html
@@ -56,6 +56,8 @@ def create_app(settings: Settings) -> Flask:
     app.add_url_rule("/pages.css", "stylesheet", _stylesheet)
     app.register_error_handler(EvidenceError, _refusal)
     app.register_error_handler(HTTPException, _http_error)
+    for sign in SIGNS_OF_DAMAGE:
+        app.register_error_handler(sign, _damage_or_fault)
     return app
 
 
@@ -72,6 +74,14 @@ def _refusal(error: EvidenceError) -> ResponseReturnValue:
     elif isinstance(error, LedgerError):
         title, status = "The ledger cannot be used", 503
     return render_template("refusal.html", title=title, refusal=error), status
+
+
+def _damage_or_fault(error: Exception) -> ResponseReturnValue:
+    try:
+        site().ledger.refuse_if_damaged()
+    except LedgerError as damage:
+        return _refusal(damage)
+    raise error
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:

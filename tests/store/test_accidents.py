@@ -16,6 +16,8 @@ import pytest
 
 from evidence import Ledger, LedgerError
 from evidence.store import sqlite
+from evidence.web.app import create_app
+from evidence.web.settings import Settings
 from tests.store.tools import MEANS, csv_of, in_child, processes, sql, t_test, tamper
 
 NOBODY = 65534
@@ -303,6 +305,35 @@ def test_a_spoilt_value_gets_a_plain_message(sample, spoilt, method):
     tamper("evidence.db", "results", f"UPDATE results SET {spoilt} WHERE id = 1")
     with pytest.raises(LedgerError, match="evidence check says where"):
         getattr(sample, method)()
+
+
+@pytest.mark.parametrize(
+    ("table", "spoilt", "command"),
+    [
+        ("entries", "at = 'x'", "history"),
+        ("results", "metric = 'x'", "list"),
+        ("results", "log_lr_aicc = -1e999", "list"),
+        ("results", "outcome = x'ff'", "list --json"),
+        ("results", "metric = 'x'", "show 1"),
+        ("results", "n = 'x'", "meta brain-image"),
+    ],
+)
+def test_so_does_one_that_is_met_after_the_reading(sample, run, table, spoilt, command):
+    tamper("evidence.db", table, f"UPDATE {table} SET {spoilt} WHERE id = 1")
+    assert "evidence check says where" in run.error(command)
+
+
+def test_so_does_one_on_a_page(sample):
+    tamper("evidence.db", "entries", "UPDATE entries SET at = 'x' WHERE id = 1")
+    page = create_app(Settings(db="evidence.db")).test_client().get("/history")
+    assert (page.status_code, "evidence check says where" in page.text) == (503, True)
+
+
+def test_a_bug_is_not_blamed_on_a_sound_ledger(sample, run, monkeypatch):
+    monkeypatch.setattr("evidence.report.views.history.local_time", int)
+    with pytest.raises(ValueError, match="invalid literal"):
+        run("history")
+    assert create_app(Settings(db="evidence.db")).test_client().get("/history").status_code == 500
 
 
 def test_a_reading_command_creates_nothing(db, lab):
