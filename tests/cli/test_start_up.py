@@ -10,7 +10,6 @@ HEAVY = {
     "flask",
     "matplotlib",
     "pandas",
-    "scipy.linalg",
     "scipy.optimize",
     "scipy.stats",
 }
