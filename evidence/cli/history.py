@@ -9,6 +9,7 @@ from evidence.cli.options import (
     EffectName,
     Json,
     Reason,
+    Why,
     argument,
     emit,
     ledger,
@@ -26,7 +27,6 @@ What = Annotated[
 OfStudy = Annotated[
     str | None, option("study", "NAME", "This study or, after an effect, its result for that.")
 ]
-Why = Annotated[str, option("reason", "TEXT", "Why, for the history.")]
 StudyName = Annotated[str, option("study", "NAME", "The study's name.")]
 
 

@@ -43,7 +43,9 @@ AsOf = Annotated[
 Correction = Annotated[
     str, option("correction", "aicc|aic|bic", "The correction for parameters; aicc unless given.")
 ]
-Reason = Annotated[str | None, option("reason", "TEXT", "Why, for the history.")]
+_REASON = option("reason", "TEXT", "Why, for the history.")
+Reason = Annotated[str | None, _REASON]
+Why = Annotated[str, _REASON]  # where a reason is required
 Output = Annotated[
     str | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
 ]

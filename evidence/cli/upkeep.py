@@ -56,7 +56,7 @@ def copy(
 
     \b
     Example:
-      evidence copy postgresql://ada@db.example.org/lab --db lab.db
+      evidence copy postgresql://owner@db.example.org/lab --db lab.db
     """
     emit(ledger(db).copy(to), as_json)
 

@@ -157,7 +157,7 @@ def _find_header(top: list[tuple[int, list[Cell]]]) -> tuple[int, list[str]]:
     filled = [_filled(row) for _, row in top]
     left = min(each[0] for each in filled[len(top) // 2 :])
     span = median_high(each[-1] - left + 1 for each in filled[len(top) // 2 :])
-    # A title is one cell, and a line such as "Author, Smith" is two.
+    # A title is one cell, and a line such as "Author, A" is two.
     enough = min(span, max(3, span // 2 + 1))
     first = next(
         (

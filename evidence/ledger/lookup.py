@@ -10,7 +10,7 @@ from evidence.errors import InputError, NotFoundError, nearest
 from evidence.records import values
 from evidence.records.base import Columns
 from evidence.records.fields import checked
-from evidence.records.notation import listed
+from evidence.records.notation import some
 from evidence.store.snapshot import Snapshot
 
 NOUNS = {
@@ -129,11 +129,6 @@ def find_result(snapshot: Snapshot, result: int) -> Row:
     for row in rows_of(snapshot.results(id=[result] if 0 < result < 2**31 else [])):
         return row
     raise NotFoundError(f"There is no result {result}. evidence list shows their numbers.")
-
-
-def some(words: list[str], most: int = 8) -> str:
-    """A list for a message, cut short if it is long."""
-    return listed(words[:most] + [f"{len(words) - most:,} more"] * (len(words) > most))
 
 
 def from_json(stored: str | None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """How numbers are written for people. Ratios are never shown as logs."""
 
 import math
+from collections.abc import Sequence
 
 MISSING = "–"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -111,6 +112,16 @@ def counted(count: float, noun: str, plural: str = "") -> str:
 
 def listed(words: list[str], last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def abridged(words: Sequence[str], most: int = 8) -> str:
+    """The words with commas between them, cut short if there are many."""
+    return ", ".join(words[:most]) + f" and {len(words) - most:,} more" * (len(words) > most)
+
+
+def some(words: list[str], most: int = 8) -> str:
+    """The same within a sentence, where a whole list ends in "and"."""
+    return abridged(words, most) if len(words) > most else listed(words)
 
 
 def percent(probability: float) -> str:

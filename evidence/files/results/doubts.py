@@ -37,7 +37,7 @@ def _ditto_marks(draft: Draft) -> None:
 
 
 def _near_namesakes(draft: Draft) -> None:
-    """Lee (2010) and Lee 2010 would be two studies, and count as independent."""
+    """Paper A (2010) and Paper A 2010 would be two studies, and count as independent."""
     for role in ("effect", "study"):
         first: dict[str, str] = {}
         doubtful = {}

@@ -87,7 +87,7 @@ def name_effects(draft: Draft, given: Mapping[str, object], *, several_sheets: b
 
 
 def name_studies(draft: Draft, *, mapped: bool) -> None:
-    """Neither an author nor a number names a study: "Lee" and "2" make "Lee 2010, study 2"."""
+    """Neither an author nor a number names a study: "A" and "2" make "A 2010, study 2"."""
     if "study" not in draft.sources:
         return
     columns = {key(name): cells for name, cells in draft.moderators.items()}

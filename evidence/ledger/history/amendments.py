@@ -14,7 +14,7 @@ from evidence.ledger.writing.appending import append_conditions
 from evidence.ledger.writing.batch import Batch, parse_moderators, prepare_one
 from evidence.ledger.writing.matching import RESULT_COLUMNS, STUDY_FIELDS
 from evidence.records.fields import FIELDS, Group, refuse_unknown
-from evidence.records.notation import listed
+from evidence.records.notation import listed, some
 from evidence.records.values import name, name_key
 from evidence.store.change import Change
 from evidence.store.schema import UNDONE
@@ -78,7 +78,7 @@ def _amend_study(change: Change, study: Row, asked: Amendment) -> list[str]:
         numbers = sorted(change.before.current("results", ["id"], study_id=[study["id"]])["id"])
         if len(numbers) == 1 and asked.rename is None:
             return _amend_result(change, lookup.find_result(change.before, numbers[0]), asked)
-        hint = f": this study has {lookup.some([f'#{n}' for n in numbers])}" * bool(numbers)
+        hint = f": this study has {some([f'#{n}' for n in numbers])}" * bool(numbers)
         raise InputError(
             f"A study has only a name, {listed([f'`{field}`' for field in STUDY_FIELDS])}. "
             f"For anything else, amend a result by its number{hint}."

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from evidence.errors import InputError
 from evidence.ledger import lookup
 from evidence.ledger.history import revising
-from evidence.ledger.lookup import NOUNS, Row, rows_of, some
+from evidence.ledger.lookup import NOUNS, Row, rows_of
 from evidence.records import values
 from evidence.records.fields import checked
-from evidence.records.notation import counted
+from evidence.records.notation import counted, some
 from evidence.store.change import Change
 from evidence.store.schema import UNDONE
 from evidence.store.snapshot import Snapshot

@@ -9,6 +9,7 @@ import pandas as pd
 from evidence.errors import InputError, nearest
 from evidence.files.cells import to_text
 from evidence.ledger.tables.formula import Node
+from evidence.records.notation import abridged
 from evidence.records.values import LARGEST, name_key
 from evidence.stats.arrays import Bools, Floats, Ints
 
@@ -41,9 +42,7 @@ class Levels:
 
 
 def quoted(names: Iterable[object]) -> str:
-    shown = [f'"{name}"' for name in names]
-    more = len(shown) - _MOST_LISTED
-    return ", ".join(shown[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    return abridged([f'"{name}"' for name in names], _MOST_LISTED)
 
 
 def spelt_as_in(known: Iterable[str], name: str) -> str:

@@ -7,10 +7,11 @@ from typing import Any
 
 from evidence.errors import InputError, LedgerError
 from evidence.ledger.base import AsOf, entry_at
-from evidence.ledger.lookup import Row, from_json, rows_of, some
+from evidence.ledger.lookup import Row, from_json, rows_of
 from evidence.ledger.upkeep.maintaining import Checked, Finding
 from evidence.ledger.writing import recomputing, rules
 from evidence.records.fields import FIELDS, Group
+from evidence.records.notation import some
 from evidence.records.values import name_key
 from evidence.store import chain, integrity
 from evidence.store.database import Database

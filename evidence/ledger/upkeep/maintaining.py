@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self
 
 from evidence.errors import LedgerError, RefusedError
 from evidence.ledger.base import AsOf, LedgerBase
-from evidence.ledger.lookup import some
 from evidence.records import values
 from evidence.records.base import Record
 from evidence.records.fields import checked
+from evidence.records.notation import some
 from evidence.store.database import Database, Location
 
 

@@ -8,6 +8,7 @@ from evidence.ledger.synthesis.sentences import estimate_phrase, rivals_remark
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import (
     METRIC_NAMES,
+    abridged,
     counted,
     favouring,
     interval,
@@ -147,9 +148,7 @@ def overview_notes(lab: LabReport) -> list[Block]:
     counts = [sum(getattr(r, n) for r in reports) for n in ("planned", "abandoned", "retracted")]
     drawer = file_drawer(*counts)
     incomplete = [report.effect for report in reports if report.left_out and not report.steps]
-    names = ", ".join(incomplete[:10]) + (
-        f" and {len(incomplete) - 10:,} more" * (len(incomplete) > 10)
-    )
+    names = abridged(incomplete, 10)
     return [
         Paragraph(key, "note"),
         *parts.notes(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from evidence.ledger.transfer.exporting import Export
 from evidence.ledger.transfer.importing import PREVIEW_ROWS, Import, Remark, TableRead, grouped
-from evidence.records.notation import METRIC_NAMES, counted, listed, number, odds
+from evidence.records.notation import METRIC_NAMES, abridged, counted, listed, number, odds
 from evidence.report.blocks import Block, Bullets, Code, Heading, Paragraph, facts, table
 from evidence.report.views import view
 
@@ -19,7 +19,7 @@ def _import(report: Import) -> list[Block]:
         blocks.append(Paragraph(f"Created the ledger {report.created_ledger}."))
     blocks.append(Paragraph(_summary(report), "lead"))
     forms = ", ".join(f"{form} ({count:,})" for form, count in report.forms.items())
-    blocks.append(facts(("Effects", _some(report.effects) or None), ("Forms", forms or None)))
+    blocks.append(facts(("Effects", abridged(report.effects) or None), ("Forms", forms or None)))
     if report.dry_run:
         blocks += [block for each in report.tables for block in _how_read(each, report.file)]
         blocks += _preview(report)
@@ -52,10 +52,6 @@ def _summary(report: Import) -> str:
     return f"Dry run: {report.file} cannot be imported yet."
 
 
-def _some(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
-
-
 def _how_read(read: TableRead, file: str) -> list[Block]:
     columns = (f if f == header else f'{f} from "{header}"' for f, header in read.columns.items())
     return [
@@ -63,7 +59,7 @@ def _how_read(read: TableRead, file: str) -> list[Block]:
         facts(
             ("Read as", ", ".join([counted(read.rows, "row"), *read.read_as])),
             ("Fields", ", ".join(columns) or None),
-            ("Moderators", _some(read.moderators, 60) or None),
+            ("Moderators", abridged(read.moderators, 60) or None),
         ),
     ]
 

@@ -6,7 +6,7 @@ A row whose study, sample or outcome was edited no longer finds its result, and 
 from evidence.files.sources import NAMELESS
 from evidence.ledger.lookup import Row, rows_of
 from evidence.ledger.writing.matching import HELD_COLUMNS, Match, Status, compare, numbers_of
-from evidence.records.notation import counted, listed
+from evidence.records.notation import counted, some
 from evidence.store.schema import ACTIVE
 from evidence.store.snapshot import Snapshot
 
@@ -50,10 +50,9 @@ def review(snapshot: Snapshot, found: Match) -> Match:
     _refuse_named_samples(found, gone)
     if gone:
         names = [f'{identity} ("{result["study"]}")' for identity, result in gone.items()]
-        more = [f"{len(names) - 10:,} more"] * (len(names) > 10)
         text = (
             f"{counted(len(gone), 'result')} from a file of this name had no row this time, and "
-            f"will count until retracted: {listed(names[:10] + more)}."
+            f"will count until retracted: {some(names, 10)}."
         )
         found.notes.append((None, text))
     return found
