@@ -17,6 +17,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = {page.stem: page.read_text(encoding="utf-8") for page in PAGES}
 FROM_NOTHING = ["README", "tutorial", "reference", "comparisons"]
 ON_THE_SAMPLE = ["forms", "reading", "effect-sizes", "replication", "planning", "meta"]
+ON_THE_SAMPLE += ["exporting", "history", "reports"]
 
 
 def squeezed(text):
@@ -51,7 +52,14 @@ def follow(run, page):
 def test_a_page_can_be_followed(run, name):
     if name in ON_THE_SAMPLE:
         shutil.copy(SAMPLE / "sample.db", "evidence.db")
+        shutil.copytree(SAMPLE, "sample_db")
+        Path("docs").mkdir()
     assert follow(run, TEXT[name]) > 0 or name == "reference"
+
+
+@pytest.mark.parametrize("name", TEXT)
+def test_every_code_block_names_its_language(name):
+    assert "" not in re.findall(r"^```(.*)", TEXT[name], re.MULTILINE)[::2]
 
 
 def test_ci_runs_the_readme_s_test_command():

@@ -194,10 +194,10 @@ def test_a_sheet_for_each_effect(ledger):
 
 
 def test_an_original_and_its_replication_on_one_row(ledger):
-    ledger.import_(upload("study,r_original,n_original,r_rep,n_rep\nLee,.5,20,.1,90\n"))
+    ledger.import_(upload("study,r_original,n_original,r_rep,n_rep\nAlpha,.5,20,.1,90\n"))
     assert [(r.effect, r.study, r.role, r.input["r"]) for r in results(ledger)] == [
-        ("Lee", "Lee", "original", 0.5),
-        ("Lee", "Lee (replication)", "replication", 0.1),
+        ("Alpha", "Alpha", "original", 0.5),
+        ("Alpha", "Alpha (replication)", "replication", 0.1),
     ]
 
 
@@ -293,7 +293,7 @@ def test_a_results_section_waits_for_confirmation(run):
         "second measure agreed, t(38) = 2.1, r(38) = .3, z = 2, χ²(1, N = 40) = 3.",
         encoding="utf-8",
     )
-    command = "import a.txt --effect e --set study=Lee --set design=between --skip-row 2"
+    command = "import a.txt --effect e --set study=Alpha --set design=between --skip-row 2"
     assert "3. t(38) = 2.1" in run.error(command)
     assert run.json(command, "--confirm")["added"] == 5
     assert Ledger().report("e").samples == 1

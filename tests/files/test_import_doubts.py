@@ -65,7 +65,7 @@ def test_a_doubt_is_put_to_the_user(ledger, text, message, remedy, d):
         ("study,r,n\nA,.3,50\nibid.,.2,50", {}, "ditto"),
         (f"{MEANS}\n{ROW}\nB,20,-99,2,20,4,2", {}, "missing value"),
         (f"{MEANS}\n{ROW}", {"map": {"mean1": "mean2", "mean2": "mean1"}}, "not for n1"),
-        ("study,r,n\nLee (2010),.3,50\nLee 2010.,.2,50", {}, "is nearly"),
+        ("study,r,n\nAlpha (2010),.3,50\nAlpha 2010.,.2,50", {}, "is nearly"),
         ("study,|r|,n\nA,.3,50", {}, "No columns"),
         ("study,d',se\nA,1.3,.1", {}, "No columns"),
         ("study,sample,r,n\nA,students,.3,50\nB,students,.2,70", {}, "very same participants"),
@@ -109,12 +109,12 @@ def test_summary_rows(ledger, label):
 
 @pytest.mark.parametrize("header", ["author,study", "paper,experiment", "author,exp"])
 def test_numbered_studies_belong_to_their_paper(ledger, header):
-    load(ledger, f"{header},r,n\nLee,1,.3,50\nLee,2,.2,60\nKim,1,.1,70")
+    load(ledger, f"{header},r,n\nAlpha,1,.3,50\nAlpha,2,.2,60\nBeta,1,.1,70")
     assert ledger.report("e").samples == 3
 
 
 def test_a_mapped_study_column_is_not_subdivided(ledger):
-    load(ledger, "study,author,r,n\n1,Lee,.3,50\n2,Lee,.2,50", map={"study": "author"})
+    load(ledger, "study,author,r,n\n1,Alpha,.3,50\n2,Alpha,.2,50", map={"study": "author"})
     assert ledger.report("e").samples == 1
 
 
@@ -128,12 +128,12 @@ def test_the_suggested_groups_follow_the_files_own_effect_size(ledger, sign):
 
 
 def test_a_renamed_study_does_not_count_twice(ledger):
-    load(ledger, "study,r,n\nLe,.3,50")
-    with pytest.raises(ImportRefusedError, match='result 1, of "Le"'):
-        load(ledger, "study,r,n\nLee,.3,50", update=True)
-    ledger.amend("Le", rename="Lee", reason="typo")
-    assert load(ledger, "study,r,n\nLee,.3,50").unchanged == 1
-    assert "counts twice" in load(ledger, "study,r,n\nKim,.3,50", "other.csv").notes[0].message
+    load(ledger, "study,r,n\nAlph,.3,50")
+    with pytest.raises(ImportRefusedError, match='result 1, of "Alph"'):
+        load(ledger, "study,r,n\nAlpha,.3,50", update=True)
+    ledger.amend("Alph", rename="Alpha", reason="typo")
+    assert load(ledger, "study,r,n\nAlpha,.3,50").unchanged == 1
+    assert "counts twice" in load(ledger, "study,r,n\nBeta,.3,50", "other.csv").notes[0].message
 
 
 def test_naming_outcomes_and_samples_later_amends_the_results(ledger):

@@ -16,8 +16,8 @@ from evidence.files.frames import read_frame
 from evidence.files.sources import Upload
 from evidence.files.tables import read_tables
 
-CLEAN = "study,n,mean\nSchütz,20,0.900\nLee,31,-1.25\n"
-EXPECTED = {"study": ["Schütz", "Lee"], "n": [20.0, 31.0], "mean": [0.9, -1.25]}
+CLEAN = "study,n,mean\nPrüfung,20,0.900\nBeta,31,-1.25\n"
+EXPECTED = {"study": ["Prüfung", "Beta"], "n": [20.0, 31.0], "mean": [0.9, -1.25]}
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -62,8 +62,8 @@ def ods(rows):
         CLEAN.replace(",", ",,").replace("\n", "\n,,,,\n\n"),
         "Table 1; all studies\nCoder,AB\n\n" + CLEAN,
         "Table 1, all studies;;\n" + EUROPEAN,
-        CLEAN.replace("Lee", '"Lee" ').replace("0.900", '"0,900"').replace("-1.25", '"-1,25"'),
-        '[{"study": "Schütz", "n": 20, "mean": 0.9}, {"study": "Lee", "n": 31, "mean": -1.25}]',
+        CLEAN.replace("Beta", '"Beta" ').replace("0.900", '"0,900"').replace("-1.25", '"-1,25"'),
+        '[{"study": "Prüfung", "n": 20, "mean": 0.9}, {"study": "Beta", "n": 31, "mean": -1.25}]',
     ],
 )
 def test_a_file_as_people_save_it_reads_as_a_clean_one(content):
@@ -83,8 +83,8 @@ def test_a_header_on_two_rows_is_joined():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN + "Kim, Park,12,3.5\n", "row 4: The row has more cells"),
-        (CLEAN.replace("Schütz", '"Schütz'), "row 2 on, a quotation mark"),
+        (CLEAN + "Gamma, Delta,12,3.5\n", "row 4: The row has more cells"),
+        (CLEAN.replace("Prüfung", '"Prüfung'), "row 2 on, a quotation mark"),
         (b"\x00\x01\x02\x81\x8d", "not a workbook"),
         (b"PK\x03\x04 broken", "cannot be opened"),
         (b"\xd0\xcf\x11\xe0 broken", "cannot be opened"),
@@ -150,14 +150,14 @@ def test_a_workbook_keeps_its_errors_dates_and_merged_cells():
     def fill(book):
         sheet = book.add_worksheet("Recall")
         sheet.write_row("B3", ["study", "date", "mean"])
-        sheet.merge_range("B4:B5", "Lee")
+        sheet.merge_range("B4:B5", "Beta")
         sheet.write_datetime("C4", date(2013, 5, 21), book.add_format({"num_format": "d/m/yy"}))
         sheet.write_number("D4", 1.5)
         sheet.write_formula("D5", "=1/0", None, "#DIV/0!")
 
     (table,) = read_tables(Upload("a.xlsx", workbook(fill)))
     assert (table.sheet, list(table.rows)) == ("Recall", [4, 5])
-    assert table.columns[1:] == [["Lee", "Lee"], ["2013-05-21", ""], [1.5, "#DIV/0!"]]
+    assert table.columns[1:] == [["Beta", "Beta"], ["2013-05-21", ""], [1.5, "#DIV/0!"]]
 
 
 CELL = '<table:table-cell office:value-type="float" office:value="2" {}/>'

@@ -7,7 +7,7 @@ from evidence import Ledger
 
 LONG = (
     "A preregistered multi-site replication of the effect of incidental exposure to money on "
-    "the endorsement of free-market systems, with Müller-Lüdenscheidt & colleagues, Experiment"
+    "the endorsement of free-market systems, with Labor-Süd-Übersee-A & colleagues, Experiment"
 )
 NAMES = (
     "$1 vs $20",

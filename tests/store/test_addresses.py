@@ -35,23 +35,23 @@ def all_that_shows(error):
 @pytest.mark.parametrize(
     "address",
     [
-        "postgresql://ada:{secret}@{host}/lab",
-        "postgres://ada:{secret}@{host}/lab",
-        "postgresql+psycopg2://ada:{secret}@{host}/lab?sslmode=require",
-        "postgresql://ada:a/b?c#{secret}@{host}/lab",
-        "postgresql://ada:a%40{secret}@{host}/lab",
-        "postgresql://ada@{host}/lab?password={secret}",
-        "postgresql://ada@{host}/lab?password=a&{secret}=b",
-        "postgresql://ada@{host}/lab?sslpassword={secret}",
+        "postgresql://owner:{secret}@{host}/lab",
+        "postgres://owner:{secret}@{host}/lab",
+        "postgresql+psycopg2://owner:{secret}@{host}/lab?sslmode=require",
+        "postgresql://owner:a/b?c#{secret}@{host}/lab",
+        "postgresql://owner:a%40{secret}@{host}/lab",
+        "postgresql://owner@{host}/lab?password={secret}",
+        "postgresql://owner@{host}/lab?password=a&{secret}=b",
+        "postgresql://owner@{host}/lab?sslpassword={secret}",
         # These are refused as they are read.
-        "postgresql://ada:a@{secret}@{host}/lab",
+        "postgresql://owner:a@{secret}@{host}/lab",
         "postgresql://{host}/lab?password=a@{secret}",
         "postgresql://{host}/lab&password={secret}",
-        "postgresql://ada:{secret}/lab",
-        "postgresql:/ada:{secret}@{host}/lab",
-        "mysql://ada:{secret}@{host}/lab",
-        "postgersql://ada:{secret}@{host}/lab",
-        "ada:{secret}@{host}/lab",
+        "postgresql://owner:{secret}/lab",
+        "postgresql:/owner:{secret}@{host}/lab",
+        "mysql://owner:{secret}@{host}/lab",
+        "postgersql://owner:{secret}@{host}/lab",
+        "owner:{secret}@{host}/lab",
         "dbname=lab password={secret}",
     ],
 )
@@ -69,7 +69,7 @@ def test_no_message_holds_the_password(address, closed_port, run, sample):
 @pytest.mark.parametrize(
     "line", ["", "report", "report typeface", "copy lab.db", "import", "retract --reason r"]
 )
-@pytest.mark.parametrize("form", ["ada:{}@127.0.0.1:{}/lab", "127.0.0.1:{1}/lab?password={0}"])
+@pytest.mark.parametrize("form", ["owner:{}@127.0.0.1:{}/lab", "127.0.0.1:{1}/lab?password={0}"])
 def test_an_address_in_the_wrong_place_is_quoted_without_its_password(
     line, form, closed_port, sample, run
 ):
@@ -93,7 +93,7 @@ def test_no_output_holds_the_password(new_postgres, run, sample):
     assert "authentication failed" in said[-1]
 
 
-@pytest.mark.parametrize("name", ["my lab.db", "a?b#c%20d.db", "données.db", "ada@lab.db"])
+@pytest.mark.parametrize("name", ["my lab.db", "a?b#c%20d.db", "données.db", "owner@lab.db"])
 def test_any_file_name_serves(name):
     Ledger(name).log("e", study="s", **MEANS)
     assert Path(name).exists()

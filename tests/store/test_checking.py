@@ -88,13 +88,13 @@ def test_numbers_from_a_version_that_computed_otherwise(ledger, monkeypatch, err
 
 
 def test_the_same_numbers_under_two_names_are_a_warning(ledger, run):
-    ledger.log("e", study="Smith 2020", **MEANS)
-    ledger.log("f", study="Smith et al.", reverse=True, **MEANS)
+    ledger.log("e", study="Study A", **MEANS)
+    ledger.log("f", study="Study A, again", reverse=True, **MEANS)
     ledger.log("e", study="a", **t_test(2))
     ledger.log("e", study="b", stat="t(38)=2", design="between")
     ledger.log("f", study="c", **t_test(2))  # a lone t recurs by chance
     assert (places(ledger, "warning"), places(ledger)) == (["result 2", "result 4"], [])
-    assert "Smith 2020" in run("check")
+    assert "Study A" in run("check")
     ledger.retract(2, reason="r")
     ledger.amend(4, sample="a", reason="r")
     assert ledger.check().problems == ()
