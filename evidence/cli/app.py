@@ -9,7 +9,8 @@ import typer
 from typer.core import TyperGroup
 
 from evidence import __version__
-from evidence.cli.options import Command, Db, blaming_damage, chosen_ledger
+from evidence.cli.options import Command, Db
+from evidence.cli.running import blaming_damage, chosen_ledger
 from evidence.errors import EvidenceError, nearest
 from evidence.records.fields import FIELDS
 

@@ -11,13 +11,12 @@ from evidence.cli.options import (
     Json,
     Reason,
     argument,
-    emit,
-    ledger,
     option,
     switch,
     with_filters,
 )
 from evidence.cli.recording import Curve, PriorOdds, PriorProbability, Scale
+from evidence.cli.running import emit, ledger
 from evidence.records.fields import DEFAULT_CORRECTION
 
 

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from evidence.cli.options import Json, emit, location, option
+from evidence.cli.options import Json, option
+from evidence.cli.running import emit, location
 
 
 def demo(

@@ -13,11 +13,10 @@ from evidence.cli.options import (
     Json,
     Output,
     Overwrite,
-    emit,
-    ledger,
     option,
     with_filters,
 )
+from evidence.cli.running import emit, ledger
 from evidence.errors import InputError
 from evidence.records.fields import DEFAULT_CORRECTION
 

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from evidence.cli.options import Correction, Json, emit, ledger, option
+from evidence.cli.options import Correction, Json, option
+from evidence.cli.running import emit, ledger
 from evidence.records.fields import DEFAULT_CORRECTION, FIELDS
 
 

@@ -11,13 +11,12 @@ from evidence.cli.options import (
     Reason,
     Why,
     argument,
-    emit,
-    ledger,
     option,
     pairs,
     switch,
     with_fields,
 )
+from evidence.cli.running import emit, ledger
 from evidence.records.fields import Group
 
 What = Annotated[

@@ -7,18 +7,8 @@ from typing import Annotated
 
 import typer
 
-from evidence.cli.options import (
-    Db,
-    Json,
-    Overwrite,
-    Reason,
-    argument,
-    emit,
-    ledger,
-    option,
-    pairs,
-    switch,
-)
+from evidence.cli.options import Db, Json, Overwrite, Reason, argument, option, pairs, switch
+from evidence.cli.running import emit, ledger
 
 Many = list[str] | None
 

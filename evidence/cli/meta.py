@@ -8,12 +8,11 @@ from evidence.cli.options import (
     Db,
     EffectName,
     Json,
-    emit,
-    ledger,
     option,
     switch,
     with_filters,
 )
+from evidence.cli.running import emit, ledger
 from evidence.records.fields import DEFAULT_CORRECTION
 
 

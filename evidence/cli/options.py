@@ -1,22 +1,14 @@
-"""The options that commands share, and the way from a command to the ledger and the screen."""
+"""The options that commands share."""
 
 import functools
 import inspect
-import shutil
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
 
 import typer
 
-from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, InputError
+from evidence.errors import InputError
 from evidence.records.fields import Field, Group, fields_of
-
-if TYPE_CHECKING:
-    from evidence.ledger.api import Ledger
-    from evidence.records.base import Record
 
 Command = Callable[..., None]
 
@@ -55,47 +47,6 @@ PriorD = Annotated[str | None, option("prior_d", "D", "The prior size as a d.")]
 Against = Annotated[str | None, option("against", "STUDY", "The study that gives the prior size.")]
 EffectName = Annotated[str, argument("EFFECT", "The effect's name.")]
 AnyEffect = Annotated[str | None, argument("EFFECT", "An effect's name.")]
-
-# A --db given before the command's name.
-chosen_ledger: ContextVar[str | None] = ContextVar("chosen_ledger", default=None)
-_in_use: ContextVar["Ledger | None"] = ContextVar("ledger_in_use", default=None)
-
-
-def location(db: str | None) -> str | None:
-    return chosen_ledger.get() if db is None else db
-
-
-def ledger(db: str | None) -> "Ledger":
-    from evidence.ledger.api import Ledger
-
-    _in_use.set(named := Ledger(location(db)))
-    return named
-
-
-@contextmanager
-def blaming_damage() -> Iterator[None]:
-    """Around a whole command, since a spoilt value may not trip anything until it is shown."""
-    _in_use.set(None)
-    try:
-        yield
-    except EvidenceError:
-        raise
-    except SIGNS_OF_DAMAGE:
-        if used := _in_use.get():
-            used.refuse_if_damaged()
-        raise
-
-
-def emit(record: "Record", as_json: bool) -> None:
-    if as_json:
-        # As bytes, so that it is UTF-8 whatever the console's encoding.
-        typer.echo(record.to_json(indent=sys.stdout.isatty()).encode())
-        return
-    from evidence.report.text import render
-    from evidence.report.views import view
-
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
-    typer.echo(render(view(record), min(max(width, 60), 110)))
 
 
 def pairs(name: str, given: Iterable[str] | None) -> dict[str, str]:

@@ -2,17 +2,8 @@
 
 from typing import Annotated
 
-from evidence.cli.options import (
-    AnyEffect,
-    AsOf,
-    Correction,
-    Db,
-    Json,
-    emit,
-    ledger,
-    option,
-    with_filters,
-)
+from evidence.cli.options import AnyEffect, AsOf, Correction, Db, Json, option, with_filters
+from evidence.cli.running import emit, ledger
 from evidence.records.fields import DEFAULT_CORRECTION
 
 

@@ -13,12 +13,11 @@ from evidence.cli.options import (
     Overwrite,
     Prior,
     PriorD,
-    emit,
-    ledger,
     option,
     switch,
     with_filters,
 )
+from evidence.cli.running import emit, ledger
 from evidence.records.fields import DEFAULT_CORRECTION
 
 

@@ -2,17 +2,8 @@
 
 from typing import Annotated, Any
 
-from evidence.cli.options import (
-    Db,
-    EffectName,
-    Json,
-    emit,
-    ledger,
-    option,
-    pairs,
-    switch,
-    with_fields,
-)
+from evidence.cli.options import Db, EffectName, Json, option, pairs, switch, with_fields
+from evidence.cli.running import emit, ledger
 from evidence.records.fields import Group
 
 # What may be asked about a result, besides what is always given.

@@ -9,10 +9,9 @@ from evidence.cli.options import (
     Json,
     Prior,
     PriorD,
-    emit,
-    ledger,
     with_filters,
 )
+from evidence.cli.running import emit, ledger
 from evidence.records.fields import DEFAULT_CORRECTION
 
 

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from evidence.cli.options import Db, location, option, switch
+from evidence.cli.options import Db, option, switch
+from evidence.cli.running import location
 
 
 def serve(

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from evidence.cli.options import AsOf, Db, Json, Reason, argument, emit, ledger, option, switch
+from evidence.cli.options import AsOf, Db, Json, Reason, argument, option, switch
+from evidence.cli.running import emit, ledger
 
 
 def check(
