@@ -110,8 +110,13 @@ def importing(bench):
                 connection.execute(table.insert(), rows)
 
     with sa.create_engine(f"sqlite:///{bench.ledger(10_000, 10)}").connect() as connection:
-        tables = {t: connection.execute(t.select()).mappings() for t in metadata.sorted_tables}
-        written = {t: rows for t, found in tables.items() if (rows := list(map(dict, found)))}
+        # An entry goes in after its rows, and import does not write the columns that are empty.
+        frames = {t: pd.read_sql(t.select(), connection) for t in metadata.sorted_tables[::-1]}
+    written = {
+        table: frame.dropna(axis="columns", how="all").to_dict("records")
+        for table, frame in frames.items()
+        if len(frame)
+    }
     empties = [Ledger(fresh()).init().ledger for _ in range(3)]
     bench.table(*VERSUS)
     ours = process(EVIDENCE, "import", bench.file(10_000, 10), "--db", fresh, repeats=3)
