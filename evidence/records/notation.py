@@ -59,7 +59,7 @@ def number(value: float | None, digits: int = 4) -> str:
         return MISSING
     if 10**digits - 0.5 <= abs(value) < 1e12:
         return f"{value:,.0f}"
-    return f"{value + 0.0:.{digits}g}"
+    return f"{value + 0.0:,.{digits}g}"
 
 
 def size(value: float | None, precision: float = 1.0) -> str:
