@@ -56,7 +56,7 @@ def test_every_figure_is_legible(awkward, effect):
 def test_figures_of_the_lab_are_legible(awkward, name):
     sheet = figures.draw(awkward, name)
     assert_legible(sheet)
-    assert HOSTILE in texts(sheet)
+    assert HOSTILE in " ".join(texts(sheet))  # a wide font wraps it
 
 
 def test_a_forest_of_300_names_every_study_once_even_in_pages(awkward):
@@ -70,8 +70,9 @@ def test_a_forest_of_300_names_every_study_once_even_in_pages(awkward):
 
 def test_names_stay_text_in_svg(awkward):
     root = ElementTree.fromstring(figures.svg(figures.draw(awkward, "forest", HOSTILE)))
-    written = [element.text for element in root.findall(".//{*}text")]
-    assert {HOSTILE, "$1 vs $20", NAMES[1], NAMES[5], NAMES[6]} <= set(written)
+    written = " ".join(element.text for element in root.findall(".//{*}text"))
+    for name in (HOSTILE, "$1 vs $20", NAMES[1], NAMES[5], NAMES[6]):
+        assert name in written
     assert not root.findall(".//{*}script")
 
 

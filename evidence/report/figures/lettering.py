@@ -10,7 +10,7 @@ from evidence.report.text import printable
 SIZE = 8.0
 # The first three have the same widths, so an SVG keeps its layout on another computer.
 SANS = ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"]
-_BOLD_WIDENING = 1.1
+_BOLD_WIDENING = 1.15  # enough for DejaVu Sans, whose bold is the widest
 
 
 def width(text: str, size: float = SIZE, bold: bool = False) -> float:
