@@ -4,7 +4,7 @@ A message names the cause and the remedy. It writes a field or option in backtic
 which the command line shows as `--sd-diff`, and puts the user's own text in double quotes.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Generic, TypeVar
@@ -50,6 +50,12 @@ class Problem:
     row: int
     field: str
     message: str
+
+
+def refuse_problems(problems: Sequence[Problem]) -> None:
+    """Raise one error that lists them all, if there are any."""
+    if problems:
+        raise InputError("\n".join(problem.message for problem in problems))
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

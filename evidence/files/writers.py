@@ -12,6 +12,7 @@ import orjson
 from evidence.errors import InputError
 from evidence.files.cells import guard, to_text
 from evidence.records.base import Columns
+from evidence.records.notation import yes_or_no
 
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_TEXT = 1_048_575, 16_384, 32_767
 
@@ -31,7 +32,7 @@ def _csv_cell(value: Any) -> Any:
         return guard(value)
     if isinstance(value, float):
         return to_text(value)
-    return ("yes" if value else "no") if isinstance(value, bool) else value
+    return yes_or_no(value) if isinstance(value, bool) else value
 
 
 def to_json(tables: Mapping[str, Columns]) -> bytes:

@@ -3,7 +3,7 @@
 import getpass
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -32,7 +32,8 @@ class Provenance(Record):
     where: tuple[str, ...]
 
     @classmethod
-    def of(cls, snapshot: Snapshot, correction: str, where: tuple[str, ...]) -> "Provenance":
+    def of(cls, snapshot: Snapshot, correction: str, filters: Iterable[object]) -> "Provenance":
+        where = tuple(map(str, filters))
         hashes = snapshot.entries([snapshot.entry])["hash"]
         return cls(snapshot.entry, hashes[0] if hashes else None, __version__, correction, where)
 

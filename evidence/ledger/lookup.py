@@ -11,6 +11,7 @@ from evidence.records import values
 from evidence.records.base import Columns
 from evidence.records.fields import checked
 from evidence.records.notation import some
+from evidence.store.schema import ACTIVE
 from evidence.store.snapshot import Snapshot
 
 NOUNS = {
@@ -129,6 +130,16 @@ def find_result(snapshot: Snapshot, result: int) -> Row:
     for row in rows_of(snapshot.results(id=[result] if 0 < result < 2**31 else [])):
         return row
     raise NotFoundError(f"There is no result {result}. evidence list shows their numbers.")
+
+
+def numbers_of(entered: str) -> str:
+    """A stored input without the spaces that a test may or may not be typed with."""
+    return entered.replace(" ", "")
+
+
+def is_retracted(result: Row) -> bool:
+    """Whether a result is retracted, by itself or with its study."""
+    return not result["state"] == result["study_state"] == ACTIVE
 
 
 def from_json(stored: str | None) -> dict[str, Any]:

@@ -106,6 +106,10 @@ def _alike(estimate: float, low: float, high: float, name: str) -> list[str]:
     return [size(value, precision) for value in (estimate, low, high)]
 
 
+def yes_or_no(flag: bool) -> str:
+    return "yes" if flag else "no"
+
+
 def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
 

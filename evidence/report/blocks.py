@@ -6,7 +6,7 @@ Every string in a block is plain text. Each renderer escapes it for its own form
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from evidence.records.notation import MISSING
+from evidence.records.notation import MISSING, yes_or_no
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ def cell(value: object) -> str:
     if isinstance(value, Link):
         return value
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return yes_or_no(value)
     if isinstance(value, float):
         return f"{value:.12g}"
     return "" if value is None else str(value)

@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from evidence.errors import InputError
 from evidence.records import values
 from evidence.records.fields import FIELDS, Field, Group
+from evidence.records.notation import yes_or_no
 from evidence.web.site import reader
 
 fields = Blueprint("fields", __name__)
@@ -132,7 +133,7 @@ def as_typed(held: Mapping[str, object]) -> dict[str, str]:
 
     def written(value: object) -> str:
         if isinstance(value, bool):
-            return "yes" if value else "no"
+            return yes_or_no(value)
         return "" if value is None else _tidy(values.text(value))
 
     return {name: written(value) for name, value in held.items()}

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from evidence.ledger.lookup import Row, from_json, rows_of
+from evidence.ledger.lookup import Row, from_json, is_retracted, rows_of
 from evidence.records.results import Calculation, Condition, LogRatios, Result
-from evidence.store.schema import ACTIVE
 from evidence.store.snapshot import Snapshot
 
 _RATIOS = [field.name for field in dataclasses.fields(LogRatios)]
@@ -30,15 +29,11 @@ def results_of(snapshot: Snapshot, rows: Sequence[Row]) -> list[Result]:
     ]
 
 
-def is_retracted(state: str, study_state: str) -> bool:
-    return not state == study_state == ACTIVE
-
-
 def _described(row: Row) -> Row:
     return {
         "primary": row["is_primary"],
         "moderators": from_json(row["moderators"]),
-        "retracted": is_retracted(row["state"], row["study_state"]),
+        "retracted": is_retracted(row),
     }
 
 

@@ -7,9 +7,8 @@ from evidence.ledger import lookup
 from evidence.ledger.history import differences
 from evidence.ledger.history.amending import Moved, Revised
 from evidence.ledger.lookup import NOUNS, Row, rows_of
-from evidence.ledger.synthesis.reporting import Report, report_on
+from evidence.ledger.synthesis.reporting import Report, brief_report
 from evidence.ledger.writing import rules
-from evidence.records.fields import DEFAULT_CORRECTION
 from evidence.store.change import Change
 from evidence.store.schema import ACTIVE, REFERENCES, UNDONE
 from evidence.store.snapshot import Snapshot
@@ -43,7 +42,7 @@ def _moved(before: Snapshot, after: Snapshot) -> tuple[Moved, ...]:
 
 def _report(snapshot: Snapshot, effect: int) -> Report | None:
     for name in snapshot.current("effects", ["name"], id=[effect])["name"]:
-        return report_on(snapshot, name, DEFAULT_CORRECTION, (), steps=False)[0]
+        return brief_report(snapshot, name)
     return None
 
 

@@ -95,5 +95,5 @@ class Analysing(LedgerBase):
         with self._reading(as_of) as snapshot:
             effects = read_effects(snapshot, str(effect))
             holdings = read_holdings(snapshot, effects, correction, filters, options.columns)
-            provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
+            provenance = Provenance.of(snapshot, correction, filters)
         return analyse(holdings, options, provenance)

@@ -35,7 +35,7 @@ class Estimates:
         """Every result that can be pooled, primary or not. `sample` is the sample's id."""
         holdings, scaled = samples.holdings, samples.scaled
         ids = holdings.numbers("sample_id").astype(np.int64)
-        rows = np.flatnonzero(~holdings.excluded.astype(bool) & ~np.isnan(scaled.y))
+        rows = np.flatnonzero(holdings.included & ~np.isnan(scaled.y))
         rows = rows[np.argsort(ids[rows], kind="stable")]
         return cls(scaled.y[rows], scaled.v[rows], rows, ids[rows])
 

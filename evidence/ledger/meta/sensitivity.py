@@ -33,7 +33,7 @@ class Variant(Record):
 def variants(samples: Samples, most_influential: int | None) -> tuple[Variant, ...]:
     """All the results first, then each variant. `most_influential` is a row of the holdings."""
     holdings, whole = samples.holdings, _variant("all results", None, samples, None)
-    counting = ~holdings.excluded.astype(bool)
+    counting = holdings.included
 
     def without(name: str, dropped: Bools, study: str | None = None) -> Variant:
         if not (dropped & counting).any():

@@ -138,6 +138,6 @@ class Planning(LedgerBase):
             holdings = read_holdings(snapshot, effects, goal.correction, filters, PRIOR_COLUMNS)
             samples = count_samples(holdings)
             e_value = e_values.e_value(snapshot, samples)
-            provenance = Provenance.of(snapshot, goal.correction, tuple(map(str, filters)))
+            provenance = Provenance.of(snapshot, goal.correction, filters)
         target = plan_sizes.target_of(stated, samples)
         return forecasting.make_plan(goal, target, samples, e_value, provenance)

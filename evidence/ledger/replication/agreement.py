@@ -83,7 +83,7 @@ def split_samples(
     holdings: Holdings, source: Bools, filters: tuple[Filter, ...]
 ) -> tuple[Samples, Bools]:
     """The samples, and which of them hold a `source` result. Filters choose only among the rest."""
-    sample = holdings.effect << 32 | holdings.numbers("sample_id").astype(np.int64)
+    sample = holdings.sample
     shared = np.isin(sample, sample[source]) & ~source
     holdings = holdings.filtered(filters, sparing=source)
     samples = count_samples(holdings.without(shared, "shares its sample with the prior"))

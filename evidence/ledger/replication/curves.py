@@ -65,7 +65,7 @@ class Profiling(Replicating):
             filters, correction = parse_filters(where), parse_correction(correction)
             effects = read_effects(snapshot, effect)
             holdings = read_holdings(snapshot, effects, correction, filters, priors.PRIOR_COLUMNS)
-            provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
+            provenance = Provenance.of(snapshot, correction, filters)
         samples, basis = count_samples(holdings), None
         tested = ~np.isnan(samples.y)
         asked: tuple[Size, Size, str | None] = (prior, prior_d, against)

@@ -151,7 +151,7 @@ class Replicating(LedgerBase):
             effects = read_effects(snapshot, str(effect))
             holdings = read_holdings(snapshot, effects, correction, (), columns)
             study = None if against is None else lookup.find(snapshot, "studies", against)
-            provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
+            provenance = Provenance.of(snapshot, correction, filters)
         if prior is None and prior_d is None:
             samples, source = split_samples(holdings, _source_results(holdings, study), filters)
             basis = _estimated_prior(samples, source, "study" if study else "originals")
@@ -164,7 +164,7 @@ class Replicating(LedgerBase):
 def _source_results(holdings: Holdings, study: lookup.Row | None) -> Bools:
     effect = holdings.effects["name"][0]
     source = holdings["study_id"] == study["id"] if study else holdings["role"] == "original"
-    if not (source := source & ~holdings.excluded.astype(bool)).any():
+    if not (source := source & holdings.included).any():
         raise InputError(
             f'"{study["name"]}" has no result for "{effect}" to test `against`.'
             if study

@@ -43,7 +43,7 @@ def scoreboard(snapshot: Snapshot, correction: str, filters: tuple[Filter, ...])
     effects = read_effects(snapshot, None)
     columns = [*T_COLUMNS, *(f.column for f in filters)]
     holdings = read_holdings(snapshot, effects, correction, (), columns)
-    source = (holdings["role"] == "original") & ~holdings.excluded.astype(bool)
+    source = (holdings["role"] == "original") & holdings.included
     samples, originals = split_samples(holdings, source, filters)
     arrays = agreement(samples, originals, ~originals)
 
@@ -66,7 +66,7 @@ def scoreboard(snapshot: Snapshot, correction: str, filters: tuple[Filter, ...])
         left_out=tuple(
             item for at in np.unique(holdings.effect[source]).tolist() for item in left_out[at]
         ),
-        provenance=Provenance.of(snapshot, correction, tuple(map(str, filters))),
+        provenance=Provenance.of(snapshot, correction, filters),
     )
 
 

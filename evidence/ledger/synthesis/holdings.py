@@ -47,9 +47,19 @@ class Holdings:
         """A numeric or yes/no column, with NaN for a blank."""
         return np.array(self._columns[name], dtype=np.float64)[self._order]
 
+    @property
+    def included(self) -> Bools:
+        return ~self.excluded.astype(bool)
+
+    @property
+    def sample(self) -> Ints:
+        """A number that results share when they have the same effect and sample."""
+        ids: Ints = self.numbers("sample_id").astype(np.int64)
+        return self.effect << 32 | ids
+
     def without(self, where: Bools, reason: str) -> "Holdings":
         """The same, with more results left out."""
-        fresh = where & ~self.excluded.astype(bool)
+        fresh = where & self.included
         return replace(self, excluded=np.where(fresh, reason, self.excluded))
 
     def passes(self, *filters: Filter) -> Bools:

@@ -151,8 +151,14 @@ class Reporting(LedgerBase):
         with self._reading(as_of) as snapshot:
             name = None if effect is None else str(effect)
             reports = report_on(snapshot, name, correction, filters, steps=steps or bool(name))
-            provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
-        return LabReport(tuple(reports), provenance) if effect is None else reports[0]
+            if effect is not None:
+                return reports[0]
+            return LabReport(tuple(reports), Provenance.of(snapshot, correction, filters))
+
+
+def brief_report(snapshot: Snapshot, effect: str) -> Report:
+    """One effect under the default settings, without its steps: what a change did to it."""
+    return report_on(snapshot, effect, DEFAULT_CORRECTION, (), steps=False)[0]
 
 
 def report_on(
@@ -178,7 +184,7 @@ def report_on(
     else:
         final = cumulative.overall(samples)
 
-    provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
+    provenance = Provenance.of(snapshot, correction, filters)
     pooled = pooled_estimates(final.pooled, samples.scaled.metric.tolist())
     smallest = _smallest_sizes(samples) if has_smallest else [None] * size
     left_out, converted = samples.left_out(), conversions(samples)

@@ -140,9 +140,8 @@ def count_samples(
     holdings: Holdings, scale: Callable[[Holdings, Bools], Scaled] = standardise
 ) -> Samples:
     """Of a sample's results, those marked primary count; failing that, the unmarked ones."""
-    rows = np.flatnonzero(~holdings.excluded.astype(bool))
-    sample_id = holdings.numbers("sample_id").astype(np.int64)[rows]
-    _, sample = np.unique(holdings.effect[rows] << 32 | sample_id, return_inverse=True)
+    rows = np.flatnonzero(holdings.included)
+    _, sample = np.unique(holdings.sample[rows], return_inverse=True)
     rank = np.nan_to_num(holdings.numbers("is_primary")[rows], nan=0.5)
     best = np.zeros(len(rows))
     np.maximum.at(best, sample, rank)

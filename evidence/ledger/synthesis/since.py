@@ -100,7 +100,7 @@ class Comparing(LedgerBase):
             now = _state(snapshot, ids, correction, filters)
             lenient = [replace(condition, strict=False) for condition in filters]
             then = _state(snapshot.at(start), ids, correction, lenient)
-            provenance = Provenance.of(snapshot, correction, tuple(map(str, filters)))
+            provenance = Provenance.of(snapshot, correction, filters)
         results = list(_result_changes(then, now))
         effects = _effect_changes(then, now)
         return Changes(

@@ -46,7 +46,7 @@ def results(
     """Each result as entered, in order of entry, followed by what was derived from it."""
     wanted = (*_DESCRIBING, *_DERIVED, "input", "moderators", "details")
     holdings = read_holdings(snapshot, read_effects(snapshot, effect), correction, filters, wanted)
-    kept = ~holdings.excluded.astype(bool)
+    kept = holdings.included
     retracted = _as_entered(
         snapshot, holdings, (holdings.excluded == RETRACTED) & holdings.passes(*filters)
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from evidence.errors import InputError, LedgerError
 from evidence.ledger.base import AsOf, entry_at
-from evidence.ledger.lookup import Row, from_json, rows_of
+from evidence.ledger.lookup import Row, from_json, is_retracted, numbers_of, rows_of
 from evidence.ledger.upkeep.maintaining import Checked, Finding
 from evidence.ledger.writing import recomputing, rules
 from evidence.records.fields import FIELDS, Group
@@ -15,7 +15,7 @@ from evidence.records.notation import some
 from evidence.records.values import name_key
 from evidence.store import chain, integrity
 from evidence.store.database import Database
-from evidence.store.schema import ACTIVE, REFERENCES
+from evidence.store.schema import REFERENCES
 from evidence.store.snapshot import Snapshot
 
 _RESULTS_PER_READ = 20_000
@@ -102,7 +102,7 @@ def _copies(snapshot: Snapshot) -> Iterator[Finding]:
     columns = ("id", "effect", "study", "sample", "state", "study_state", "input")
     alike: dict[tuple[Any, ...], list[Row]] = defaultdict(list)
     for row in rows_of(snapshot.results(columns)):
-        if row["state"] == row["study_state"] == ACTIVE and row["effect"] and row["sample"]:
+        if not is_retracted(row) and row["effect"] and row["sample"]:
             alike[_fingerprint(row)].append(row)
     for rows in alike.values():
         if len({(row["effect"], row["sample"]) for row in rows}) > 1:
@@ -117,7 +117,7 @@ def _copies(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _fingerprint(row: Row) -> tuple[Any, ...]:
     """A few numbers recur by chance, so those are compared only within an effect."""
-    given = from_json(rules.numbers(row["input"]))
+    given = from_json(numbers_of(row["input"]))
     numbers = tuple(sorted(item for item in given.items() if item[0] not in _NOT_NUMBERS))
     return numbers if len(numbers) > 4 else (row["effect"], *numbers)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evidence.errors import InputError, Problem
+from evidence.errors import InputError, Problem, refuse_problems
 from evidence.ledger.forms.derive import derive
 from evidence.ledger.lookup import to_json
 from evidence.records import values
@@ -124,8 +124,7 @@ def prepare_one(
         details, conditions = summary.details, summary.conditions
     columns = {name: [value] for name, value in given.items()}
     batch = prepare(columns, 1, spare_fields=False, named=named)
-    if batch.problems:
-        raise InputError("\n".join(problem.message for problem in batch.problems))
+    refuse_problems(batch.problems)
     return replace(batch, conditions={0: conditions}).with_stored(
         details=[to_json(details)], moderators=[to_json(parse_moderators(moderators or {}))]
     )

@@ -11,11 +11,19 @@ from enum import StrEnum
 from typing import Any
 
 from evidence.errors import Problem
-from evidence.ledger.lookup import Row, from_json, ids_by_key, rows_of, to_json
+from evidence.ledger.lookup import (
+    Row,
+    from_json,
+    ids_by_key,
+    is_retracted,
+    numbers_of,
+    rows_of,
+    to_json,
+)
 from evidence.ledger.writing.batch import Batch
 from evidence.ledger.writing.pairing import Traits, pair
 from evidence.records.fields import Group, fields_of
-from evidence.records.notation import listed
+from evidence.records.notation import listed, yes_or_no
 from evidence.records.values import name_key
 from evidence.store.schema import ACTIVE
 from evidence.store.snapshot import Snapshot
@@ -158,11 +166,6 @@ def _traits_of_held(result: Row, own_sample: int | None) -> Traits:
     )
 
 
-def numbers_of(entered: str) -> str:
-    """A stored input without the spaces that a test may or may not be typed with."""
-    return entered.replace(" ", "")
-
-
 def _unclear(held: list[Row]) -> str:
     numbers = listed([str(result["id"]) for result in held[::-1][:10]], "or")
     return (
@@ -252,7 +255,7 @@ def says_nothing_new(name: str, known: Any, value: Any) -> bool:
 
 
 def study_conflict(study: str, name: str, known: object, value: object) -> str:
-    known, value = ({True: "yes", False: "no"}.get(v, v) for v in (known, value))  # type: ignore[call-overload]
+    known, value = (yes_or_no(v) if isinstance(v, bool) else v for v in (known, value))
     return (
         f'The study "{study}" already has `{name}` "{known}", not "{value}". If this is another '
         "study, give it a name of its own; if it is the same, correct one of the two."
@@ -274,7 +277,7 @@ def _check_primaries(snapshot: Snapshot | None, found: Match) -> None:
         taken = {
             (r["effect_id"], r["sample_id"])
             for r in rows_of(snapshot.results(columns, effect_id=effects, is_primary=[True]))
-            if r["state"] == r["study_state"] == ACTIVE and r["id"] not in restated
+            if not is_retracted(r) and r["id"] not in restated
         }
     for row in rows:
         place = tuple(found.ids[t].get(keys[t][row], keys[t][row]) for t in ("effects", "samples"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evidence.errors import InputError
+from evidence.errors import InputError, refuse_problems
 from evidence.ledger.forms.catalogue import FORMS
 from evidence.ledger.forms.derive import NUMBERS, WHOLE_NUMBERS
 from evidence.ledger.lookup import Row
@@ -79,8 +79,7 @@ def amended(held: Row, form: str, given: Row) -> Batch:
 
 def _one(entered: Row, *, spare_fields: bool) -> Batch:
     batch = recompute([entered], spare_fields=spare_fields)
-    if batch.problems:
-        raise InputError("\n".join(problem.message for problem in batch.problems))
+    refuse_problems(batch.problems)
     return batch
 
 

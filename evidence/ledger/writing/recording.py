@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from evidence.errors import InputError
+from evidence.errors import InputError, refuse_problems
 from evidence.ledger import lookup
 from evidence.ledger.base import LedgerBase
 from evidence.ledger.contents.interpreting import Questions, interpreted
 from evidence.ledger.contents.results import calculation_of, results_of
-from evidence.ledger.synthesis.reporting import Report, report_on
+from evidence.ledger.synthesis.reporting import Report, brief_report
 from evidence.ledger.writing.appending import append
 from evidence.ledger.writing.batch import prepare_one
 from evidence.ledger.writing.matching import Match, Status, match
 from evidence.records.base import Record
-from evidence.records.fields import DEFAULT_CORRECTION
 from evidence.records.notation import listed
 from evidence.records.results import Calculation, Result
 from evidence.store.snapshot import Snapshot
@@ -78,8 +77,8 @@ class Recording(LedgerBase):
             [result] = results_of(snapshot, [row])
             before = None
             if added and found.ids["effects"]:
-                before = _brief_report(snapshot.at(entry - 1), result.effect)
-            after = _brief_report(snapshot, result.effect)
+                before = brief_report(snapshot.at(entry - 1), result.effect)
+            after = brief_report(snapshot, result.effect)
         if before and after.results > before.results and after.samples == before.samples:
             remarks.append("Its sample had a result for this effect already, and counts once.")
         return Logged(
@@ -92,13 +91,8 @@ class Recording(LedgerBase):
         )
 
 
-def _brief_report(snapshot: Snapshot, effect: str) -> Report:
-    return report_on(snapshot, effect, DEFAULT_CORRECTION, (), steps=False)[0]
-
-
 def _refuse_faults(found: Match) -> None:
-    if found.problems:
-        raise InputError("\n".join(problem.message for problem in found.problems))
+    refuse_problems(found.problems)
     if found.statuses[0] is Status.CHANGED:
         names = listed([f"`{name}`" for name in found.differences[0]])
         result = found.held[0]["id"]

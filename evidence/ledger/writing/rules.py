@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from evidence.ledger.lookup import NOUNS, Row, from_json, rows_of
+from evidence.ledger.lookup import NOUNS, Row, from_json, is_retracted, numbers_of, rows_of
 from evidence.records.values import name_key
-from evidence.store.schema import ACTIVE, REFERENCES
+from evidence.store.schema import REFERENCES
 from evidence.store.snapshot import Snapshot
 
 _COLUMNS = (
@@ -73,7 +73,7 @@ def result_clashes(snapshot: Snapshot, effects: Collection[int] | None) -> Itera
         if missing := [noun for noun in ("effect", "study", "sample") if row[noun] is None]:
             message = f"The {missing[0]} of result {number} is not in the ledger."
             yield Clash("reference", "result", (number,), message)
-        if missing or not row["state"] == row["study_state"] == ACTIVE:
+        if missing or is_retracted(row):
             continue
         sample = row["effect_id"], row["sample_id"]
         if row["is_primary"] and (first := primaries.setdefault(sample, number)) != number:
@@ -83,15 +83,10 @@ def result_clashes(snapshot: Snapshot, effects: Collection[int] | None) -> Itera
             )
             yield Clash("primary", "result", (first, number), message)
         outcome = name_key(row["outcome"] or "")
-        alike[row["effect_id"], row["study_id"], outcome, numbers(row["input"])].append(row)
+        alike[row["effect_id"], row["study_id"], outcome, numbers_of(row["input"])].append(row)
     for rows in alike.values():
         if len(rows) > 1:
             yield from _twins(rows)
-
-
-def numbers(entered: str) -> str:
-    """What two ways of typing one input have in common."""
-    return entered.replace(" ", "")
 
 
 def _twins(rows: list[Row]) -> Iterator[Clash]:

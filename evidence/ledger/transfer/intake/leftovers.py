@@ -4,10 +4,9 @@ A row whose study, sample or outcome was edited no longer finds its result, and 
 """
 
 from evidence.files.sources import NAMELESS
-from evidence.ledger.lookup import Row, rows_of
-from evidence.ledger.writing.matching import HELD_COLUMNS, Match, Status, compare, numbers_of
+from evidence.ledger.lookup import Row, is_retracted, numbers_of, rows_of
+from evidence.ledger.writing.matching import HELD_COLUMNS, Match, Status, compare
 from evidence.records.notation import counted, some
-from evidence.store.schema import ACTIVE
 from evidence.store.snapshot import Snapshot
 
 
@@ -22,7 +21,7 @@ def review(snapshot: Snapshot, found: Match) -> Match:
     left = [
         result
         for result in rows_of(snapshot.results(columns, id=unmatched))
-        if result["state"] == result["study_state"] == ACTIVE
+        if not is_retracted(result)
     ]
     sources = set(stored["source"]).difference(NAMELESS)
     gone = {result["id"]: result for result in left if result["source"] in sources}

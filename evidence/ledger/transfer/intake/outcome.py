@@ -21,7 +21,7 @@ from evidence.ledger.transfer.importing import (
 from evidence.ledger.transfer.intake.rows import Intake
 from evidence.ledger.writing.matching import Match, Status
 from evidence.records.base import Rows
-from evidence.records.notation import counted
+from evidence.records.notation import counted, yes_or_no
 from evidence.store.schema import ACTIVE
 
 
@@ -143,7 +143,7 @@ def _at(intake: Intake, row: int, message: str, field: str = "") -> Remark:
 def _conflict(intake: Intake, found: Match, row: int) -> Remark:
     def shown(value: object) -> str:
         if isinstance(value, bool):
-            return "yes" if value else "no"
+            return yes_or_no(value)
         return "blank" if value is None else f'"{value}"' if isinstance(value, str) else str(value)
 
     changes = "; ".join(

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from evidence.errors import LedgerError
-from evidence.ledger.lookup import Row, from_json, rows_of, to_json
-from evidence.ledger.writing.rules import numbers
+from evidence.ledger.lookup import Row, from_json, numbers_of, rows_of, to_json
 from evidence.records.values import name_key
 from evidence.store import chain
 from evidence.store.schema import REFERENCES, TABLES, VERSIONED
@@ -115,7 +114,7 @@ def read_other(snapshot: Snapshot, name: str, known: Collection[str]) -> Side:
 def _aspects(table: str, row: Row, conditions: list[Row]) -> Aspects:
     if table == "results":
         aspects = {name: row[name] for name in _DESCRIBING}
-        aspects["numbers"] = Numbers(numbers(row["input"]), row, conditions)
+        aspects["numbers"] = Numbers(numbers_of(row["input"]), row, conditions)
         aspects |= {_MODERATOR + name: v for name, v in from_json(row["moderators"]).items()}
     else:
         aspects = {name: v for name, v in row.items() if name not in ("id", "entry", "name_key")}
