@@ -12,6 +12,8 @@ from evidence import Ledger
 from evidence.cli.app import app
 from tests.paths import SAMPLE
 
+pytest_plugins = ["tests.databases"]
+
 # Shrinking a failure can take minutes, so the example is shown as it was found.
 settings.register_profile(
     "seeded",

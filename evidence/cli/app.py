@@ -8,16 +8,16 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from evidence import __version__
+from evidence.cli.console import blaming_damage, chosen_ledger
 from evidence.cli.options import Command, Db
-from evidence.cli.running import blaming_damage, chosen_ledger
 from evidence.errors import EvidenceError, nearest
 from evidence.records.fields import FIELDS
+from evidence.version import __version__
 
 # In the order of the help. Each module lists its functions in COMMANDS.
 _MODULES = (
-    *("demo", "recording", "factorial", "importing", "reporting", "replicating", "meta"),
-    *("planning", "plotting", "browsing", "history", "exporting", "upkeep", "serving"),
+    *("demo", "log", "anova", "import_", "report", "replicate", "meta", "plan", "plot"),
+    *("contents", "history", "export", "upkeep", "serve"),
 )
 COMMANDS: dict[str, Command] = {
     function.__name__.rstrip("_"): function

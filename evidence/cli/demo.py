@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
+from evidence.cli.console import emit, location
 from evidence.cli.options import Json, option
-from evidence.cli.running import emit, location
 
 
 def demo(
@@ -20,7 +20,7 @@ def demo(
     Example:
       evidence demo
     """
-    from evidence.ledger.api import Ledger
+    from evidence.ledger import Ledger
 
     emit(Ledger.demo(location(db)), as_json)
 

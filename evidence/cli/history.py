@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from evidence.cli.console import emit, ledger
 from evidence.cli.options import (
     AnyEffect,
     AsOf,
@@ -16,7 +17,6 @@ from evidence.cli.options import (
     switch,
     with_fields,
 )
-from evidence.cli.running import emit, ledger
 from evidence.records.fields import Group
 
 What = Annotated[

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from evidence.cli.console import emit, ledger
 from evidence.cli.options import (
     AsOf,
     Correction,
@@ -12,7 +13,6 @@ from evidence.cli.options import (
     switch,
     with_filters,
 )
-from evidence.cli.running import emit, ledger
 from evidence.records.fields import DEFAULT_CORRECTION
 
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from evidence.cli.console import emit, ledger
 from evidence.cli.options import AsOf, Db, Json, Reason, argument, option, switch
-from evidence.cli.running import emit, ledger
 
 
 def check(
@@ -82,7 +82,7 @@ def merge(
     Example:
       evidence merge colleague.db --dry-run
     """
-    from evidence.ledger.upkeep.maintaining import MergeRefusedError
+    from evidence.records.upkeep import MergeRefusedError
 
     try:
         merged = ledger(db).merge(other, keep=keep, reason=reason, dry_run=dry_run)

@@ -11,7 +11,8 @@ import orjson
 if TYPE_CHECKING:
     import pandas as pd
 
-Row = TypeVar("Row", bound="Record")
+Item = TypeVar("Item", bound="Record")
+Row = dict[str, Any]
 Columns = dict[str, list[Any]]
 
 
@@ -52,10 +53,10 @@ class Record:
         return str(import_module("evidence.report.notebook").as_html(self))
 
 
-class Rows(Sequence[Row]):
+class Rows(Sequence[Item]):
     """Flat records kept as columns, and made into objects only when they are looked at."""
 
-    def __init__(self, kind: type[Row], columns: Mapping[str, list[Any]]) -> None:
+    def __init__(self, kind: type[Item], columns: Mapping[str, list[Any]]) -> None:
         self._kind = kind
         self._columns = [columns[name] for name in _names(kind)]
         self._span = range(len(self._columns[0]))
@@ -64,10 +65,10 @@ class Rows(Sequence[Row]):
         return len(self._span)
 
     @overload
-    def __getitem__(self, index: int) -> Row: ...
+    def __getitem__(self, index: int) -> Item: ...
     @overload
     def __getitem__(self, index: slice) -> Self: ...
-    def __getitem__(self, index: int | slice) -> Row | Self:
+    def __getitem__(self, index: int | slice) -> Item | Self:
         if isinstance(index, slice):
             part = object.__new__(type(self))
             part._kind, part._columns, part._span = self._kind, self._columns, self._span[index]
@@ -75,7 +76,7 @@ class Rows(Sequence[Row]):
         at = self._span[index]
         return self._kind(*(column[at] for column in self._columns))
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[Item]:
         return map(self._kind, *self._cut())
 
     def __eq__(self, other: object) -> bool:
@@ -136,3 +137,16 @@ def brief(value: object) -> str:
             return f"<{len(value)} × {type(value[0]).__name__}>"
         return f"({', '.join(map(brief, value))})"
     return repr(value)
+
+
+def rows_of(columns: Columns) -> Iterator[Row]:
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+
+
+def from_json(stored: str | None) -> dict[str, Any]:
+    """A result's `input`, `details` or `moderators`."""
+    return orjson.loads(stored) if stored else {}
+
+
+def to_json(mapping: object) -> str | None:
+    return orjson.dumps(mapping, option=orjson.OPT_SERIALIZE_NUMPY).decode() if mapping else None

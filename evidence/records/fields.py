@@ -13,6 +13,11 @@ T = TypeVar("T")
 CORRECTIONS = {"aicc": "AICc", "aic": "AIC", "bic": "BIC"}
 DEFAULT_CORRECTION = "aicc"
 
+# The states of a result, a study or anything else that the ledger holds.
+ACTIVE = "active"
+RETRACTED = "retracted"
+UNDONE = "undone"  # it counts as never having been there, as when its import is undone
+
 
 class Group(StrEnum):
     """What a field describes."""
@@ -162,6 +167,9 @@ def fields_of(*groups: Group) -> list[Field]:
     return [field for field in _ALL if field.group in groups]
 
 
+STUDY_FIELDS = [field.name for field in fields_of(Group.STUDY)]
+
+
 def refuse_unknown(names: Iterable[str], *groups: Group) -> None:
     """Raise for the first name that is not a field of these groups."""
     known = [field.name for field in fields_of(*groups)]
@@ -172,3 +180,12 @@ def refuse_unknown(names: Iterable[str], *groups: Group) -> None:
 
 def parse_correction(value: object) -> str:
     return checked("correction", values.choice(tuple(CORRECTIONS), {}), value)
+
+
+NOUNS = {
+    "effects": "effect",
+    "studies": "study",
+    "samples": "sample",
+    "registrations": "registration",
+    "results": "result",
+}

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from evidence.ledger.base import Provenance
-from evidence.ledger.synthesis.caveats import NEEDS_UNIT
-from evidence.ledger.synthesis.samples import LeftOut
+from evidence.analysis.caveats import NEEDS_UNIT
 from evidence.records.fields import CORRECTIONS
+from evidence.records.report import LeftOut, Provenance
 from evidence.report.blocks import Block, Heading, Paragraph, table
 
 _PARTS = {"product": "the product", "pool": "the pool", "both": "everything"}

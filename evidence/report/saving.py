@@ -15,7 +15,7 @@ from evidence.report import figures
 from evidence.report.documents import compose, latex, markdown
 
 if TYPE_CHECKING:
-    from evidence.ledger.api import Ledger
+    from evidence.ledger import Ledger
 
 Destination = str | os.PathLike[str]
 _DOCUMENTS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "tex": "tex"}

@@ -1,28 +1,14 @@
 """The pooled Bayes factor taken apart, as Gronau et al. (2017) report it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from evidence.records.base import Record
+from evidence.records.meta import BayesParts
 from evidence.stats.arrays import Floats
 from evidence.stats.groups import Groups
 from evidence.stats.mean_priors import MEAN_SCALE, Cauchy, HalfCauchy, Zero
 from evidence.stats.pooled_bayes import averaged, model_log_bfs
-
-
-@dataclass(frozen=True, repr=False)
-class BayesParts(Record):
-    """Log Bayes factors among four models: μ is zero or not, and τ is zero or not."""
-
-    scale: float
-    sides: str
-    log_bf: float  # either model with an effect, against no effect in any study
-    log_bf_common: float  # μ against none, given τ = 0
-    log_bf_random: float  # μ against none, given τ > 0
-    log_bf_averaged: float  # μ against none, over both models of τ
-    log_bf_heterogeneity: float  # τ > 0 against τ = 0, over both models of μ
 
 
 def bayes_parts(

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
 
 from evidence.errors import InputError
-from evidence.records.base import Record
+from evidence.records.meta import JointTest
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.linear import is_perfect
 from evidence.stats.tau2 import Tables, i_squared, nodes_to_reach, tau2_at, tau2_nodes
@@ -19,16 +19,6 @@ from evidence.stats.tau2 import Tables, i_squared, nodes_to_reach, tau2_at, tau2
 def critical_value(df: Floats | float) -> Floats:
     """How many SEs a 95% interval reaches on each side. Infinite df give the normal value."""
     return np.asarray(stdtrit(df, 0.975), dtype=np.float64)
-
-
-@dataclass(frozen=True, repr=False)
-class JointTest(Record):
-    """That several coefficients are zero: F, or χ² where `df2` is None."""
-
-    statistic: float
-    df1: int
-    df2: float | None
-    p: float
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,10 +10,11 @@ import numpy as np
 from scipy.special import fdtrc
 
 from evidence.errors import InputError
+from evidence.records.meta import JointTest
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.groups import Groups
 from evidence.stats.linear import is_perfect
-from evidence.stats.regression import Coefficients, JointTest
+from evidence.stats.regression import Coefficients
 
 LARGEST_CLUSTER = 1000
 _BATCH_ROWS = 2 * LARGEST_CLUSTER  # each cluster takes a square matrix

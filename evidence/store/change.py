@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from evidence.records.base import Columns
+from evidence.records.fields import ACTIVE
 from evidence.store import bulk, chain, schema
 from evidence.store.schema import TABLES
 from evidence.store.snapshot import Snapshot
@@ -42,7 +43,7 @@ class Change:
     def append(self, table: str, columns: Mapping[str, list[Any]]) -> None:
         """Add whole rows. A column that is left out is empty, and `state` is active."""
         if size := _size(columns):
-            state = {"state": [schema.ACTIVE] * size} if "state" in TABLES[table].c else {}
+            state = {"state": [ACTIVE] * size} if "state" in TABLES[table].c else {}
             self._pending[table].append({**state, **columns, "entry": [self.entry] * size})
 
     def append_rows(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:

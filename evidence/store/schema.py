@@ -8,9 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-ACTIVE = "active"
-RETRACTED = "retracted"
-UNDONE = "undone"  # it counts as never having been there, as when its import is undone
+from evidence.records.fields import ACTIVE, RETRACTED, UNDONE
 
 metadata = sa.MetaData(
     naming_convention={

@@ -8,6 +8,7 @@ from typing import Any, Self
 import sqlalchemy as sa
 
 from evidence.records.base import Columns
+from evidence.records.fields import UNDONE
 from evidence.store import bulk, schema
 from evidence.store.schema import TABLES
 
@@ -109,7 +110,7 @@ class Snapshot:
         # "+ 0" keeps the planner off the index on entry, which would match nearly every row.
         written = table.c.entry + 0 <= self.entry
         replaced = _is_replaced(table).where(later.c.entry <= self.entry)
-        return sa.and_(table.c.state != schema.UNDONE, written, ~replaced)
+        return sa.and_(table.c.state != UNDONE, written, ~replaced)
 
     def _fetch(
         self, query: sa.Select[Any], table: sa.Table, having: dict[str, Collection[Any] | None]
@@ -136,4 +137,4 @@ def _is_replaced(table: sa.Table) -> sa.Exists:
 
 @cache
 def _is_latest(table: sa.Table) -> sa.ColumnElement[bool]:
-    return sa.and_(table.c.state != schema.UNDONE, ~_is_replaced(table))
+    return sa.and_(table.c.state != UNDONE, ~_is_replaced(table))

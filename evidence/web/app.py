@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, LedgerError, NotFoundError
-from evidence.ledger.api import Ledger
+from evidence.ledger import Ledger
 from evidence.report import figures
 from evidence.report.documents import html
 from evidence.web.changing import changing

@@ -8,7 +8,7 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from evidence.errors import EvidenceError, InputError
-from evidence.ledger.api import Ledger
+from evidence.ledger import Ledger
 from evidence.records.base import Record
 from evidence.records.fields import Group, fields_of
 from evidence.records.results import Result

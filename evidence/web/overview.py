@@ -7,14 +7,13 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from evidence.ledger.api import Ledger
-from evidence.ledger.base import Provenance
-from evidence.ledger.synthesis.holdings import FEW_EFFECTS
-from evidence.ledger.synthesis.reporting import LabReport, Report
+from evidence.analysis.holdings import FEW_EFFECTS
+from evidence.ledger import Ledger
+from evidence.records.report import LabReport, Provenance, Report
 from evidence.records.values import name_key
 from evidence.report import parts
 from evidence.report.blocks import Link
-from evidence.report.views import cumulative
+from evidence.report.views import report
 from evidence.web.rendering import Page, here, linked_table
 from evidence.web.site import as_of, reader
 
@@ -36,9 +35,9 @@ _NAME = "Effect"
 @overview.get("/")
 def effects() -> str:
     lab, page = page_of_effects()
-    table = linked_table(cumulative.overview(lab), effect=[each.effect for each in lab.effects])
+    table = linked_table(report.overview(lab), effect=[each.effect for each in lab.effects])
     blocks = [replace(table, headers=list(map(_sorting_link, table.headers)))]
-    notes = [*cumulative.overview_notes(lab), parts.provenance(lab.provenance)]
+    notes = [*report.overview_notes(lab), parts.provenance(lab.provenance)]
     return render_template("overview.html", lab=lab, page=page, blocks=blocks, notes=notes)
 
 

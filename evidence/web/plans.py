@@ -10,7 +10,7 @@ from evidence.files.dates import ORDERS
 from evidence.files.results.disagreements import PREFERENCES
 from evidence.files.results.identity import SAMPLE_RULES
 from evidence.files.results.names import FIELD_NAMES
-from evidence.ledger.transfer.importing import TableRead
+from evidence.records.transfers import TableRead
 from evidence.web.fields import Box, as_mapping, typed, typed_pairs
 
 MOST_COLUMNS = 300

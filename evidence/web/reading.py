@@ -7,16 +7,16 @@ from typing import Any
 from flask import Blueprint, render_template, request, url_for
 
 from evidence.errors import InputError, NotFoundError
-from evidence.ledger.contents.browsing import Study
-from evidence.ledger.history.tracing import Entry, History
-from evidence.ledger.lookup import NOUNS
-from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
+from evidence.records.contents import Study
+from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION, NOUNS
+from evidence.records.history import Entry, History
 from evidence.records.notation import counted, listed
 from evidence.records.results import Result
 from evidence.report import figures, parts
 from evidence.report.blocks import Block, Bullets, Heading, Link
-from evidence.report.views import contents, cumulative, view
+from evidence.report.views import contents, view
 from evidence.report.views.history import entry_blocks
+from evidence.report.views.report import opening, studies
 from evidence.web.rendering import TABLE_ROWS, Page, linked
 from evidence.web.site import as_of, reader
 
@@ -43,9 +43,9 @@ def effect() -> str:
         report=report,
         same=same,
         corrections=CORRECTIONS,
-        opening=cumulative.opening(report),
+        opening=opening(report),
         figures=figures.offered(report),
-        studies=linked(cumulative.studies(report), study=steps),
+        studies=linked(studies(report), study=steps),
         left_out=linked(
             parts.left_out(left_out),
             result=[each.result for each in left_out],

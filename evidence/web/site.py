@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from flask import current_app, request, session
 
 from evidence.errors import InputError
-from evidence.ledger.api import Ledger
+from evidence.ledger import Ledger
 from evidence.web.settings import Settings
 
 T = TypeVar("T")

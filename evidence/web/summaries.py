@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from evidence.ledger.forms.catalogue import FORMS, PAIRED, Form
+from evidence.forms.catalogue import FORMS, PAIRED, Form
 from evidence.records.fields import Group, fields_of
 
 # The fields to show at once, row by row, where the required ones alone would not do.

@@ -9,9 +9,9 @@ from flask.typing import ResponseReturnValue
 from evidence.errors import EvidenceError, InputError
 from evidence.files.results.names import ROLES
 from evidence.files.sources import MAX_BYTES, Upload
-from evidence.ledger.transfer.importing import Import, grouped
 from evidence.records import values
 from evidence.records.fields import FIELDS, checked
+from evidence.records.transfers import Import, grouped
 from evidence.report.blocks import Block, Link, Paragraph
 from evidence.report.views import view
 from evidence.web import plans

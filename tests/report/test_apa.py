@@ -3,7 +3,8 @@ import re
 import pytest
 
 from evidence.report.blocks import Italic, Prose
-from evidence.report.documents import apa, wording
+from evidence.report.documents import apa
+from evidence.report.documents.apa_style import estimate, say
 from tests.report.awkward import HOSTILE
 
 
@@ -78,7 +79,7 @@ def test_conversions_shared_samples_filters_and_retractions_are_declared(ledger)
 
 def test_a_name_is_never_read_as_our_own_markup(awkward):
     assert HOSTILE in written(awkward, HOSTILE)[0]
-    spans = wording.say("*g* for {}", "*a* _b_ {}")
+    spans = say("*g* for {}", "*a* _b_ {}")
     assert spans == ["g", " for ", "*a* _b_ {}"]
     assert [isinstance(span, Italic) for span in spans] == [True, False, False]
 
@@ -92,7 +93,7 @@ def test_a_name_is_never_read_as_our_own_markup(awkward):
     ],
 )
 def test_estimates_follow_apa_style(metric, values, text):
-    assert wording.estimate(metric, *values) == text
+    assert estimate(metric, *values) == text
 
 
 def test_rival_models_are_not_called_an_effect(ledger):
@@ -137,4 +138,4 @@ def test_a_filter_is_not_claimed_for_the_original(sample):
     ],
 )
 def test_rounding_makes_no_size_perfect_or_null(metric, values, ends):
-    assert wording.ends(metric, *values) == ends
+    assert apa_style.ends(metric, *values) == ends

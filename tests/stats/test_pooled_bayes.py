@@ -6,12 +6,7 @@ from scipy.special import logsumexp, voigt_profile
 from evidence.stats.bayes_parts import bayes_parts
 from evidence.stats.groups import Groups
 from evidence.stats.mean_priors import Cauchy, HalfCauchy
-from evidence.stats.pooled_bayes import (
-    averaged,
-    model_log_bfs,
-    pooled_log_bf,
-    running_log_bf,
-)
+from evidence.stats.pooled_bayes import averaged, model_log_bfs, pooled_log_bf, running_log_bf
 from tests.paths import REFERENCE, real
 from tests.stats.sample_effects import EFFECTS, estimates
 

@@ -2,7 +2,7 @@ import html
 
 import pytest
 
-from evidence.ledger.forms.catalogue import FORMS
+from evidence.forms.catalogue import FORMS
 from evidence.records.fields import Group, fields_of
 
 MEANS = {"n1": 20, "mean1": 12, "sd1": 4, "n2": 20, "mean2": 9, "sd2": 4}

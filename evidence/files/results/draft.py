@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from evidence.records.base import Columns
+from evidence.records.fields import checked
+from evidence.records.values import several, size
 
 T = TypeVar("T")
 
@@ -24,6 +26,32 @@ class Options:
     dates: str | None = None
     samples: str | None = None
     prefer: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        effect: str | None,
+        map: Mapping[str, str] | None,
+        set: Mapping[str, object] | None,
+        sheet: object,
+        treatment: object,
+        original: object,
+        skip_row: object,
+        *choices: str | None,
+    ) -> Self:
+        decimal, dates, samples, prefer = (choice or None for choice in choices)
+        return cls(
+            map=map or {},
+            set={**(set or {}), **({"effect": effect} if effect else {})},
+            sheets=[str(name) for name in several(sheet)],
+            treatments=[str(name) for name in several(treatment)],
+            originals=[str(name) for name in several(original)],
+            skip_rows=[checked("skip_row", size, row) for row in several(skip_row)],
+            decimal=decimal,
+            dates=dates,
+            samples=samples,
+            prefer=prefer,
+        )
 
 
 def for_sheet(settings: Mapping[str, T], sheet: str | None) -> dict[str, T]:

@@ -5,16 +5,24 @@ from collections.abc import Iterator, Sequence
 
 from scipy.special import chdtrc
 
-from evidence.ledger.contents.browsing import Listed
-from evidence.ledger.replication.replicating import Replication
-from evidence.ledger.synthesis.reporting import PooledEstimate, Report
-from evidence.ledger.synthesis.sentences import strength
+from evidence.analysis.sentences import strength
+from evidence.records.contents import Listed
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import counted, listed, number, sides
+from evidence.records.replication import Replication
+from evidence.records.report import PooledEstimate, Report
 from evidence.report.blocks import Block, Heading, Link, Prose
+from evidence.report.documents.apa_style import (
+    Spans,
+    ends,
+    estimate,
+    plain,
+    probability,
+    ratio,
+    say,
+)
 from evidence.report.documents.references import REFERENCES
-from evidence.report.documents.wording import Spans, ends, estimate, plain, probability, ratio, say
-from evidence.report.views.cumulative import file_drawer
+from evidence.report.views.report import file_drawer
 from evidence.stats.heterogeneity import prediction_interval
 from evidence.stats.pooling import Z_95
 

@@ -8,22 +8,21 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from evidence.errors import InputError
-from evidence.ledger.base import Provenance
-from evidence.ledger.replication.replicating import Replication
-from evidence.ledger.synthesis.reporting import LabReport, Report
-from evidence.ledger.synthesis.since import Changes
 from evidence.records.base import Record
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
 from evidence.records.notation import counted, listed
+from evidence.records.replication import Replication
+from evidence.records.report import Changes, LabReport, Provenance, Report
 from evidence.report import figures, parts
 from evidence.report.blocks import Block, Code, Heading, Paragraph, Picture
 from evidence.report.documents import apa, html
 from evidence.report.figures.forests import cumulative_chart, forest_chart, overview_chart
 from evidence.report.figures.replications import replication_chart
-from evidence.report.views import cumulative, view
+from evidence.report.views import view
+from evidence.report.views.report import marked_reading, opening, overview, overview_notes, studies
 
 if TYPE_CHECKING:
-    from evidence.ledger.api import Ledger
+    from evidence.ledger import Ledger
 
 Subject = Report | LabReport | Changes
 # Gives the address at which a document will find a figure, from the figure and its kind.
@@ -77,7 +76,7 @@ class _Writer:
 
     def effect(self, report: Report, *, in_full: bool) -> Iterator[Block]:
         """Among a lab's effects, each has only its main figures and no manuscript text."""
-        yield from cumulative.opening(report)
+        yield from opening(report)
         offered = figures.offered(report)
         if offered:
             yield Heading("Figures")
@@ -94,7 +93,7 @@ class _Writer:
             if result.conditions:
                 yield from self._pictures("means", [figures.means(result, report.correction)])
         if report.steps:
-            yield from (Heading("Studies"), *cumulative.studies(report))
+            yield from (Heading("Studies"), *studies(report))
 
         replication = yield from self._replication(report.effect)
         yield from parts.left_out(report.left_out)
@@ -108,13 +107,11 @@ class _Writer:
         if not lab.effects:
             yield Paragraph("The ledger holds no effects yet.", "lead")
             return
-        readings = Counter(
-            cumulative.marked_reading(r).removesuffix(" *") for r in lab.effects
-        ).most_common()
+        readings = Counter(marked_reading(r).removesuffix(" *") for r in lab.effects).most_common()
         tally = listed([f"{count:,} “{reading}”" for reading, count in readings])
         yield Paragraph(f"The readings of {counted(len(lab.effects), 'effect')}: {tally}.", "lead")
         yield from self._pictures("overview", overview_chart(lab).pages())
-        yield from (Heading("Effects"), cumulative.overview(lab), *cumulative.overview_notes(lab))
+        yield from (Heading("Effects"), overview(lab), *overview_notes(lab))
         board = self.ledger.replicate(**self.reading)
         if board.effects:
             yield from (Heading("Replication"), *_inset(replace(board, left_out=())))

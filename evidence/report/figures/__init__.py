@@ -4,7 +4,7 @@
 >>> figures.draw(ledger, "forest", "brain-image")
 """
 
-from evidence.report.figures.choosing import TITLES, draw, offered
+from evidence.report.figures.catalogue import TITLES, draw, offered
 from evidence.report.figures.fits import means
 from evidence.report.figures.forests import cumulative, forest, overview
 from evidence.report.figures.funnels import funnel

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from evidence.ledger.synthesis.reporting import LabReport, PooledEstimate, Report, Step
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import METRIC_NAMES, MISSING, counted, odds
+from evidence.records.report import LabReport, PooledEstimate, Report, Step
 from evidence.report.figures.charts import Chart, Row, Section, key_entry
 from evidence.report.figures.scales import Limits, Scale, limits_for
 from evidence.report.figures.sheet import BLUE, Sheet, blank, house_style
 from evidence.report.figures.subjects import NO_RESULTS, steps_of, subtitle
-from evidence.report.views.cumulative import marked_reading, ratio_key
+from evidence.report.views.report import marked_reading, ratio_key
 from evidence.stats.heterogeneity import prediction_interval
 from evidence.stats.pooling import Z_95
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evidence.ledger.synthesis.reporting import Report
 from evidence.records.notation import counted
+from evidence.records.report import Report
 from evidence.report.figures.charts import MARKS
 from evidence.report.figures.scales import Scale, ordinary, padded, round_ticks
 from evidence.report.figures.sheet import (

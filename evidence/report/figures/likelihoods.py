@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evidence.ledger.replication.curves import MOST_CURVES, Curve, Curves
 from evidence.records.notation import counted, favouring
+from evidence.records.replication import MOST_CURVES, Curve, Curves
 from evidence.report.figures import lettering
 from evidence.report.figures.scales import Scale, limits_for
 from evidence.report.figures.sheet import (

@@ -1,7 +1,7 @@
 """Original against replication."""
 
-from evidence.ledger.replication.replicating import Attempt, Prior, Replication
 from evidence.records.notation import counted, listed, odds
+from evidence.records.replication import Attempt, Prior, Replication
 from evidence.report.figures.charts import Chart, Row, Section, key_entry
 from evidence.report.figures.forests import arrows, limits_of, wald
 from evidence.report.figures.scales import Scale

@@ -3,9 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from evidence.ledger.replication.agreement import Agreement
-from evidence.ledger.replication.scoreboard import Scoreboard
 from evidence.records.notation import METRIC_NAMES, counted
+from evidence.records.replication import Agreement, Scoreboard
 from evidence.report.figures import lettering
 from evidence.report.figures.charts import MARKS
 from evidence.report.figures.scales import Scale, limits_for

@@ -1,8 +1,7 @@
 """What figures say about the records that they show."""
 
 from evidence.errors import InputError
-from evidence.ledger.base import Provenance
-from evidence.ledger.synthesis.reporting import Report, Step
+from evidence.records.report import Provenance, Report, Step
 
 NO_RESULTS = "There are no results to show yet."
 NO_SIZES = "No result has a signed effect size."

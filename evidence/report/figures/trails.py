@@ -7,10 +7,10 @@ from itertools import groupby
 import numpy as np
 from matplotlib.axes import Axes
 
-from evidence.ledger.synthesis.reporting import Report, Step
-from evidence.ledger.synthesis.sentences import rivals_remark
+from evidence.analysis.sentences import rivals_remark
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import counted, favouring, reading_name, sides
+from evidence.records.report import Report, Step
 from evidence.report.figures import lettering
 from evidence.report.figures.scales import Limits, padded, power_of_ten, round_ticks
 from evidence.report.figures.sheet import (

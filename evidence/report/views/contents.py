@@ -1,8 +1,6 @@
 """Views of what the ledger holds: `init`, `list`, `effect`, and `show` for a study."""
 
-from evidence.ledger.contents.browsing import Listing, Study
-from evidence.ledger.contents.effects import Effect
-from evidence.ledger.writing.recording import Created
+from evidence.records.contents import Created, Effect, Listing, Study
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import METRIC_NAMES, counted, number, odds
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table

@@ -2,10 +2,10 @@
 
 import shlex
 
-from evidence.ledger.transfer.demo import Demo
+from evidence.records.report import Demo
 from evidence.report.blocks import Block, Code, Heading, Paragraph
 from evidence.report.views import view
-from evidence.report.views.cumulative import opening, overview, overview_notes, studies
+from evidence.report.views.report import opening, overview, overview_notes, studies
 
 _NEXT = (
     "replicate brain-image",

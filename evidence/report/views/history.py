@@ -5,9 +5,8 @@ from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 
-from evidence.ledger.history.amending import Moved, Revised
-from evidence.ledger.history.registering import Drawer
-from evidence.ledger.history.tracing import Difference, Entry, History
+from evidence.records.contents import Drawer
+from evidence.records.history import Difference, Entry, History, Moved, Revised
 from evidence.records.notation import counted, listed, odds
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Link, Paragraph, cell, table

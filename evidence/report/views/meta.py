@@ -4,9 +4,9 @@ import heapq
 import math
 from typing import TYPE_CHECKING
 
-from evidence.ledger.meta import Meta
-from evidence.ledger.synthesis.sentences import estimate_phrase
+from evidence.analysis.sentences import estimate_phrase
 from evidence.records.fields import CORRECTIONS
+from evidence.records.meta import Meta
 from evidence.records.notation import (
     METRIC_NAMES,
     counted,
@@ -23,9 +23,7 @@ from evidence.report.blocks import Block, Facts, Heading, Paragraph, facts, tabl
 from evidence.report.views import view
 
 if TYPE_CHECKING:
-    from evidence.ledger.meta.moderators import Moderator
-    from evidence.ledger.meta.sensitivity import Variant
-    from evidence.stats.regression import JointTest
+    from evidence.records.meta import JointTest, Moderator, Variant
 
 _MODELS = {
     "reml": "random effects (REML)",

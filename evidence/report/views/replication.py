@@ -2,9 +2,6 @@
 
 import math
 
-from evidence.ledger.replication.agreement import Agreement, Measures
-from evidence.ledger.replication.replicating import Attempt, Prior, Replication
-from evidence.ledger.replication.scoreboard import Scoreboard
 from evidence.records.notation import (
     METRIC_NAMES,
     counted,
@@ -14,6 +11,14 @@ from evidence.records.notation import (
     odds,
     p_phrase,
     size,
+)
+from evidence.records.replication import (
+    Agreement,
+    Attempt,
+    Measures,
+    Prior,
+    Replication,
+    Scoreboard,
 )
 from evidence.report import parts
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table

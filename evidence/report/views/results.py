@@ -2,8 +2,7 @@
 
 import math
 
-from evidence.ledger.synthesis.reporting import Report
-from evidence.ledger.writing.recording import Logged
+from evidence.records.contents import Logged
 from evidence.records.notation import (
     counted,
     favouring,
@@ -15,6 +14,7 @@ from evidence.records.notation import (
     sides,
     size,
 )
+from evidence.records.report import Report
 from evidence.records.results import BayesFactors, Calculation, Result, Size
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Facts, Heading, Paragraph, facts, table

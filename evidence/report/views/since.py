@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from evidence.ledger.synthesis.since import Changes, EffectChange
 from evidence.records.notation import counted, listed, odds, reading_name
+from evidence.records.report import Changes, EffectChange
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Paragraph, table
 from evidence.report.views import view
-from evidence.report.views.cumulative import ratio_key
+from evidence.report.views.report import ratio_key
 
 
 @view.register

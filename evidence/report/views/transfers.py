@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from evidence.ledger.transfer.exporting import Export
-from evidence.ledger.transfer.importing import PREVIEW_ROWS, Import, Remark, TableRead, grouped
 from evidence.records.notation import METRIC_NAMES, abridged, counted, listed, number, odds
+from evidence.records.transfers import PREVIEW_ROWS, Export, Import, Remark, TableRead, grouped
 from evidence.report.blocks import Block, Bullets, Code, Heading, Paragraph, facts, table
 from evidence.report.views import view
 

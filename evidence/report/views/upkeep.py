@@ -1,7 +1,7 @@
 """Views of `check`, `backup`, `copy` and `merge`."""
 
-from evidence.ledger.upkeep.maintaining import Checked, Copied, Merged
 from evidence.records.notation import counted, listed
+from evidence.records.upkeep import Checked, Copied, Merged
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Paragraph, table
 from evidence.report.views import view

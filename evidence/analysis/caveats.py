@@ -1,0 +1,73 @@
+"""What a report must say about results that count in some other way than the usual one."""
+
+from collections import Counter
+
+import numpy as np
+
+from evidence.analysis.samples import Samples
+from evidence.records.base import from_json
+from evidence.records.notation import METRIC_NAMES, counted
+from evidence.records.results import are_rivals
+from evidence.stats.arrays import Ints
+from evidence.store.snapshot import Snapshot
+
+_COLUMNS = ("id", "k1", "k2", "log_lr_none", "details")
+_OF_TWO_FITS = ("two fits", "two R²")
+
+
+NEEDS_UNIT = (
+    "These estimates are in their own units. For a pooled Bayes factor, give the effect its unit: "
+    "how large a d is in them, which is one SD of the measure."
+)
+
+
+def count_rivals(snapshot: Snapshot, samples: Samples) -> Ints:
+    """Per effect, the ratios that compare rival models and not an effect with none.
+
+    Rivals have no effect size, so only such results are read again.
+    """
+    holdings, rows = samples.holdings, samples.members
+    rows = rows[np.isnan(samples.scaled.y[rows]) & ~np.isnan(samples.result_log_lr[rows])]
+    ids = holdings["id"][rows].tolist()
+    found = snapshot.results(_COLUMNS, id=ids, form=_OF_TWO_FITS)
+    rivals = {
+        result
+        for result, k1, k2, log_lr, details in zip(*(found[c] for c in _COLUMNS), strict=True)
+        if are_rivals(k1, k2, log_lr, from_json(details))
+    }
+    chosen = np.array([result in rivals for result in ids], bool)
+    return np.bincount(holdings.effect[rows[chosen]], minlength=len(holdings.effects["id"]))
+
+
+def conversions(samples: Samples) -> dict[int, list[str]]:
+    rows = samples.members[samples.scaled.converted[samples.members].astype(bool)]
+    pairs = zip(samples.holdings.effect[rows].tolist(), samples.scaled.converted[rows], strict=True)
+    remarks: dict[int, list[str]] = {}
+    for (effect, metric), count in Counter(pairs).items():
+        how = {"dz": "on the raw-score scale", "z": "as 2r/√(1 - r²)", "log-odds": "times √3/π"}
+        remarks.setdefault(effect, []).append(
+            f"Converted to join the pool of g: {counted(count, 'result')} from "
+            f"{METRIC_NAMES[metric]}, {how[metric]}."
+        )
+    return remarks
+
+
+def other_corrections(snapshot: Snapshot, samples: Samples) -> dict[int, list[str]]:
+    """By the effect's place: the ratios in the product that lack the report's own correction."""
+    holdings, rows = samples.holdings, samples.members
+    rows = rows[np.isnan(holdings.numbers("n")[rows]) & ~np.isnan(samples.result_log_lr[rows])]
+    if not len(rows):
+        return {}
+    ids = holdings["id"][rows].tolist()
+    published = set(snapshot.results(["id"], id=ids, form=["published ratio"])["id"])
+    pairs = zip(holdings.effect[rows].tolist(), map(published.__contains__, ids), strict=True)
+    remarks: dict[int, list[str]] = {}
+    for (effect, is_published), count in Counter(pairs).items():
+        if is_published:
+            remark = f"The product takes {counted(count, 'published ratio')} as already corrected."
+        elif holdings.correction == "aicc":
+            remark = f"AIC stands in for AICc in {counted(count, 'result')} whose n is unknown."
+        else:
+            continue
+        remarks.setdefault(effect, []).append(remark)
+    return remarks

@@ -1,0 +1,71 @@
+"""`list` and `show`: what the ledger holds."""
+
+from operator import itemgetter
+
+from evidence.analysis.drawer import registrations_of
+from evidence.analysis.holdings import read_effects, read_holdings
+from evidence.analysis.results import results_of
+from evidence.errors import NotFoundError
+from evidence.forms.interpretation import Questions, interpreted
+from evidence.records.base import Row, Rows, rows_of
+from evidence.records.contents import Listed, Listing, Study
+from evidence.records.fields import RETRACTED, refuse_unknown
+from evidence.records.filters import AsOf, Scope
+from evidence.records.results import Result
+from evidence.store import lookup
+from evidence.store.access import Store
+from evidence.store.snapshot import Snapshot
+
+
+def listing(store: Store, effect: str | None, scope: Scope) -> Listing:
+    """The results of one effect or of all, retracted ones too, in the order of the steps."""
+    correction, filters = scope.correction, scope.filters
+    plain = (
+        "id",
+        "effect",
+        "study",
+        "sample",
+        "outcome",
+        "date",
+        "lab",
+        "role",
+        "form",
+        "metric",
+    )
+    with store.reading(scope.as_of) as snapshot:
+        effects = read_effects(snapshot, effect)
+        holdings = read_holdings(snapshot, effects, correction, filters, plain)
+    sources = {name: name for name in (*plain, "estimate")}
+    sources |= {"n": "participants", "log_lr": f"log_lr_{correction}"}
+    columns = {name: holdings[source] for name, source in sources.items()}
+    columns["retracted"] = holdings.excluded == RETRACTED
+    kept = holdings.passes(*filters)
+    return Listing(correction, Rows(Listed, {n: c[kept].tolist() for n, c in columns.items()}))
+
+
+def show(store: Store, what: int | str, as_of: AsOf, asked: dict[str, object]) -> Result | Study:
+    """A result by its number, or a study by its name. Text that names no study is a number."""
+    asked = {"explain": True} | asked
+    questions = Questions.taken_from(asked)
+    refuse_unknown(asked)
+    with store.reading(as_of) as snapshot:
+        if isinstance(what, str):
+            try:
+                return _study(snapshot, lookup.find(snapshot, "studies", what), questions)
+            except NotFoundError:
+                if not what.removeprefix("#").isdecimal():
+                    raise
+        number = int(str(what).removeprefix("#")[:20])
+        [result] = results_of(snapshot, [lookup.find_result(snapshot, number)])
+    return interpreted(result, questions)
+
+
+def _study(snapshot: Snapshot, study: Row, questions: Questions) -> Study:
+    rows = sorted(rows_of(snapshot.results(study_id=[study["id"]])), key=itemgetter("id"))
+    return Study(
+        study=study["name"],
+        **{name: study[name] for name in ("date", "lab", "citation", "preregistered", "published")},
+        retracted=study["state"] == RETRACTED,
+        registrations=registrations_of(snapshot, study_id=[study["id"]]),
+        results=tuple(interpreted(result, questions) for result in results_of(snapshot, rows)),
+    )

@@ -1,0 +1,69 @@
+"""`export` and `template`: tables for other programs, and for bringing back."""
+
+import os
+from pathlib import Path
+
+from evidence.analysis.export_tables import BUILDERS
+from evidence.errors import InputError
+from evidence.files import writers
+from evidence.files.template import template
+from evidence.records import values
+from evidence.records.fields import checked
+from evidence.records.filters import Scope
+from evidence.records.notation import counted, listed
+from evidence.records.transfers import Export
+from evidence.store.access import Store
+
+TABLES = ("results", "steps", "metafor")
+FORMATS = ("csv", "xlsx", "json")
+_OTHERS = {
+    "retracted": "retracted result",
+    "registrations": "registration",
+    "effects": "empty effect",
+}
+
+Destination = str | os.PathLike[str] | None
+
+
+def export(
+    store: Store,
+    effect: str | None,
+    output: Destination,
+    table: str,
+    format: str | None,
+    scope: Scope,
+    overwrite: bool,
+) -> Export:
+    """One effect's table, or all effects', written to `output` if that is given."""
+    table = checked("table", values.choice(TABLES, {"jasp": "metafor"}), table)
+    named = Path(output).suffix.lstrip(".") if output else ""
+    format = checked("format", values.choice(FORMATS, {}), format or named or "csv")
+    correction, filters = scope.correction, scope.filters
+    with store.reading(scope.as_of) as snapshot:
+        columns, notes, others = BUILDERS[table](snapshot, effect, correction, filters)
+    if format == "csv":
+        if others:
+            lost = listed([counted(len(t["effect"]), _OTHERS[n]) for n, t in others.items()])
+            notes = [*notes, f"Left out: {lost}. An export as xlsx or JSON keeps all."]
+        # R would read a byte-order mark as part of the first column's name.
+        content = writers.to_csv(columns, mark_encoding=bool(output) and table != "metafor")
+    else:
+        write = writers.to_xlsx if format == "xlsx" else writers.to_json
+        content = write({table: columns, **others})
+    file = _save(content, output, overwrite=overwrite)
+    return Export(table, format, len(columns["effect"]), file, tuple(notes), content, columns)
+
+
+def blank_workbook(output: Destination, overwrite: bool) -> Export:
+    """An empty workbook to fill in and import, with an example row for each form."""
+    if output and Path(output).suffix.lower() != ".xlsx":
+        raise InputError(f'The template is a workbook, so "{output}" must end in .xlsx.')
+    content = template()
+    return Export("template", "xlsx", 0, _save(content, output, overwrite=overwrite), (), content)
+
+
+def _save(content: bytes, output: Destination, *, overwrite: bool) -> str | None:
+    if not output:
+        return None
+    writers.save(content, Path(output).expanduser(), overwrite=overwrite)
+    return str(output)

@@ -1,0 +1,1 @@
+"""`meta`: a full meta-analysis of one effect."""

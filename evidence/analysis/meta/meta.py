@@ -1,0 +1,146 @@
+"""`meta`: the parts of a meta-analysis, put together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from evidence.analysis.caveats import NEEDS_UNIT, conversions
+from evidence.analysis.holdings import Holdings, provenance_of, read_effects, read_holdings
+from evidence.analysis.meta import diagnostics, estimates, ratios, sensitivity
+from evidence.analysis.meta.model import Estimates
+from evidence.analysis.meta.moderators import moderators
+from evidence.analysis.meta.options import Options
+from evidence.analysis.samples import Samples, count_samples
+from evidence.analysis.scales import keep_raw
+from evidence.analysis.sentences import basis_phrase
+from evidence.errors import InputError
+from evidence.records.filters import Scope
+from evidence.records.meta import Meta, Term
+from evidence.records.report import LeftOut, PooledEstimate, Provenance
+from evidence.stats.pooled_likelihood import shared_effect, varying_effect
+from evidence.stats.pooling import Z_95
+from evidence.stats.robust import FEWEST_DF
+from evidence.store.access import Store
+
+_FEW_SAMPLES = 5
+
+
+def analyse(holdings: Holdings, options: Options, provenance: Provenance) -> Meta:
+    # The reading and the Bayes factors always keep the scale of `report`, which has the priors.
+    reported = count_samples(holdings)
+    samples = count_samples(holdings, keep_raw) if options.raw else reported
+    once, robust = Estimates.per_sample(samples), options.interval == "robust"
+    if not len(once):
+        raise InputError(_nothing_to_pool(samples, options, provenance))
+    modelled = Estimates.per_result(samples) if robust else once
+    pooled, mean = estimates.pooled_mean(modelled, samples.scaled.metric[0], options)
+    found_moderators = moderators(samples, modelled, options)
+
+    prediction = estimates.prediction(pooled, mean.df, options.method)
+    total = samples.participants[once.sample].sum()
+    participants = None if np.isnan(total) else int(total)
+    shared, varying = (
+        ratios.pooled_ratio(model(once.y, once.v), holdings.correction, participants)
+        for model in (shared_effect, varying_effect)
+    )
+    influence = diagnostics.sample_influence(holdings, once, options.method)
+    distances = influence.columns()["cooks_distance"]
+    variants = sensitivity.variants(
+        reported, int(once.row[np.argmax(distances)]) if distances else None
+    )
+    bayes = ratios.bayes_factors(reported, options.prior_scales)
+    remarks = [*conversions(samples).get(0, ()), *_remarks(pooled, mean, modelled, options)]
+    basis = basis_phrase(pooled, len(samples))
+    return Meta(
+        effect=holdings.effects["name"][0],
+        reading=str(variants[0].reading),
+        sentence=f"The pooled estimate is {basis}. {sensitivity.survival(variants)}",
+        remarks=(*remarks, *([] if bayes else [NEEDS_UNIT])),
+        method=options.method,
+        interval=options.interval,
+        results=len(modelled)
+        if robust
+        else int(np.isfinite(samples.scaled.y[samples.members]).sum()),
+        participants=participants,
+        pooled=pooled,
+        df=mean.df,
+        p=mean.p,
+        heterogeneity=estimates.heterogeneity(modelled, pooled.q or 0, options.method),
+        prediction=prediction,
+        back_transformed=estimates.back_transformed(pooled, prediction),
+        correction=holdings.correction,
+        log_lr=variants[0].log_lr,
+        shared_effect=shared,
+        varying_effect=varying if len(once) > 1 else None,
+        log_bf=variants[0].log_bf,
+        bayes=bayes,
+        moderators=found_moderators,
+        sensitivity=variants,
+        small_studies=diagnostics.small_study_effects(once, options.method, pooled.estimate),
+        influence=influence,
+        left_out=_left_out(samples, modelled),
+        provenance=provenance,
+    )
+
+
+def _nothing_to_pool(samples: Samples, options: Options, provenance: Provenance) -> str:
+    name = samples.holdings.effects["name"][0]
+    if not len(samples):
+        within = f" within {', '.join(provenance.where)}" if provenance.where else ""
+        return (
+            f'"{name}" has no result that counts{within}, and a meta-analysis needs at least one.'
+        )
+    if options.raw:
+        return f'No result of "{name}" has a difference in raw units. Leave out `raw`.'
+    return (
+        f'No result of "{name}" has a signed effect size, which a meta-analysis needs. Amend the '
+        "results to give a direction, or multiply their ratios with evidence combine."
+    )
+
+
+def _remarks(
+    pooled: PooledEstimate, mean: Term, modelled: Estimates, options: Options
+) -> Iterator[str]:
+    if options.raw:
+        yield (
+            "Raw differences can be pooled only if every study used the same measure. The reading "
+            "and the Bayes factors stay on the scale of the report."
+        )
+    if pooled.samples == 1:
+        yield "Heterogeneity and influence need at least 2 samples."
+    elif pooled.samples < _FEW_SAMPLES and options.method != "common":
+        yield (
+            f"{pooled.samples} samples say little about τ, so the intervals may be too narrow."
+            + " Knapp-Hartung intervals allow for that." * (options.interval == "wald")
+        )
+    wald_se = np.sum(1 / (modelled.v + (pooled.tau2 or 0))) ** -0.5
+    if options.interval == "knapp-hartung" and pooled.ci[1] - pooled.estimate < Z_95 * wald_se:
+        yield "The estimates scatter so little that this interval is narrower than the Wald one."
+    if options.interval == "robust":
+        yield (
+            f"The pooled estimate and the moderators use all {len(modelled):,} results, with "
+            "errors clustered by sample. Everything else counts each sample once."
+        )
+        if mean.df and mean.df < FEWEST_DF:
+            yield f"With under {FEWEST_DF} degrees of freedom, distrust the robust interval."
+
+
+def _left_out(samples: Samples, modelled: Estimates) -> tuple[LeftOut, ...]:
+    rows = modelled.row[samples.superseded[modelled.row]]
+    robust_only = set(samples.holdings["id"][rows])
+    return tuple(
+        replace(item, reason=f"{item.reason}; it counts only in the robust estimates")
+        if item.result in robust_only
+        else item
+        for item in samples.left_out().get(0, ())
+    )
+
+
+def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
+    correction, filters = scope.correction, scope.filters
+    with store.reading(scope.as_of) as snapshot:
+        effects = read_effects(snapshot, str(effect))
+        holdings = read_holdings(snapshot, effects, correction, filters, options.columns)
+        provenance = provenance_of(snapshot, correction, filters)
+    return analyse(holdings, options, provenance)

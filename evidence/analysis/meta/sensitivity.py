@@ -1,0 +1,58 @@
+"""Whether an effect's reading survives when some of its results are set aside."""
+
+import numpy as np
+
+from evidence.analysis import cumulative
+from evidence.analysis.holdings import nulled
+from evidence.analysis.report import pooled_estimates
+from evidence.analysis.samples import Samples, count_samples
+from evidence.records.meta import Variant
+from evidence.records.notation import listed
+from evidence.stats.arrays import Bools
+
+
+def variants(samples: Samples, most_influential: int | None) -> tuple[Variant, ...]:
+    """All the results first, then each variant. `most_influential` is a row of the holdings."""
+    holdings, whole = samples.holdings, _variant("all results", None, samples, None)
+    counting = holdings.included
+
+    def without(name: str, dropped: Bools, study: str | None = None) -> Variant:
+        if not (dropped & counting).any():
+            return Variant(**{**vars(whole), "name": name})
+        return _variant(name, study, count_samples(holdings.without(dropped, name)), whole.reading)
+
+    ids = holdings.numbers("sample_id")
+    originals = ids[(holdings["role"] == "original") & counting]
+    found = [
+        whole,
+        without("without the originals", np.isin(ids, originals)),
+        without("with only preregistered studies", holdings.numbers("preregistered") != 1),
+    ]
+    if most_influential is not None:
+        study = holdings["study"][most_influential]
+        found.append(
+            without("without the most influential sample", ids == ids[most_influential], study)
+        )
+    return tuple(found)
+
+
+def _variant(name: str, study: str | None, samples: Samples, reading: str | None) -> Variant:
+    if not len(samples):
+        return Variant(name, study, 0, None, None, None, None, None)
+    final = cumulative.overall(samples)
+    (pooled,) = pooled_estimates(final.pooled, samples.scaled.metric.tolist())
+    log_lr, log_bf = nulled(np.append(final.log_lr, final.log_bf))
+    survives = None if reading is None else final.reading[0] == reading
+    return Variant(name, study, len(samples), pooled, log_lr, log_bf, final.reading[0], survives)
+
+
+def survival(found: tuple[Variant, ...]) -> str:
+    """The table in a sentence or two."""
+    holds = [variant.name for variant in found if variant.survives]
+    changes = [
+        f'"{variant.reading}" {variant.name}' for variant in found if variant.survives is False
+    ]
+    basis = ", which rests on the multiplied ratio," * (found[0].log_bf is None)
+    sentence = f'The reading{basis} is "{found[0].reading}"'
+    sentence += f", and stays so {listed(holds)}." if holds else "."
+    return sentence + (f" It becomes {listed(changes)}." if changes else "")

@@ -1,0 +1,164 @@
+"""Working out a plan, once its design and size are settled."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from evidence.analysis import cumulative
+from evidence.analysis.plan.target import Target
+from evidence.analysis.priors import pool_of
+from evidence.analysis.samples import Samples
+from evidence.forms.interpretation import probability
+from evidence.records import values
+from evidence.records.fields import CORRECTIONS, checked
+from evidence.records.notation import number, people, percent
+from evidence.records.plan import Chances, EValue, FailurePlan, MeasurePlan, NextStudy, Plan
+from evidence.records.report import Provenance
+from evidence.stats import planning
+from evidence.stats.arrays import Floats
+from evidence.stats.planning import LARGEST_N, SMALLEST_N, Studies
+
+_METRICS = {"between": "d", "correlation": "r"}
+_LARGEST_RATIO = 1e12
+_NO_FORECAST = (
+    "This design's size cannot be put on the scale of the effect's pool, so there is no forecast "
+    "of its reading."
+)
+
+
+@dataclass(frozen=True)
+class Goal:
+    log_ratio: float
+    probability: float
+    n: int | None
+    correction: str
+
+    @classmethod
+    def of(cls, ratio: object, chance: object, n: object, correction: str) -> Self:
+        return cls(
+            checked("ratio", _log_ratio, ratio),
+            checked("probability", _chance, chance),
+            None if n is None else checked("n", _study_size, n),
+            correction,
+        )
+
+
+def make_plan(
+    goal: Goal,
+    target: Target,
+    samples: Samples | None = None,
+    e_value: EValue | None = None,
+    provenance: Provenance | None = None,
+) -> Plan:
+    size = _as_planned(target, target.size)
+
+    def chances(measure: str, n: Floats) -> tuple[planning.Chances, planning.Chances]:
+        studies = Studies(target.design, n)
+        return planning.chances(studies, size, goal.log_ratio, measure, goal.correction)
+
+    def needed(measure: str, truth: int) -> int | None:
+        return planning.smallest_n(lambda n: chances(measure, n)[truth].strong, goal.probability)
+
+    sizes = {measure: (needed(measure, 0), needed(measure, 1)) for measure in planning.MEASURES}
+    n_needed = sizes["lr"][0]
+    n = goal.n or n_needed
+
+    def at_n(measure: str) -> list[Chances | None]:
+        if n is None:
+            return [None, None]
+        both = chances(measure, np.array([float(n)]))
+        return [Chances(*(float(share[0]) for share in each)) for each in both]
+
+    measures = tuple(MeasurePlan(name, *sizes[name], *at_n(name)) for name in sizes)
+    metric = _METRICS.get(target.design, "d_z")
+    remarks, next_study, left_out = target.remarks, None, []
+    if samples is not None:
+        left_out = samples.left_out(np.full(len(samples.holdings), None, object))[0]
+        if target.factor and n:
+            study = Studies(target.design, np.array([float(n)]))
+            next_study = _next_study(samples, target.factor, study, goal)
+        elif n and samples.scaled.metric[0]:
+            remarks += (_NO_FORECAST,)
+    return Plan(
+        effect=None if samples is None else samples.holdings.effects["name"][0],
+        sentence=_sentence(f"{metric} = {size:.3g}", target.design, goal, measures[0]),
+        design=target.design,
+        metric=metric,
+        size=size,
+        source=target.source,
+        ratio=float(f"{math.exp(goal.log_ratio):.12g}"),
+        probability=goal.probability,
+        correction=goal.correction,
+        n_needed=n_needed,
+        n=n,
+        measures=measures,
+        failure=_failure(goal, target, samples, n),
+        next_study=next_study,
+        e_value=e_value,
+        remarks=remarks,
+        left_out=tuple(left_out),
+        provenance=provenance,
+    )
+
+
+def _as_planned(target: Target, size: float) -> float:
+    return math.tanh(size) if target.design == "correlation" else size
+
+
+def _failure(goal: Goal, target: Target, samples: Samples | None, n: int | None) -> FailurePlan:
+    """By the ratio on which `replicate` would rest its conclusion."""
+    against, size, variance = "size", _as_planned(target, target.size), 0.0
+    shown = size
+    if samples is not None and target.factor:
+        fit = pool_of(samples, samples.any(samples.holdings["role"] == "original"))
+        if len(fit.k):
+            against, size = "originals", float(fit.estimate[0]) * target.factor
+            variance, shown = float(fit.se[0] * target.factor) ** 2, _as_planned(target, size)
+
+    def chance(n: Floats) -> Floats:
+        studies = Studies(target.design, n)
+        return planning.failure_chance(studies, size, variance, goal.log_ratio, goal.correction)
+
+    at_n = None if n is None else float(chance(np.array([float(n)]))[0])
+    return FailurePlan(against, shown, planning.smallest_n(chance, goal.probability), at_n)
+
+
+def _next_study(samples: Samples, factor: float, study: Studies, goal: Goal) -> NextStudy:
+    known = ~np.isnan(samples.y)
+    y, v = samples.y[known] * factor, samples.v[known] * factor**2
+    found = planning.outlook(y, v, float(samples.unit[0]) * factor, study, goal.log_ratio)
+    return NextStudy(cumulative.overall(samples).reading[0], **vars(found))
+
+
+def _sentence(size: str, design: str, goal: Goal, plan: MeasurePlan) -> str:
+    aim = (
+        f"a likelihood ratio of {number(math.exp(goal.log_ratio))} : 1 "
+        f"({CORRECTIONS[goal.correction]}) for the effect"
+    )
+    chance, needed = percent(goal.probability), people(plan.n_if_effect, design)
+    if goal.n and plan.if_effect:
+        return (
+            f"If {size}, a study of {people(goal.n, design)} reaches {aim} with probability "
+            f"{percent(plan.if_effect.strong)}. For {chance} it needs {needed}."
+        )
+    return f"If {size}, it takes {needed} to reach {aim} with probability {chance}."
+
+
+def _log_ratio(value: object) -> float:
+    if not 0 < (log := values.log_of_ratio(value)) <= math.log(_LARGEST_RATIO):
+        raise ValueError("must be above 1 and at most 1e12, such as 10")
+    return log
+
+
+def _chance(value: object) -> float:
+    if not 0.5 <= (chance := probability(value)) <= 0.999:
+        raise ValueError("must be from 0.5 to 0.999")
+    return chance
+
+
+def _study_size(value: object) -> int:
+    if not SMALLEST_N <= (n := values.size(value)) <= LARGEST_N:
+        raise ValueError(f"must be from {SMALLEST_N} to {LARGEST_N:,}")
+    return n

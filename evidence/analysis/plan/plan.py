@@ -1,0 +1,41 @@
+"""`plan`: how large the next study must be, and what it is likely to show."""
+
+from evidence.analysis.holdings import provenance_of, read_effects, read_holdings
+from evidence.analysis.plan import e_values
+from evidence.analysis.plan import target as plan_sizes
+from evidence.analysis.plan.forecast import Goal, make_plan
+from evidence.analysis.priors import PRIOR_COLUMNS
+from evidence.analysis.samples import count_samples
+from evidence.errors import InputError
+from evidence.records.filters import Scope
+from evidence.records.plan import Plan
+from evidence.store.access import Store
+
+
+def plan(
+    store: Store,
+    effect: str | None,
+    d: float | str | None,
+    dz: float | str | None,
+    r: float | str | None,
+    design: str | None,
+    ratio: float | str,
+    probability: float | str,
+    n: int | str | None,
+    scope: Scope,
+) -> Plan:
+    """The n that reaches `ratio` with this `probability`, and what a study of `n` would show."""
+    goal = Goal.of(ratio, probability, n, scope.correction)
+    stated, filters = plan_sizes.Stated.of(d, dz, r, design), scope.filters
+    if effect is None:
+        if filters or scope.as_of is not None:
+            raise InputError("Filters and `as_of` need the name of an effect.")
+        return make_plan(goal, plan_sizes.target_of(stated, None))
+    with store.reading(scope.as_of) as snapshot:
+        effects = read_effects(snapshot, str(effect))
+        holdings = read_holdings(snapshot, effects, goal.correction, filters, PRIOR_COLUMNS)
+        samples = count_samples(holdings)
+        e_value = e_values.e_value(snapshot, samples)
+        provenance = provenance_of(snapshot, goal.correction, filters)
+    target = plan_sizes.target_of(stated, samples)
+    return make_plan(goal, target, samples, e_value, provenance)

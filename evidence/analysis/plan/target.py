@@ -1,0 +1,168 @@
+"""The design and the effect size that a plan is for, from what was stated and what is held."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from evidence.analysis import priors
+from evidence.analysis.samples import Samples
+from evidence.errors import InputError
+from evidence.records import values
+from evidence.records.fields import FIELDS, checked
+from evidence.records.notation import METRIC_NAMES, number
+
+_LARGEST_SIZE = 20
+_USUAL_DESIGNS = {"dz": "within", "z": "correlation"}
+_GIVE_A_SIZE = "Give a size: `d` for two groups, `dz` for pairs or one sample, or `r`."
+
+
+@dataclass(frozen=True)
+class Stated:
+    """`size` is on the scale `metric`: "g", "dz" or "z". `pair_r` correlates paired scores."""
+
+    metric: str | None
+    size: float | None
+    design: str | None
+    pair_r: float | None
+
+    @classmethod
+    def of(cls, d: object, dz: object, r: object, design: object) -> Self:
+        chosen = FIELDS["design"].parse(design)
+        if chosen == "mixed":
+            raise InputError(
+                "Plan one comparison of a mixed `design`: between for a group difference or an "
+                "interaction, within for the repeated factor."
+            )
+        correlation = None if r is None else checked("r", values.correlation, r)
+        sizes = {
+            metric: checked(name, _size, given)
+            for metric, name, given in (
+                ("dz" if chosen == "one-sample" else "g", "d", d),
+                ("dz", "dz", dz),
+            )
+            if given is not None
+        }
+        pair_r = correlation if chosen == "within" else None
+        if correlation is not None and pair_r is None:
+            sizes["z"] = math.atanh(checked("r", values.nonzero, correlation))
+        if len(sizes) > 1 or (d is not None and dz is not None):
+            raise InputError(
+                "Give only one of `d`, `dz` and `r`. If `r` is the correlation of paired scores, "
+                "give `design` within."
+            )
+        metric, size = next(iter(sizes.items()), (None, None))
+        return cls(metric, size, None if chosen is None else str(chosen), pair_r)
+
+
+@dataclass(frozen=True)
+class Target:
+    """`size` is a d, d_z or Fisher's z, as the design needs.
+
+    `factor` puts the effect's pooled estimates on that scale, and is None if nothing can.
+    """
+
+    design: str
+    size: float
+    source: str
+    factor: float | None
+    remarks: tuple[str, ...]
+
+
+def target_of(stated: Stated, samples: Samples | None) -> Target:
+    held = None if samples is None else samples.scaled.metric[0]
+    design = stated.design or _USUAL_DESIGNS.get(stated.metric or held or "", "between")
+    remarks = []
+    factor = None
+    if samples is not None and held:
+        # Log odds and raw units are planned for as a d.
+        metric, unit = (held, 1.0) if held in _USUAL_DESIGNS else ("g", float(samples.unit[0]))
+        factor = _factor(metric, design, stated.pair_r)
+        factor = factor / unit if factor and not math.isnan(unit) else None
+        if factor and held != metric:
+            remarks.append(
+                f"The next study is taken to compare means; one d is a {METRIC_NAMES[held]} of "
+                f"{number(unit, 3)}."
+            )
+    if stated.metric and stated.size:
+        size, source = stated.size * _required(stated.metric, design, stated.pair_r), "stated"
+    elif samples is None:
+        raise InputError(f"There is nothing to plan for. {_GIVE_A_SIZE} Or name an effect.")
+    else:
+        size, source = _held_size(samples, design, stated.pair_r, factor, remarks)
+    if not abs(size) <= (math.atanh(0.999) if design == "correlation" else _LARGEST_SIZE):
+        raise InputError(f"That size is too large to need a plan. {_GIVE_A_SIZE}")
+    return Target(design, size, source, factor, tuple(remarks))
+
+
+def _size(value: object) -> float:
+    if abs(size := values.nonzero(value)) > _LARGEST_SIZE:
+        raise ValueError(f"must be a standardised size of at most {_LARGEST_SIZE}")
+    return size
+
+
+def _factor(metric: str, design: str, pair_r: float | None) -> float | None:
+    """What turns a size on this metric into the design's own."""
+    if metric == "g" and pair_r is not None:
+        return 1 / math.sqrt(2 * (1 - pair_r))
+    own = {"between": "g", "correlation": "z"}.get(design, "dz")
+    return 1.0 if metric == own else None
+
+
+def _required(metric: str, design: str, pair_r: float | None) -> float:
+    if factor := _factor(metric, design, pair_r):
+        return factor
+    if (metric, design) == ("g", "within"):
+        raise InputError(
+            "A within design needs `dz`, or `r`, the correlation of the paired scores, to turn a "
+            "d into it. No correlation is assumed."
+        )
+    name = {"g": "A d", "dz": "A d_z", "z": "An r"}[metric]
+    raise InputError(f"{name} is not the size of a {design} `design`. {_GIVE_A_SIZE}")
+
+
+def _held_size(
+    samples: Samples, design: str, pair_r: float | None, factor: float | None, remarks: list[str]
+) -> tuple[float, str]:
+    effects, held = samples.holdings.effects, samples.scaled.metric[0]
+    name, smallest, smallest_d = (effects[key][0] for key in ("name", "smallest", "smallest_d"))
+    if held is None or (factor is None and math.isnan(samples.unit[0])):
+        d = smallest_d or (smallest and effects["unit"][0] and smallest / effects["unit"][0])
+        if not d:
+            lack = "is in its own units, with no unit set" if held else "has no effect size yet"
+            raise InputError(f'"{name}" {lack}. {_GIVE_A_SIZE}')
+        if design == "correlation":
+            return math.asinh(d / 2), "smallest"
+        return d * _required("dz" if design == "one-sample" else "g", design, pair_r), "smallest"
+    factor = factor or _required(held if held in _USUAL_DESIGNS else "g", design, pair_r)
+    if smallest_d:
+        return factor * float(priors.d_on_scale(np.array([smallest_d]), samples)[0]), "smallest"
+    if smallest:
+        return factor * _raw_on_pooled_scale(samples, smallest, remarks), "smallest"
+    remarks.append(
+        "The pooled estimate is uncertain, and often too large. To plan for the smallest size "
+        "that matters, set it with evidence effect --smallest-d."
+    )
+    return factor * float(priors.pool_of(samples).estimate[0]), "pooled"
+
+
+def _raw_on_pooled_scale(samples: Samples, raw: float, remarks: list[str]) -> float:
+    holdings, metric = samples.holdings, samples.scaled.metric[0]
+    if metric not in ("g", "dz"):
+        size = float(priors.raw_on_scale(np.array([raw]), samples)[0])
+    else:
+        own = samples.members[holdings["metric"][samples.members] == metric]
+        sd, df = (holdings.numbers(name)[own] for name in ("sd_error", "df"))
+        known = ~np.isnan(sd + df)
+        unit = holdings.effects["unit"][0]
+        if not unit and known.any():
+            unit = math.sqrt(np.average(sd[known] ** 2, weights=df[known]))
+        size = raw / (unit or math.nan)
+        remarks.append(f"The smallest size, {raw:g}, is taken against an SD of {number(unit)}.")
+    if math.isnan(size):
+        raise InputError(
+            f"The smallest size of interest, {raw:g}, cannot be standardised from these results. "
+            f"{_GIVE_A_SIZE}"
+        )
+    return size

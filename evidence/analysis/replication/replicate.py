@@ -1,0 +1,210 @@
+"""`replicate`: the evidence that studies failed to find a prior effect size."""
+
+import numpy as np
+
+from evidence.analysis import priors
+from evidence.analysis.holdings import Holdings, nulled, provenance_of, read_effects, read_holdings
+from evidence.analysis.replication.agreement import judge, measures_of, split_samples
+from evidence.analysis.replication.scoreboard import scoreboard
+from evidence.analysis.report import pooled_estimates
+from evidence.analysis.samples import Samples, count_samples
+from evidence.analysis.sentences import as_read, estimate_phrase, strength
+from evidence.errors import InputError
+from evidence.records import values
+from evidence.records.base import Row, rows_of
+from evidence.records.fields import CORRECTIONS, checked
+from evidence.records.filters import Scope
+from evidence.records.notation import counted, favouring, magnitude
+from evidence.records.replication import (
+    Measures,
+    Overall,
+    Prior,
+    Replication,
+    Scoreboard,
+    StudyAttempt,
+)
+from evidence.records.report import PooledEstimate, Provenance
+from evidence.stats import failure, likelihood
+from evidence.stats.arrays import Bools, Floats
+from evidence.stats.reading import CLEAR
+from evidence.store import lookup
+from evidence.store.access import Store
+
+
+def replicate(
+    store: Store,
+    effect: str | None,
+    prior: float | str | None,
+    prior_d: float | str | None,
+    against: str | None,
+    scope: Scope,
+) -> Replication | Scoreboard:
+    """Test each sample, and all together, against a prior size."""
+    if effect is not None:
+        return _test(*against_prior(store, effect, prior, prior_d, against, scope))
+    if (prior, prior_d, against) != (None, None, None):
+        raise InputError("Name the effect that `prior`, `prior_d` or `against` is for.")
+    correction, filters = scope.correction, scope.filters
+    with store.reading(scope.as_of) as snapshot:
+        return scoreboard(snapshot, correction, filters)
+
+
+def against_prior(
+    store: Store,
+    effect: str,
+    prior: float | str | None,
+    prior_d: float | str | None,
+    against: str | None,
+    scope: Scope,
+) -> tuple[Samples, Bools, Prior, Provenance]:
+    """The samples on the prior's scale, and which of them are tested: not the prior's own."""
+    if sum(option is not None for option in (prior, prior_d, against)) > 1:
+        raise InputError("Give only one of `prior`, `prior_d` and `against`.")
+    correction, filters = scope.correction, scope.filters
+    with store.reading(scope.as_of) as snapshot:
+        columns = [*priors.PRIOR_COLUMNS, *(f.column for f in filters)]
+        effects = read_effects(snapshot, str(effect))
+        holdings = read_holdings(snapshot, effects, correction, (), columns)
+        study = None if against is None else lookup.find(snapshot, "studies", against)
+        provenance = provenance_of(snapshot, correction, filters)
+    if prior is None and prior_d is None:
+        samples, source = split_samples(holdings, _source_results(holdings, study), filters)
+        basis = _estimated_prior(samples, source, "study" if study else "originals")
+    else:
+        samples, basis = _stated_prior(holdings.filtered(filters), prior, prior_d)
+        source = np.zeros(len(samples), bool)
+    return samples, ~source & ~np.isnan(samples.y), basis, provenance
+
+
+def _source_results(holdings: Holdings, study: Row | None) -> Bools:
+    effect = holdings.effects["name"][0]
+    source = holdings["study_id"] == study["id"] if study else holdings["role"] == "original"
+    if not (source := source & holdings.included).any():
+        raise InputError(
+            f'"{study["name"]}" has no result for "{effect}" to test `against`.'
+            if study
+            else f'"{effect}" has no original study. Give `prior`, `prior_d` or `against`, or '
+            "give a result the role of original."
+        )
+    return source  # type: ignore[no-any-return]
+
+
+def _estimated_prior(samples: Samples, source: Bools, kind: str) -> Prior:
+    usable = source & ~np.isnan(samples.y)
+    if not usable.any():
+        reason = samples.scaled.unpooled[samples.lead[source][0]]
+        raise InputError(f"The prior study {reason}. Give `prior` or `prior_d` instead.")
+    pooled = _pool(samples, usable)
+    studies = tuple(samples.holdings["study"][samples.lead[usable]])
+    return Prior(kind, pooled.metric, pooled.estimate, pooled.se, None, studies)
+
+
+def _stated_prior(holdings: Holdings, raw: object, d: object) -> tuple[Samples, Prior]:
+    name, source = ("prior", "raw") if d is None else ("prior_d", "standardised")
+    stated = checked(name, values.nonzero, raw if d is None else d)
+    samples = count_samples(holdings, priors.raw_scale) if d is None else count_samples(holdings)
+    on_scale = priors.raw_on_scale if d is None else priors.d_on_scale
+    size, metric = float(on_scale(np.array([stated]), samples)[0]), samples.scaled.metric[0]
+    effect = holdings.effects["name"][0]
+    if metric is None:
+        lack = "a difference in raw units; try `prior_d`" if d is None else "a signed effect size"
+        raise InputError(f'No result of "{effect}" has {lack}.')
+    if np.isnan(size):
+        raise InputError(
+            f'"{effect}" is a correlation, so `prior` must lie between -1 and 1.'
+            if d is None
+            else f'"{effect}" is in its own units. Give `prior` in those units.'
+        )
+    return samples, Prior(source, metric, size, None, stated, ())
+
+
+def _pool(samples: Samples, chosen: Bools) -> PooledEstimate:
+    [pooled] = pooled_estimates(priors.pool_of(samples, chosen), samples.scaled.metric.tolist())
+    assert pooled is not None
+    return pooled
+
+
+def _test(samples: Samples, tested: Bools, prior: Prior, provenance: Provenance) -> Replication:
+    holdings = samples.holdings
+    fit = priors.fit_prior(samples, np.array([prior.estimate]))
+    log_lr, vs_null = samples.mean(fit.log_lr_failure), samples.mean(fit.log_lr_prior_vs_null)
+    attempts = _attempts(prior, *(x[tested] for x in (samples.y, samples.v, log_lr, vs_null)))
+    original = samples.any(holdings["role"] == "original")
+    roles = np.where(original, "original", holdings["role"][samples.lead])[tested]
+    names = holdings["study"][samples.lead][tested]
+    studies = tuple(
+        StudyAttempt(study=name, role=role, **attempt)
+        for name, role, attempt in zip(names, roles.tolist(), attempts, strict=True)
+    )
+    overall = None
+    if (counts := tested & ~original).any():
+        pooled = _pool(samples, counts)
+        y, v = np.array([pooled.estimate]), np.array([pooled.se**2])
+        # A lone sample keeps its exact ratio; a pooled estimate is normal, with AIC for its size.
+        lone = pooled.samples == 1 and not np.isnan(log_lr[counts][0])
+        ratio = log_lr[counts] if lone else likelihood.from_normal(y - prior.estimate, v) - 1
+        [attempt] = _attempts(prior, y, v, ratio, vs_null[counts].sum(keepdims=True))
+        overall = Overall(samples=pooled.samples, pooled=pooled, **attempt)
+    uncorrected = np.isnan(fit.log_lr_failure) & ~np.isnan(samples.scaled.y)
+    reason = f"has no {CORRECTIONS[holdings.correction]} for its ratio"
+    left_out = samples.left_out(np.where(uncorrected, reason, None))  # type: ignore[call-overload]
+    effect = holdings.effects["name"][0]
+    measures = measures_of(samples, ~tested, counts)
+    sentence = _sentence(prior, overall, measures)
+    return Replication(
+        effect, sentence, prior, studies, overall, measures, tuple(left_out[0]), provenance
+    )
+
+
+def _attempts(prior: Prior, y: Floats, v: Floats, log_lr: Floats, vs_null: Floats) -> list[Row]:
+    size = np.array(prior.estimate)
+    both = failure.disagreement(size, np.array(prior.se, dtype=np.float64) ** 2, y, v)
+    direction, verdict = judge(size, y, log_lr if prior.se is None else both)
+    columns = {
+        "estimate": y,
+        "se": np.sqrt(v),
+        "direction": direction,
+        "verdict": verdict,
+        "log_lr": log_lr,
+        "log_lr_both_errors": both,
+        "log_lr_prior_vs_null": vs_null,
+    }
+    return list(rows_of({name: nulled(column) for name, column in columns.items()}))
+
+
+def _sentence(prior: Prior, overall: Overall | None, measures: Measures | None) -> str:
+    if overall is None:
+        return "There is no replication to test yet."
+    log_lr = (overall.log_lr if prior.se is None else overall.log_lr_both_errors) or 0.0
+    name, (value,) = as_read(prior.metric, prior.estimate)
+    size = f"{name} = {value:.3g}"
+    found = f"{estimate_phrase(overall.pooled)} from {counted(overall.samples, 'sample')}"
+    ratio = f"{magnitude(abs(log_lr))} : 1"
+    if overall.verdict == "failure":
+        how = "of the opposite sign" if overall.direction == "opposite" else "smaller"
+        return (
+            f"There is {strength(log_lr)} evidence of failure to replicate {size}: {ratio}. "
+            f"The estimate is {how}: {found}."
+        )
+    if overall.verdict == "larger":
+        return (
+            f"The effect is larger than the prior {size}, which is no failure to find it: "
+            f"{ratio} for a different size; {found}."
+        )
+    return (
+        f"There is no clear evidence of failure to replicate {size}: "
+        f"{favouring(log_lr, 'a different size', 'the same size')}; {found}. "
+        + _whether_found(overall, measures)
+    )
+
+
+def _whether_found(overall: Overall, measures: Measures | None) -> str:
+    """A lack of failure is no success: a weak replication differs clearly from nothing."""
+    log_ratio = measures.log_bf_replication if measures else overall.log_lr_prior_vs_null
+    ratio = f"{magnitude(abs(log_ratio))} : 1"
+    name = "the original effect" if measures else "the prior size"
+    if log_ratio <= -CLEAR:
+        return f"But the effect was not found: the new data favour none over {name}, {ratio}."
+    if log_ratio >= CLEAR and overall.direction != "opposite":
+        return f"The effect is replicated: the new data favour {name} over none, {ratio}."
+    return f"Nor is there clear evidence of success: {favouring(log_ratio, name)}."

@@ -1,0 +1,58 @@
+"""`replicate` with no effect named: every effect that has an original and a replication."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from evidence.analysis.holdings import nulled, provenance_of, read_effects, read_holdings
+from evidence.analysis.replication.agreement import OUTCOMES, T_COLUMNS, agreement, split_samples
+from evidence.records.base import Rows
+from evidence.records.filters import Filter
+from evidence.records.notation import counted, listed
+from evidence.records.replication import Agreement, Scoreboard
+from evidence.store.snapshot import Snapshot
+
+
+def scoreboard(snapshot: Snapshot, correction: str, filters: tuple[Filter, ...]) -> Scoreboard:
+    effects = read_effects(snapshot, None)
+    columns = [*T_COLUMNS, *(f.column for f in filters)]
+    holdings = read_holdings(snapshot, effects, correction, (), columns)
+    source = (holdings["role"] == "original") & holdings.included
+    samples, originals = split_samples(holdings, source, filters)
+    arrays = agreement(samples, originals, ~originals)
+
+    names = np.array(effects["name"], object)
+    has_original, has_other = (
+        samples.count(side & ~np.isnan(samples.y)) > 0 for side in (originals, ~originals)
+    )
+    left_out = samples.left_out(np.full(len(holdings), None, object))
+    tally = Counter(arrays["outcome"].tolist())
+    outcomes = {name: tally[name] for name in OUTCOMES}
+    shrinkage = arrays["shrinkage"][~np.isnan(arrays["shrinkage"])]
+    median = float(np.median(shrinkage)) if len(shrinkage) else None
+    return Scoreboard(
+        sentence=_sentence(outcomes, median),
+        outcomes=outcomes,
+        median_shrinkage=median,
+        effects=Rows(Agreement, {name: nulled(column) for name, column in arrays.items()}),
+        without_original=tuple(names[~has_original]),
+        without_replication=tuple(names[has_original & ~has_other]),
+        left_out=tuple(
+            item for at in np.unique(holdings.effect[source]).tolist() for item in left_out[at]
+        ),
+        provenance=provenance_of(snapshot, correction, filters),
+    )
+
+
+def _sentence(outcomes: Mapping[str, int], shrinkage: float | None) -> str:
+    if not (total := sum(outcomes.values())):
+        return (
+            "No effect has both an original and a replication. Give the original's result the "
+            "role of original."
+        )
+    parts = listed([f"{count:,} {name}" for name, count in outcomes.items() if count])
+    sentence = f"Of {counted(total, 'effect')} with an original and a replication: {parts}."
+    if shrinkage is None:
+        return sentence
+    return f"{sentence} The median replication is {1 - shrinkage:.0%} of its original's size."

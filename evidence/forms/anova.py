@@ -1,0 +1,57 @@
+"""`anova`: every term of a design at once, with ratios in place of p values."""
+
+import numpy as np
+
+from evidence.errors import InputError
+from evidence.forms.tables.catalogue import every_term
+from evidence.forms.tables.summary import TermTest
+from evidence.records.anova import Anova, AnovaTerm
+from evidence.records.fields import CORRECTIONS, parse_correction
+from evidence.records.results import LogRatios
+from evidence.stats import likelihood
+
+
+def anova(
+    anova: object,
+    data: object,
+    model: str | None,
+    subject: str | None,
+    within: str | None,
+    where: str | None,
+    design: str | None,
+    sheet: str | None,
+    decimal: str | None,
+    correction: str,
+) -> Anova:
+    """A ratio for each term of an ANOVA table, or of a `model` of `data`. Needs no ledger."""
+    correction = parse_correction(correction)
+    if (anova is None) == (data is None):
+        raise InputError("Give either `anova`, a table, or `data` with a `model`.")
+    source = {"anova": anova, "data": data, "sheet": sheet, "decimal": decimal}
+    layout = {"subject": subject, "within": within, "where": where, "design": design}
+    tests, details = every_term({**source, **layout, "model": model})
+    assumed = (note for test in tests for note in test.comparison.assumptions)
+    return Anova(tuple(map(_term, tests)), correction, tuple(dict.fromkeys(assumed)), details)
+
+
+def _term(test: "TermTest") -> AnovaTerm:
+    c = test.comparison
+    ss, df = max(c.sse1 - c.sse2, 0.0), c.k2 - c.k1
+    sse2, k1, k2, n = (np.array([value], dtype=float) for value in (c.sse2, c.k1, c.k2, c.n))
+    plain = likelihood.from_sse(sse2 + ss, sse2, n)
+    logs = {name: plain + likelihood.correction(name, k1, k2, n) for name in CORRECTIONS}
+    known = {name: None if np.isnan(log) else log.item() for name, log in logs.items()}
+    return AnovaTerm(
+        term=test.term,
+        stratum=test.stratum,
+        df=df,
+        ss=ss,
+        df_error=c.df_error,
+        ss_error=c.sse2,
+        f=ss / df / (c.sse2 / c.df_error),
+        partial_eta_squared=ss / (ss + c.sse2),
+        n=c.n,
+        k1=c.k1,
+        k2=c.k2,
+        log_lr=LogRatios(none=plain.item(), mdl=None, **known),
+    )

@@ -1,0 +1,177 @@
+"""From rows of input, in any mix of forms, to the numbers that the ledger stores."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evidence.errors import InputError, Problem
+from evidence.files.statistics import parse_statistic
+from evidence.forms.catalogue import choose_form
+from evidence.forms.given import Derived, Given, UnusableError
+from evidence.records.base import Columns
+from evidence.records.fields import FIELDS
+from evidence.records.values import LARGEST, SMALLEST
+from evidence.stats import bayes, effect_sizes, likelihood
+
+WHOLE_NUMBERS = ("participants", "n1", "n2", "k1", "k2")
+NUMBERS = (
+    *("n", "mean1", "sd1", "mean2", "sd2", "sse1", "sse2"),
+    *("log_lr_none", "log_lr_aic", "log_lr_aicc", "log_lr_bic", "log_lr_mdl", "log_bf"),
+    *("d", "g", "estimate", "variance", "g_raw_score", "g_raw_score_variance"),
+    *("t", "df", "n_effective", "sd_error", "difference", "difference_variance"),
+)
+TEXTS = ("form", "design", "metric", "assumptions")
+_SIGNED = ("t", "d", "g", "estimate", "g_raw_score", "difference")
+_STAT_PARTS = ("kind", "value", "df1", "df2", "n")
+# An estimate this many SEs from zero is a slip of the hand, and would overflow the pooling.
+_MOST_STANDARD_ERRORS = 1e7
+
+
+@dataclass(frozen=True)
+class Derivation:
+    columns: Columns  # by stored name; None where undefined, and throughout a refused row
+    problems: list[Problem]
+
+
+def derive(inputs: Columns, size: int, *, spare_fields: bool) -> Derivation:
+    """Derive every row. `inputs` holds parsed summary fields, with None for a blank."""
+    parts, problems = _split_statistics(inputs.get("stat", []))
+    columns = inputs | parts
+    arrays: dict[str, NDArray[Any]] = {
+        **{name: np.full(size, np.nan) for name in NUMBERS + WHOLE_NUMBERS},
+        **{name: np.full(size, None, object) for name in TEXTS},
+    }
+    for rows in _alike(columns, size):
+        present = frozenset(name for name in columns if columns[name][rows[0]] is not None)
+        given = Given(columns, rows, present)
+        try:
+            # Rows that have been refused still pass through the arithmetic.
+            with np.errstate(all="ignore"):
+                derived = _derive_alike(given, spare_fields=spare_fields)
+        except UnusableError as fault:
+            given.refuse(np.ones(len(rows), bool), *fault.args)
+        else:
+            usable = np.array([row not in given.problems for row in rows])
+            target = np.array(rows)[usable]
+            for name, value in derived.items():
+                arrays[name][target] = value[usable] if isinstance(value, np.ndarray) else value
+        problems = given.problems | problems
+    _add_bayes_factors(arrays)
+    stored = {name: _as_stored(name, values) for name, values in arrays.items()}
+    return Derivation(stored, [problems[row] for row in sorted(problems)])
+
+
+def _split_statistics(texts: list[str | None]) -> tuple[Columns, dict[int, Problem]]:
+    if not any(texts):
+        return {}, {}
+    parts: Columns = {f"stat_{part}": [None] * len(texts) for part in _STAT_PARTS}
+    problems = {}
+    for row, text in enumerate(texts):
+        if text is not None:
+            try:
+                statistic = parse_statistic(text)
+            except InputError as error:
+                problems[row] = Problem(row, "stat", f"`stat`: {error}")
+                continue
+            for part in _STAT_PARTS:
+                parts[f"stat_{part}"][row] = getattr(statistic, part)
+    parts["stat_one_df"] = [df1 == 1 or None for df1 in parts["stat_df1"]]
+    return parts, problems
+
+
+def _alike(columns: Columns, size: int) -> list[list[int]]:
+    """The rows, grouped so that a form can branch on a group as it would on one row."""
+    marks = [
+        values
+        if name == "stat_kind" or (name in FIELDS and FIELDS[name].choices)
+        else [value is None for value in values]
+        for name, values in columns.items()
+    ]
+    groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    for row, signature in enumerate(zip([None] * size, *marks, strict=True)):
+        groups[signature].append(row)
+    return list(groups.values())
+
+
+def _derive_alike(given: Given, *, spare_fields: bool) -> Derived:
+    fields = given.present.intersection(FIELDS)
+    if given.has("stat") and not given.has("stat_kind"):
+        raise UnusableError("stat", "`stat` cannot be read.")
+    form = choose_form(fields, given.design, spare_fields=spare_fields)
+    given.present -= fields - form.fields
+    derived = {"form": form.name, **form.derive(given)}
+    if "log_lr_none" in derived:
+        derived |= _corrected(given, derived)
+    if "estimate" in derived:
+        _check_and_orient(given, derived)
+    return derived | {"assumptions": _assumptions(given)}
+
+
+def _corrected(given: Given, derived: Derived) -> Derived:
+    log_lr, n = derived["log_lr_none"], derived["n"]
+    k1, k2 = given.filled(0) + derived["k1"], given.filled(0) + derived["k2"]
+    given.refuse(~(np.abs(log_lr) < LARGEST), "", "These numbers give a ratio beyond all bounds.")
+    given.assume("n is unknown, so AIC stands in for AICc, and there is no BIC.", np.isnan(n))
+    given.assume("n is too small for AICc, which needs n > k + 1.", n <= np.maximum(k1, k2) + 1)
+    corrected = {
+        f"log_lr_{name}": log_lr + likelihood.correction(name, k1, k2, n)
+        for name in ("aic", "aicc", "bic")
+    }
+    return corrected | {"log_lr_mdl": log_lr + likelihood.mdl(k1, k2, n, given["complexity"])}
+
+
+def _check_and_orient(given: Given, derived: Derived) -> None:
+    estimate, variance = derived["estimate"], derived["variance"]
+    given.refuse(
+        (np.abs(derived.get("t", estimate / np.sqrt(variance))) > _MOST_STANDARD_ERRORS)
+        | (variance < SMALLEST)
+        | (variance > LARGEST),
+        "",
+        "The effect and its error are out of all proportion. Check the SD or SE, and its unit.",
+    )
+    if given.choice("reverse"):
+        given.assume("The sign is reversed, as asked.")
+        derived |= {name: -derived[name] for name in _SIGNED if name in derived}
+        estimate = -derived["estimate"]
+    given.check_direction(estimate)
+    # An estimate with no variance, or with no direction, cannot be pooled on any scale.
+    poolable = ~np.isnan(estimate + variance)
+    derived["metric"] = np.where(poolable, derived["metric"], None)
+    for name in ("estimate", "variance"):
+        derived[name] = np.where(poolable, derived[name], np.nan)
+
+
+def _assumptions(given: Given) -> NDArray[np.object_]:
+    lines = np.full(len(given.rows), None, object)
+    for where, text in given.assumptions:
+        joined = {before: f"{before}\n{text}" if before else text for before in set(lines[where])}
+        lines[where] = [joined[before] for before in lines[where]]
+    return lines
+
+
+def _add_bayes_factors(arrays: dict[str, NDArray[Any]]) -> None:
+    """They are two-sided, so one df needs no sign."""
+    df, m, log_lr = arrays["df"], arrays["n_effective"], arrays["log_lr_none"]
+    one_df = np.where(arrays["k2"] - arrays["k1"] == 1, df, np.nan)
+    with np.errstate(invalid="ignore", over="ignore"):
+        unsigned = np.sqrt(likelihood.to_f(log_lr, 1, one_df, arrays["n"]))
+    unsigned[unsigned > _MOST_STANDARD_ERRORS] = np.nan
+    t = np.where(np.isnan(arrays["t"]), unsigned, arrays["t"])
+    means = ~np.isnan(t + m)
+    arrays["log_bf"][means] = bayes.jzs_log_bf(t[means], df[means], m[means])
+    related = ~np.isnan(t) & (arrays["design"] == "correlation")
+    if related.any():
+        r = effect_sizes.r_from_t(t[related], df[related])
+        arrays["log_bf"][related] = bayes.correlation_log_bf(r, df[related] + 2)
+
+
+def _as_stored(name: str, values: NDArray[Any]) -> list[Any]:
+    if name in TEXTS:
+        return list(values)
+    known = np.isfinite(values)
+    stored = np.full(len(values), None, object)
+    stored[known] = values[known].astype(np.int64) if name in WHOLE_NUMBERS else values[known] + 0.0
+    return list(stored)

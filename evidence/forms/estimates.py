@@ -1,0 +1,135 @@
+"""Forms that give a finished number: an estimate, or a published ratio."""
+
+import numpy as np
+
+from evidence.forms import shared
+from evidence.forms.given import Derived, Given, UnusableError
+from evidence.forms.summaries import from_correlation
+from evidence.records.values import log_of_ratio
+from evidence.stats import effect_sizes, likelihood
+from evidence.stats.arrays import Floats
+from evidence.stats.pooling import Z_95
+
+# The scale on which each metric is pooled, where that is not the metric itself.
+_POOLED_AS = {"d": "g", "r": "z", "odds-ratio": "log-odds"}
+_WITHOUT_VARIANCE_PARAMETER = ("log-odds", "log-ratio")
+_PRECISIONS = ("se", "variance", "ci_low")
+
+
+def estimate(given: Given) -> Derived:
+    metric = given.choice("metric")
+    if metric == "d" and given.design == "one-sample":
+        metric = "dz"
+    if any(map(given.has, (*_PRECISIONS, "ci_high"))):
+        return _with_its_error(given, metric)
+    if metric in ("r", "z") and given.has("n"):
+        r = np.tanh(_on_pooled_scale(given, metric, "estimate"))
+        return from_correlation(given, r, given["n"] - 2, given["n"])
+    if metric == "dz" and given.has("n"):
+        n = given["n"]
+        derived = _from_d(given, given.design or "within", given["estimate"], n - 1, n, n)
+        return derived | shared.raw_score_from_dz(given, given["estimate"], n)
+    if metric in ("d", "g") and given.has("n1", "n2") and given.design in (None, "between"):
+        n = given.total_n()
+        d = given["estimate"] / (effect_sizes.hedges_correction(n - 2) if metric == "g" else 1)
+        derived = _from_d(given, "between", d, n - 2, shared.group_effective_n(given, n), n)
+        return derived | {"n1": given["n1"], "n2": given["n2"]}
+    raise UnusableError(
+        "se",
+        "`estimate` needs `se`, `variance`, or `ci_low` and `ci_high`. In their place, a `metric` "
+        "of d or g takes `n1` and `n2` of two groups, and dz, r or z takes `n`.",
+    )
+
+
+def _from_d(given: Given, design: str, d: Floats, df: Floats, m: Floats, n: Floats) -> Derived:
+    if given.choice("metric") == "dz" and design not in ("within", "one-sample"):
+        raise UnusableError("design", f'`design` "{design}" does not fit a `metric` of dz.')
+    given.refuse((df < 1) | np.isnan(d), "n", "There are too few participants for `estimate`.")
+    t = d * np.sqrt(m)
+    return {
+        **shared.from_f(t**2, 1, df, n),
+        **shared.standardised(design, t, df, m, n),
+        "design": design,
+        "participants": n,
+    }
+
+
+def _with_its_error(given: Given, metric: str | None) -> Derived:
+    if metric is None:
+        given.assume("No metric was given, so the estimate stays in its own units.")
+    metric = metric or "raw"
+    scale = _POOLED_AS.get(metric, metric)
+    if scale == "g" and given.design == "one-sample":
+        scale = "dz"
+    elif scale == "g" and given.design == "within":
+        given.assume("The estimate is taken to be in SDs of the scores. A d_z needs metric dz.")
+    value = _on_pooled_scale(given, metric, "estimate")
+    variance = _variance(given, metric, value)
+    single = metric == "dz" or given.design in ("within", "one-sample")
+    n = given.paired_n() if single else given.total_n()
+    k1 = 1 if single or scale in _WITHOUT_VARIANCE_PARAMETER else 2
+    derived: Derived = {"design": given.design, "n": n, "participants": n, "k1": k1, "k2": k1 + 1}
+    derived |= {"metric": scale, "log_lr_none": likelihood.from_normal(value, variance)}
+    if metric in ("d", "dz"):
+        derived["d"] = value
+        if not np.isnan(n).all():
+            factor = effect_sizes.hedges_correction(n - k1)
+            value, variance = factor * value, factor**2 * variance
+            derived["g"] = value
+            if metric == "dz" and given.design != "one-sample":
+                derived |= shared.raw_score_from_dz(given, derived["d"], n)
+        else:
+            given.assume("n is unknown, so d is pooled without Hedges' correction.")
+    elif metric == "g":
+        derived["g"] = value
+    elif metric == "raw":
+        derived |= {"difference": value, "difference_variance": variance}
+    return derived | {"estimate": value, "variance": variance}
+
+
+def _on_pooled_scale(given: Given, metric: str, field: str) -> Floats:
+    value = given[field]
+    if metric == "r":
+        given.refuse(np.abs(value) >= 1, field, f"`{field}` must lie between -1 and 1 for an r.")
+        return np.arctanh(value)
+    if metric == "odds-ratio":
+        given.refuse(value <= 0, field, f"`{field}` must be greater than 0 for an odds ratio.")
+        return np.log(value)
+    return value
+
+
+def _variance(given: Given, metric: str, value: Floats) -> Floats:
+    if given.has("se") or given.has("variance"):
+        if metric == "odds-ratio":
+            raise UnusableError(
+                "metric",
+                "The SE of an odds ratio could be on either scale. Give `ci_low` and `ci_high`, "
+                "or the log odds ratio with its SE and `metric` log-odds.",
+            )
+        given.refuse(
+            np.abs(np.sqrt(given["variance"]) / given["se"] - 1) > 0.2,
+            "variance",
+            "`variance` is not the square of `se`. Give one of them.",
+        )
+        variance = given["se"] ** 2 if given.has("se") else given["variance"]
+        return variance / (1 - given["estimate"] ** 2) ** 2 if metric == "r" else variance
+    if not given.has("ci_low", "ci_high"):
+        absent = "ci_high" if given.has("ci_low") else "ci_low"
+        raise UnusableError(absent, f"`{absent}` is missing: an interval needs both ends.")
+    low, high = (_on_pooled_scale(given, metric, end) for end in ("ci_low", "ci_high"))
+    given.refuse(~(low < high), "ci_low", "`ci_low` must be below `ci_high`.")
+    given.refuse(
+        np.abs(value - (low + high) / 2) > 0.15 * (high - low),
+        "estimate",
+        "`estimate` is not in the middle of its interval. Check the three numbers; a correlation "
+        "or an odds ratio needs `metric` r or odds-ratio.",
+    )
+    given.assume("The interval is taken to be a 95% normal one.")
+    return ((high - low) / (2 * Z_95)) ** 2
+
+
+def published_ratio(given: Given) -> Derived:
+    log_lr = np.array([log_of_ratio(ratio) for ratio in given.values("lr")])
+    given.assume("The ratio is taken as already corrected.")
+    corrected = dict.fromkeys(("log_lr_aic", "log_lr_aicc", "log_lr_bic"), log_lr)
+    return {"participants": given["n"], **corrected}

@@ -1,0 +1,92 @@
+"""The form of two model fits, to which ANOVA tables, contrasts and raw data are reduced."""
+
+import numpy as np
+
+from evidence.forms import shared
+from evidence.forms.given import Derived, Given, UnusableError
+from evidence.stats import likelihood
+from evidence.stats.arrays import Floats
+
+OPTIONAL = "n1 n2 participants n_effective estimate se r"
+
+_ROUNDING = 1e-9
+
+
+def sums_of_squares(given: Given) -> Derived:
+    sse1, sse2 = given["sse1"], given["sse2"]
+    return _two_fits(given, sse1, sse2, raw=True) | {"sse1": sse1, "sse2": sse2}
+
+
+def r_squared(given: Given) -> Derived:
+    return _two_fits(given, 1 - given["rsq1"], 1 - given["rsq2"], raw=False)
+
+
+def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived:
+    n, k1, k2, design = given["n"], given["k1"], given["k2"], given.design
+    df = n - k2 + 1
+    given.refuse(
+        n < np.maximum(k1, k2),
+        "n",
+        "`n` is too small: a model needs at least as many observations as parameters.",
+    )
+    derived: Derived = {"design": design, "n": n, "df": df, "k1": k1, "k2": k2}
+    derived["log_lr_none"] = likelihood.from_sse(sse1, sse2, n)
+    people = given["participants"] if given.has("participants") else n
+    given.refuse(people > n, "participants", "`participants` cannot be more than `n`.")
+    if given.has("participants") or design not in ("within", "mixed"):
+        derived["participants"] = people
+    if not (given.has("direction") or given.has("estimate")):
+        return derived | {"n_effective": given["n_effective"]}
+    signer = "estimate" if given.has("estimate") else "direction"
+    if design in (None, "mixed"):
+        raise UnusableError(
+            "design",
+            f"`{signer}` gives two fits an effect size, which needs `design`: between, within, "
+            "one-sample or correlation.",
+        )
+    assert design is not None
+    given.refuse(
+        (k2 - k1 != 1) | (sse2 > sse1 * (1 + _ROUNDING)),
+        signer,
+        f"`{signer}` applies only where model 2 is model 1 with one more parameter, and so "
+        "fits at least as well.",
+    )
+    mse = sse2 / df
+    t = np.sqrt(np.maximum(sse1 - sse2, 0) / mse) * _sign(given, sse1, sse2, mse)
+    m = _effective_n(given, people, mse if raw else None)
+    if design == "between":
+        given.total_n()
+        derived |= {"n1": given["n1"], "n2": given["n2"]}
+    derived |= shared.standardised(design, t, df, m, people) | {"participants": people}
+    if design == "within":
+        derived |= shared.raw_score_from_dz(given, derived["d"], people)
+    if given.has("se"):
+        return derived | shared.in_raw_units(t, m, given["se"] * np.sqrt(m))
+    # The SSE of a stratum of repeated measures is not in the unit of the scores.
+    if raw and design in ("between", "one-sample") and not given.has("n_effective"):
+        return derived | shared.in_raw_units(t, m, np.sqrt(mse))
+    return derived
+
+
+def _effective_n(given: Given, people: Floats, mse: Floats | None) -> Floats:
+    if given.has("n_effective"):
+        return given["n_effective"]
+    if given.design != "between":
+        return people
+    if mse is not None and given.has("se"):
+        return mse / given["se"] ** 2
+    return shared.group_effective_n(given, people)
+
+
+def _sign(given: Given, sse1: Floats, sse2: Floats, mse: Floats) -> Floats | float:
+    if not given.has("estimate"):
+        return given.sign()
+    if not given.has("se"):
+        raise UnusableError("se", "With two fits, `estimate` needs its `se`.")
+    size = np.sqrt(np.maximum(sse1 - sse2, 0) / mse)
+    given.refuse(
+        np.abs(np.abs(given["estimate"]) / given["se"] - size) > 0.1 * (1 + size),
+        "estimate",
+        "`estimate` over `se` is not the t that the two fits imply.",
+    )
+    return np.sign(given["estimate"])

@@ -1,0 +1,191 @@
+"""The form of a reported test: t, F, r, z or χ²."""
+
+import math
+
+import numpy as np
+
+from evidence.forms import shared
+from evidence.forms.given import Derived, Given, UnusableError
+from evidence.forms.summaries import from_correlation
+from evidence.stats.arrays import Floats
+
+_MOST_STRATUM_DF = 1000
+
+
+def reported_test(given: Given) -> Derived:
+    """The parts of `stat` arrive as stat_kind, stat_value, stat_df1, stat_df2 and stat_n."""
+    kind = given.choice("stat_kind")
+    if given.has("r") and given.design != "within":
+        raise UnusableError("r", "`r` goes with `stat` only in a within design.")
+    if kind in ("z", "chi2"):
+        return _large_sample_test(given, kind)
+    if kind == "r":
+        return _correlation_test(given)
+    if given.design is None:
+        raise UnusableError(
+            "design",
+            f"{kind} alone does not tell how the conditions were compared. Give `design`: "
+            "between, within, one-sample, mixed or correlation.",
+        )
+    return _t_or_f(given, given.design, signed=kind == "t")
+
+
+def _t_or_f(given: Given, design: str, *, signed: bool) -> Derived:
+    value, df2 = given["stat_value"], given["stat_df2"]
+    df1 = given.filled(1) if signed else given["stat_df1"]
+    given.refuse(
+        (df1 % 1 != 0) | ((df1 > 1) & (df2 % 1 != 0)),
+        "stat",
+        "`stat` has corrected degrees of freedom. Give the F with its uncorrected ones.",
+    )
+    given.assume(
+        "The df are fractional, as in a Welch test; the ratio treats it as an ordinary test "
+        "with that many df, and d takes the two SDs to be equal.",
+        df2 % 1 != 0,
+    )
+    repeated = design in ("within", "mixed")
+    n, participants = (_repeated if repeated else _independent)(given, design, df1, df2)
+    derived = shared.from_f(value**2 if signed else value, df1, df2, n)
+    derived |= {"design": design, "participants": participants}
+    if not (df1 == 1).any():
+        return derived
+    if design == "mixed":
+        given.assume(
+            "A mixed design has no one effect size. For one, give the design as within (the "
+            "repeated factor) or between (a group difference or interaction)."
+        )
+        return derived
+    t = value if signed else given.sign() * np.sqrt(value)
+    m = participants
+    if design == "between":
+        m = shared.group_effective_n(given, participants)
+        derived |= {"n1": given["n1"], "n2": given["n2"]}
+    derived |= shared.standardised(design, t, df2, m, participants)
+    if design == "within":
+        derived |= shared.raw_score_from_dz(given, derived["d"], participants)
+    return derived
+
+
+def _independent(given: Given, design: str, df1: Floats, df2: Floats) -> tuple[Floats, Floats]:
+    """The observations and participants of a design in which each is measured once."""
+    fewest = df1 + df2 + (design != "one-sample")
+    if design != "between" and (given.has("n1") or given.has("n2")):
+        raise UnusableError("n1", f"`n1` and `n2` do not fit a {design} design. Give `n`.")
+    stated = given.total_n()
+    welch = df2 % 1 != 0
+    if np.isnan(stated).all():
+        given.assume("n is taken from the df, as if the model had no other terms.")
+        return fewest, np.ceil(fewest)
+    # The limit refuses a paired t that is given as two groups of n each.
+    given.refuse(
+        (stated < fewest) | (~welch & (stated > fewest + 2 * df2 / 3)),
+        "n1" if given.has("n1") else "n",
+        lambda at: (
+            f"The df of `stat` imply {fewest[at]:g} participants in all, or a few more if "
+            f"the model has other terms, but {stated[at]:g} were given. Check `n`, and `design`."
+        ),
+    )
+    given.assume(
+        "n is larger than the df need, so both models are taken to have other terms.",
+        ~welch & (stated > fewest),
+    )
+    return np.where(welch, fewest, stated), stated
+
+
+def _repeated(given: Given, design: str, df1: Floats, df2: Floats) -> tuple[Floats, Floats]:
+    """The observations (participants × the df of the error stratum), and the participants."""
+    stated = given.total_n() if design == "mixed" else given.paired_n()
+    if np.isnan(stated).all():
+        if design == "mixed":
+            raise UnusableError("n", "A mixed design needs `n`, the number of participants.")
+        given.refuse(
+            (df1 > 1) & (df2 % df1 != 0),
+            "stat",
+            "In a within design the error df of `stat` are a multiple of the effect's df.",
+        )
+        given.assume("n is taken from the df, as if there were no groups.")
+        return df1 + df2, np.ceil(df2 / df1 + 1)
+    welch = df2 % 1 != 0
+    if design == "within":
+        # With several df, n = df1 + df2 can only be the observations of the stratum.
+        stated = np.where((df1 > 1) & (stated == df1 + df2), df2 / df1 + 1, stated)
+    cases = zip(df1.tolist(), df2.tolist(), stated.tolist(), strict=True)
+    stratum_df = np.array([_stratum_df(design, *case) for case in cases])
+    given.refuse(
+        np.isnan(stratum_df) & ~welch,
+        "n",
+        lambda at: (
+            f"The df of `stat` do not fit a {design} design with {stated[at]:g} "
+            "participants. Check `n`, and `design`: an effect between groups is between."
+        ),
+    )
+    if design == "within":
+        given.assume(
+            "n is larger than the df need, so the participants are taken to be in several groups.",
+            ~welch & (df2 < stratum_df * (stated - 1)),
+        )
+    return np.where(welch, df1 + df2, stated * stratum_df), stated
+
+
+def _stratum_df(design: str, df1: float, df2: float, participants: float) -> float:
+    """The q for which df2 = q(participants - groups), or NaN unless exactly one q fits."""
+    if design == "within" and participants > 1:
+        alone = df2 / (participants - 1)
+        if alone.is_integer() and alone >= df1:
+            return alone
+    fitting = [
+        q
+        for q in range(1, int(min(df1, _MOST_STRATUM_DF)) + 1)
+        if df1 % q == 0
+        and df2 % q == 0
+        and 1 <= (groups := participants - df2 / q) <= participants / 2
+        and df1 / q <= max(groups - 1, 1)
+    ]
+    return fitting[0] if len(fitting) == 1 else math.nan
+
+
+def _correlation_test(given: Given) -> Derived:
+    given.allow_designs("a correlation", {None: "correlation", "correlation": "correlation"})
+    r = given["stat_value"]
+    given.refuse(np.abs(r) >= 1, "stat", "The r in `stat` must lie between -1 and 1.")
+    df = given["stat_df2"]
+    given.refuse(df % 1 != 0, "stat", "The df of the r in `stat` must be a whole number.")
+    n, _ = _independent(given, "correlation", given.filled(1), df)
+    return from_correlation(given, r, df, n)
+
+
+def _stated_n(given: Given) -> Floats:
+    n = given.paired_n() if given.design == "within" else given.total_n()
+    if not given.has("stat_n"):
+        return n
+    given.refuse(np.abs(n - given["stat_n"]) > 0, "n", "`n` differs from the N in `stat`.")
+    return given["stat_n"]
+
+
+def _large_sample_test(given: Given, kind: str) -> Derived:
+    """χ² and z² stand for 2 ln λ. There is no variance to fit, so model 1 has one parameter."""
+    value, n, design = given["stat_value"], _stated_n(given), given.design
+    chi2, df1 = (value**2, given.filled(1)) if kind == "z" else (value, given["stat_df1"])
+    given.refuse(df1 % 1 != 0, "stat", "The df of the χ² in `stat` must be a whole number.")
+    derived = {"design": design, "n": n, "participants": n, "k1": 1, "k2": 1 + df1}
+    derived["log_lr_none"] = chi2 / 2
+    if not (df1 == 1).any():
+        return derived
+    if design in (None, "mixed") or np.isnan(n).all():
+        given.assume("Without the design and n there is a ratio but no effect size.")
+        return derived
+    z = value if kind == "z" else given.sign() * np.sqrt(chi2)
+    if design == "correlation" or (kind == "chi2" and design == "between"):
+        given.refuse(chi2 >= n, "stat", "`stat` is too large for an association among `n` people.")
+        given.assume("The effect size is the correlation φ = √(χ²/n), with its sign.")
+        variance = 1 / np.where(n > 3, n - 3, np.nan)
+        size = {"metric": "z", "estimate": np.arctanh(z / np.sqrt(n)), "variance": variance}
+        return derived | size
+    if kind == "chi2":
+        given.assume("A χ² has an effect size only as an association between two variables.")
+        return derived
+    m = shared.group_effective_n(given, n) if design == "between" else n
+    given.assume("The effect size treats z as a difference of means with a known SD.")
+    d = z / np.sqrt(m)
+    metric = "g" if design == "between" else "dz"
+    return derived | {"metric": metric, "d": d, "estimate": d, "variance": 1 / m}

@@ -1,0 +1,1 @@
+"""ANOVA tables, condition means and participant-level data, each reduced to two model fits."""

@@ -1,0 +1,83 @@
+"""The file or data frame behind `anova` and `data`, and what the ledger remembers of it."""
+
+from __future__ import annotations
+
+from hashlib import sha256
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from evidence.errors import InputError
+from evidence.files.anova import MAX_LINES, AnovaTable, read_anova, split_text
+from evidence.files.cells import to_cell, to_text
+from evidence.files.sources import Upload, decode, load
+from evidence.forms.tables.summary import Fields
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Origin = dict[str, object]
+
+
+def anova_input(given: Fields) -> tuple[AnovaTable, Origin]:
+    """The table in a file, in a data frame, or in the pasted text itself."""
+    source = given["anova"]
+    origin: Origin
+    if isinstance(source, str) and "\n" in source:
+        grid, origin = split_text(source), {"file": "pasted text"}
+    elif isinstance(source, str | PathLike | Upload):
+        from evidence.files.tables import is_text
+
+        file = load(source)
+        grid = split_text(decode(file)[0]) if is_text(file) else _sheet(file, _text(given, "sheet"))
+        origin = _origin(file)
+    else:
+        frame = _frame(source, "anova").head(MAX_LINES).reset_index(allow_duplicates=True)
+        rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+        grid, origin = _texts([list(frame.columns), *rows]), {"file": "data frame"}
+    return read_anova(grid, _text(given, "decimal")), origin
+
+
+def data_input(given: Fields) -> tuple[pd.DataFrame, Origin]:
+    from evidence.files.frames import read_frame
+
+    source = given["data"]
+    sheet, decimal = _text(given, "sheet"), _text(given, "decimal")
+    if isinstance(source, str | PathLike | Upload):
+        file = load(source)
+        return read_frame(file, sheet=sheet, decimal=decimal), _origin(file)
+    from pandas.util import hash_pandas_object
+
+    frame = read_frame(_frame(source, "data"), sheet=sheet, decimal=decimal)
+    content = hash_pandas_object(frame, index=False).to_numpy().tobytes() if frame.size else b""
+    return frame, _origin(Upload("data frame", content))
+
+
+def _origin(file: Upload) -> Origin:
+    return {"file": file.name, "sha256": sha256(file.data).hexdigest()}
+
+
+def _text(given: Fields, name: str) -> str | None:
+    return str(given[name]) if name in given else None
+
+
+def _frame(source: object, option: str) -> pd.DataFrame:
+    import pandas as pd
+
+    if not isinstance(source, pd.DataFrame):
+        raise InputError(f"`{option}` takes a path or a data frame, not {type(source).__name__}.")
+    return source
+
+
+def _texts(rows: list[list[Any]]) -> list[list[str]]:
+    return [[to_text(to_cell(cell)) for cell in row] for row in rows]
+
+
+def _sheet(file: Upload, wanted: str | None) -> list[list[str]]:
+    from evidence.files.workbooks import read_sheets
+
+    sheets = {name: rows for name, hidden, rows in read_sheets(file) if rows and not hidden}
+    chosen = [name for name in sheets if not wanted or name.casefold() == wanted.casefold()]
+    if len(chosen) != 1:
+        names = ", ".join(f'"{name}"' for name in sheets) or "none with cells"
+        raise InputError(f'Choose a sheet of "{file.name}" with `sheet`. It has {names}.')
+    return _texts(sheets[chosen[0]])

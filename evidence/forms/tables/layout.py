@@ -1,0 +1,230 @@
+"""Participant-level data as one row for each participant, with a score for each within cell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import prod
+
+import numpy as np
+import pandas as pd
+
+from evidence.errors import InputError
+from evidence.files.cells import to_text
+from evidence.forms.tables.columns import (
+    Levels,
+    levels_of,
+    numbers_of,
+    quoted,
+    require_columns,
+    spelt_as_in,
+)
+from evidence.forms.tables.formula import Formula, Node, parse_formula
+from evidence.forms.tables.identities import independence, refuse_reused_numbers
+from evidence.forms.tables.inputs import data_input
+from evidence.forms.tables.selection import lengthened, names_in, rows_where, wide_factors
+from evidence.forms.tables.summary import Fields, as_text
+from evidence.records.notation import counted, listed
+from evidence.stats.arrays import Floats, Ints
+from evidence.stats.strata import cell_means
+
+MAX_WITHIN_CELLS = 1000
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`scores` has a row for each of `people`, and a column for each cell of `within`."""
+
+    formulas: dict[str, Formula]
+    people: pd.DataFrame
+    scores: Floats
+    within: dict[str, Levels]
+    details: dict[str, object]
+    assumptions: list[str]
+
+
+def lay_out(given: Fields, options: Sequence[str]) -> Layout:
+    """The rows that the formulas in `options` can all use, so that each is fitted to the same."""
+    frame, details = data_input(given)
+    within = as_text(given.get("within", ""))
+    is_wide = "=" in within
+    formulas = _formulas(
+        given, options, [*frame.columns, *(wide_factors(within) if is_wide else ())]
+    )
+    details["rows"] = len(frame)
+    assumptions = []
+    if "where" in given:
+        all_rows, frame = len(frame), rows_where(frame, str(given["where"]))
+        assumptions.append(f"{len(frame):,} of the {all_rows:,} rows meet {given['where']}.")
+    selected = len(frame)
+    subject = spelt_as_in(frame.columns, str(given.get("subject", "")).strip()) or None
+    require_columns(frame, [subject] if subject else [], "subject", as_labels=True)
+    response = formulas[options[0]].response
+    predictors = [name for each in formulas.values() for name in _columns(each.variables)]
+    if is_wide:
+        _refuse_repeated_rows(frame, subject)
+        frame = lengthened(frame, within, _wide_response(response), predictors)
+        declared, subject = wide_factors(within), None
+    else:
+        declared = _declared_long(frame, within, subject)
+    for option, formula in formulas.items():
+        require_columns(frame, _columns([formula.response, *formula.variables]), option)
+    used = list(dict.fromkeys([*predictors, *declared]))
+    if subject in used:
+        raise InputError(f'"{subject}" is the `subject`, so leave it out of the models.')
+    if not (subject or is_wide):
+        assumptions += independence(frame, given)
+    elif subject and given.get("design") not in ("within", "between"):
+        refuse_reused_numbers(frame, subject, [name for name in used if name not in declared])
+
+    needed = list(dict.fromkeys([*response.columns(), *used, *filter(None, [subject])]))
+    frame, lacking = _complete_rows(frame[needed], is_wide)
+    if lacking:
+        assumptions.append(
+            f"{counted(selected - _row_count(frame, is_wide), 'row')} with no value for "
+            f"{listed([quoted([name]) for name in lacking], 'or')} left out."
+        )
+    y = numbers_of(frame, response)
+    if subject or is_wide:
+        unit = pd.factorize(frame[subject] if subject else frame.index)[0]
+        people, scores, factors, kept = _by_participant(frame, unit, y, used, declared, assumptions)
+        rows_used = len(people) if is_wide else kept
+    else:
+        people, scores, factors, rows_used = frame, y[:, None], {}, len(frame)
+    details |= {"rows_used": rows_used, "rows_dropped": selected - rows_used}
+    details |= {"participants": len(people), "within": list(factors)}
+    return Layout(formulas, people, scores, factors, details, assumptions)
+
+
+def cell_name(factors: dict[str, Levels], cell: int) -> str:
+    places = np.unravel_index(cell, [len(levels.names) for levels in factors.values()])
+    pairs = zip(factors.items(), places, strict=True)
+    return ", ".join(f"{name} = {levels.names[at]}" for (name, levels), at in pairs)
+
+
+def cell_codes(factors: dict[str, Levels], rows: int) -> tuple[Ints, int]:
+    """Each row's cell, with the last factor changing fastest, and the number of cells."""
+    codes = np.zeros(rows, np.int64)
+    for levels in factors.values():
+        codes = codes * len(levels.names) + levels.codes
+    return codes, prod(len(levels.names) for levels in factors.values())
+
+
+def refuse_empty_cell(factors: dict[str, Levels], rows: int) -> None:
+    codes, cells = cell_codes(factors, rows)
+    counts = np.bincount(codes, minlength=cells)
+    if not counts.all():
+        raise InputError(
+            f'The design has an empty cell: no participant has "'
+            f'{cell_name(factors, int(counts.argmin()))}". Leave out a level with `where`, or '
+            "use a model that does not cross these factors."
+        )
+
+
+def _formulas(given: Fields, options: Sequence[str], known: list[str]) -> dict[str, Formula]:
+    formulas = {}
+    for option in options:
+        formulas[option] = parse_formula(str(given[option]), option, partial(spelt_as_in, known))
+        # The response of wide data is no column, so its first spelling holds.
+        known += formulas[option].response.columns()
+    first, second = formulas[options[-1]].response, formulas[options[0]].response
+    if first != second:
+        raise InputError(
+            f'`model1` explains "{first.typed}" and `model2` "{second.typed}". '
+            "Likelihoods compare only on the same response."
+        )
+    return formulas
+
+
+def _columns(nodes: Sequence[Node]) -> list[str]:
+    return [name for node in nodes for name in node.columns()]
+
+
+def _wide_response(response: Node) -> str:
+    names = set(response.columns())
+    if len(names) != 1:
+        raise InputError('With wide data the response is one name of your choice: "score ~ time".')
+    return names.pop()
+
+
+def _refuse_repeated_rows(frame: pd.DataFrame, subject: str | None) -> None:
+    if subject and len(again := (ids := frame[subject].dropna())[ids.duplicated()]):
+        raise InputError(
+            f'Wide data has one row for each participant, but "{subject}" '
+            f"{to_text(again.tolist()[0])} comes again in row {again.index[0]}."
+        )
+
+
+def _declared_long(frame: pd.DataFrame, within: str, subject: str | None) -> list[str]:
+    if not within:
+        return []
+    if not subject:
+        raise InputError(
+            "`within` needs `subject` for long data. For wide data, name the factor and then its "
+            'columns: "time = pre, post".'
+        )
+    names = [spelt_as_in(frame.columns, name) for name in names_in(within.replace("*", ","))]
+    require_columns(frame, names, "within")
+    return names
+
+
+def _complete_rows(frame: pd.DataFrame, is_wide: bool) -> tuple[pd.DataFrame, list[str]]:
+    missing = frame.isna()
+    lacking = [str(name) for name, has_gaps in missing.any().items() if has_gaps]
+    if lacking:
+        incomplete = missing.any(axis=1)
+        frame = frame[~(incomplete.groupby(level=0).transform("any") if is_wide else incomplete)]
+    if frame.empty:
+        cause = f"every row lacks one of {quoted(lacking)}" if lacking else "the data has no rows"
+        raise InputError(f"Too few observations: {cause}.")
+    return frame, lacking
+
+
+def _row_count(frame: pd.DataFrame, is_wide: bool) -> int:
+    return frame.index.nunique() if is_wide else len(frame)
+
+
+def _by_participant(
+    frame: pd.DataFrame,
+    unit: Ints,
+    y: Floats,
+    used: list[str],
+    declared: list[str],
+    assumptions: list[str],
+) -> tuple[pd.DataFrame, Floats, dict[str, Levels], int]:
+    """Average the trials in each cell. Also counts the rows of the participants who are kept."""
+    first_row = np.unique(unit, return_index=True)[1]
+    within = {}
+    for name in used:
+        codes = pd.factorize(frame[name])[0]
+        if (codes != codes[first_row][unit]).any():
+            within[name] = levels_of(frame, name)
+        elif name in declared:
+            raise InputError(f'`within` names "{name}", but no participant has two levels of it.')
+    cell, cells = cell_codes(within, len(frame))
+    if cells > MAX_WITHIN_CELLS or cells * len(first_row) > 10 * len(frame):
+        raise InputError(
+            f"{quoted(within)} vary within participants and make {cells:,} cells, far more than "
+            "each participant has. Only factors may vary within `subject`; check that a "
+            "covariate has one value for each participant."
+        )
+    refuse_empty_cell(within, len(frame))
+    scores = cell_means(unit, cell, y, (len(first_row), cells))
+    gaps = np.isnan(scores)
+    complete = gaps.sum(axis=1) == 0
+    if lost := int((~complete).sum()):
+        worst = cell_name(within, int(gaps.sum(axis=0).argmax()))
+        if 2 * lost > len(complete):
+            raise InputError(
+                f"{lost:,} of the {len(complete):,} participants have an empty cell, most often "
+                f'"{worst}". Each needs every cell of {quoted(within)}. If one of these varies '
+                "between participants, check that no two share a value of `subject`."
+            )
+        assumptions.append(
+            f'{counted(lost, "participant")} with an empty cell (such as "{worst}") left out.'
+        )
+    kept = int(complete[unit].sum())
+    if within:
+        assumptions.append(f"Within participants: {listed(list(within))}.")
+    if kept > scores[complete].size:
+        assumptions.append(f"Each participant's rows are averaged{' per cell' if within else ''}.")
+    return frame.iloc[first_row[complete]], scores[complete], within, kept

@@ -1,1 +1,0 @@
-"""The Python API: the only door to the data."""

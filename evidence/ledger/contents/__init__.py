@@ -1,1 +1,0 @@
-"""Effects, studies and single results, as they are listed, described and explained."""

@@ -1,1 +1,0 @@
-"""Corrections, the file drawer, and reading back what changed."""

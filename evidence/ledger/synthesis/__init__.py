@@ -1,1 +1,0 @@
-"""From an effect's results to its cumulative evidence: `report` and `combine`."""

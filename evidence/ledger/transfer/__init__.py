@@ -1,1 +1,0 @@
-"""Results in and out of files: `import`, `export`, `template` and `demo`."""

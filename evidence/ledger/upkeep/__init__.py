@@ -1,1 +1,0 @@
-"""A ledger as a whole: `check`, `backup`, `copy` and `merge`."""

@@ -1,0 +1,227 @@
+"""What `meta` returns."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from evidence.records.base import Record, Rows
+from evidence.records.report import LeftOut, PooledEstimate, Provenance
+
+
+@dataclass(frozen=True, repr=False)
+class JointTest(Record):
+    """That several coefficients are zero: F, or χ² where `df2` is None."""
+
+    statistic: float
+    df1: int
+    df2: float | None
+    p: float
+
+
+@dataclass(frozen=True, repr=False)
+class BayesParts(Record):
+    """Log Bayes factors among four models: μ is zero or not, and τ is zero or not."""
+
+    scale: float
+    sides: str
+    log_bf: float  # either model with an effect, against no effect in any study
+    log_bf_common: float  # μ against none, given τ = 0
+    log_bf_random: float  # μ against none, given τ > 0
+    log_bf_averaged: float  # μ against none, over both models of τ
+    log_bf_heterogeneity: float  # τ > 0 against τ = 0, over both models of μ
+
+
+@dataclass(frozen=True, repr=False)
+class Term(Record):
+    """An estimate with its 95% interval and two-sided p. `df` is None for a z test."""
+
+    name: str
+    estimate: float
+    se: float
+    ci: tuple[float, float]
+    df: float | None
+    p: float
+
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True, repr=False)
+class Heterogeneity(Record):
+    """The test of Q, and 95% intervals for τ² and I² where the model has a τ²."""
+
+    q_df: int
+    q_p: float
+    tau2_ci: Interval | None
+    i2_ci: Interval | None
+
+
+@dataclass(frozen=True, repr=False)
+class BackTransformed(Record):
+    """The pooled estimate as a correlation, an odds ratio or a ratio."""
+
+    metric: str
+    estimate: float
+    ci: Interval
+    prediction: Interval | None
+
+
+@dataclass(frozen=True, repr=False)
+class SampleInfluence(Record):
+    """One sample, and the fit without it. `weight` is a percentage; intervals are Wald."""
+
+    study: str
+    result: int
+    estimate: float
+    se: float
+    weight: float
+    estimate_without: float
+    se_without: float
+    ci_low_without: float
+    ci_high_without: float
+    tau2_without: float
+    i2_without: float
+    q_without: float
+    residual: float
+    dffits: float
+    cooks_distance: float
+    covariance_ratio: float
+    influential: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Egger(Record):
+    """A positive t means that less precise samples have higher estimates."""
+
+    t: float
+    df: int
+    p: float
+
+
+@dataclass(frozen=True, repr=False)
+class TrimAndFill(Record):
+    """The pooled estimate with `filled` mirrored samples added on one side."""
+
+    filled: int
+    side: str
+    estimate: float
+    se: float
+    ci: tuple[float, float]
+
+
+@dataclass(frozen=True, repr=False)
+class SmallStudies(Record):
+    """`pet_peese` is whichever of the two the usual rule picks. `conclusion` sums all up."""
+
+    conclusion: str
+    enough_samples: bool = False
+    egger: Egger | None = None
+    pet: Term | None = None
+    peese: Term | None = None
+    pet_peese: Term | None = None
+    trim_and_fill: TrimAndFill | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Level(Term):
+    """The mean effect at one value of a moderator, with any others at their averages."""
+
+    samples: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Moderator(Record):
+    """`log_lr` sets the model against the same one without this moderator.
+
+    `coefficients` starts with the intercept. `levels` has each category, or a continuous
+    moderator's lowest and highest value. `tau2`, `i2` and `q` are what the model leaves, and `r2`
+    is the percentage of τ² that this moderator removes. `missing` names the studies with no value.
+    """
+
+    name: str
+    kind: str
+    adjusted_for: tuple[str, ...]
+    samples: int
+    log_lr: float | None
+    log_lr_uncorrected: float | None
+    test: JointTest | None
+    coefficients: tuple[Term, ...]
+    levels: tuple[Level, ...]
+    tau2: float
+    i2: float
+    q: float
+    r2: float | None
+    missing: tuple[str, ...]
+    remarks: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class PooledRatio(Record):
+    """One mean effect against none, corrected once, with its 1/8 support interval."""
+
+    log_lr: float | None
+    log_lr_uncorrected: float
+    estimate: float
+    support: tuple[float, float]
+
+
+@dataclass(frozen=True, repr=False)
+class PooledBayesFactors(Record):
+    """The parts at the default prior scale, and both kinds again at each scale."""
+
+    two_sided: BayesParts
+    positive: BayesParts
+    by_scale: tuple[BayesParts, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Variant(Record):
+    """What `report` would say of some of the results. `study` names one that was set aside.
+
+    `survives` is None where the variant tests nothing, as it sets aside no result or every one.
+    """
+
+    name: str
+    study: str | None
+    samples: int
+    pooled: PooledEstimate | None
+    log_lr: float | None
+    log_bf: float | None
+    reading: str | None
+    survives: bool | None
+
+
+@dataclass(frozen=True, repr=False)
+class Meta(Record):
+    """A meta-analysis. `reading`, `log_lr` (the product) and `log_bf` are those of `report`.
+
+    `interval` is "wald", "knapp-hartung" or "robust"; `df` and `p` go with it.
+    """
+
+    rows_field: ClassVar[str] = "influence"
+
+    effect: str
+    reading: str
+    sentence: str = field(repr=False)
+    remarks: tuple[str, ...] = field(repr=False)
+    method: str
+    interval: str
+    results: int = field(repr=False)
+    participants: int | None = field(repr=False)
+    pooled: PooledEstimate
+    df: float | None = field(repr=False)
+    p: float = field(repr=False)
+    heterogeneity: Heterogeneity | None = field(repr=False)
+    prediction: tuple[float, float] | None
+    back_transformed: BackTransformed | None
+    correction: str = field(repr=False)
+    log_lr: float | None
+    shared_effect: PooledRatio = field(repr=False)
+    varying_effect: PooledRatio | None = field(repr=False)
+    log_bf: float | None
+    bayes: PooledBayesFactors | None = field(repr=False)
+    moderators: tuple[Moderator, ...]
+    sensitivity: tuple[Variant, ...]
+    small_studies: SmallStudies = field(repr=False)
+    influence: Rows[SampleInfluence]
+    left_out: tuple[LeftOut, ...]
+    provenance: Provenance = field(repr=False)

@@ -1,0 +1,97 @@
+"""What `plan` returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from evidence.records.base import Record
+from evidence.records.report import LeftOut, Provenance
+
+
+@dataclass(frozen=True, repr=False)
+class Chances(Record):
+    """The probabilities of reaching the ratio for the truth, for neither side, and against it."""
+
+    strong: float
+    weak: float
+    misleading: float
+
+
+@dataclass(frozen=True, repr=False)
+class MeasurePlan(Record):
+    """For "lr", "bf" or "fixed": the n for strong evidence, and the chances at the plan's `n`."""
+
+    measure: str
+    n_if_effect: int | None
+    n_if_no_effect: int | None
+    if_effect: Chances | None
+    if_no_effect: Chances | None
+
+
+@dataclass(frozen=True, repr=False)
+class FailurePlan(Record):
+    """If there is no effect: the n that shows failure to replicate `size`, and the chance at `n`.
+
+    `against` is "originals", whose error is allowed for, or "size" for the planned size.
+    """
+
+    against: str
+    size: float
+    n_needed: int | None
+    probability: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class NextStudy(Record):
+    """After one more study: the probability of each reading, and of reaching the ratio."""
+
+    reading_now: str
+    readings: Mapping[str, float]
+    for_effect: float
+    for_no_effect: float
+
+
+@dataclass(frozen=True, repr=False)
+class EValue(Record):
+    """At the smallest size of interest, from all samples and from those since it was set."""
+
+    size: float
+    standardised: bool
+    samples: int
+    log_e: float | None
+    exact: bool
+    set_in_entry: int
+    set_on: str
+    set_in_advance: bool
+    samples_since: int
+    log_e_since: float | None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Plan(Record):
+    """Every n counts people in each group of a between design, and otherwise people.
+
+    `size` is a d, d_z or r, as `metric` says; its `source` is "stated", "smallest" or "pooled".
+    `n` is the one given, or else `n_needed`, which is None where no study could do it.
+    """
+
+    rows_field: ClassVar[str] = "measures"
+
+    effect: str | None
+    sentence: str
+    design: str
+    metric: str
+    size: float
+    source: str
+    ratio: float
+    probability: float
+    correction: str
+    n_needed: int | None
+    n: int | None
+    measures: tuple[MeasurePlan, ...]
+    failure: FailurePlan
+    next_study: NextStudy | None
+    e_value: EValue | None
+    remarks: tuple[str, ...] = field(repr=False)
+    left_out: tuple[LeftOut, ...] = field(repr=False)
+    provenance: Provenance | None = field(repr=False)

@@ -1,0 +1,131 @@
+"""What `import`, `export` and `template` return."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from evidence.errors import RefusedError
+from evidence.records.base import Columns, Record, Rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PREVIEW_ROWS = 200  # enough for every test of a results section
+
+
+@dataclass(frozen=True, repr=False)
+class TableRead(Record):
+    """How one table was read. `columns` gives the header that was taken for each field."""
+
+    sheet: str | None
+    rows: int
+    read_as: tuple[str, ...]
+    header: tuple[str, ...]
+    columns: Mapping[str, str]
+    moderators: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class ImportedRow(Record):
+    """A row's result. `status` is new, present, repeated, changed or refused."""
+
+    sheet: str | None
+    row: int
+    status: str
+    effect: str | None
+    study: str | None
+    form: str | None
+    stat: str | None
+    metric: str | None
+    estimate: float | None
+    log_lr: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class Remark(Record):
+    """Something said about a cell, a row or, with no `row`, a whole table."""
+
+    sheet: str | None
+    row: int | None
+    column: str | None
+    message: str
+
+
+@dataclass(frozen=True, repr=False)
+class Import(Record):
+    """What an import did or, if it was a dry run or refused, would do.
+
+    It is `ready` when nothing stands in its way. `conflicts` are rows that the ledger holds with
+    other values. `suggestion` has keywords for the user to confirm, and `command` is the command
+    line with them added.
+    """
+
+    rows_field: ClassVar[str] = "results"
+
+    file: str
+    dry_run: bool
+    ready: bool
+    added: int
+    amended: int
+    unchanged: int
+    effects: tuple[str, ...] = field(repr=False)
+    forms: Mapping[str, int]
+    tables: tuple[TableRead, ...] = field(repr=False)
+    results: Rows[ImportedRow]
+    problems: tuple[Remark, ...]
+    conflicts: tuple[Remark, ...]
+    skipped: tuple[Remark, ...]
+    notes: tuple[Remark, ...]
+    suggestion: Mapping[str, Any] | None = None
+    command: str | None = None
+    entry: int | None = None
+    created_ledger: str | None = None
+
+
+def grouped(remarks: Iterable[Remark]) -> list[str]:
+    """A line for each thing that is said, with all the rows that it is said of."""
+    rows: dict[tuple[str | None, str | None, str], dict[int, None]] = {}
+    for each in remarks:
+        found = rows.setdefault((each.sheet, each.column, each.message), {})
+        found.update({each.row: None} if each.row else {})
+    lines = []
+    for (sheet, column, message), numbers in rows.items():
+        firsts = [row for row in sorted(numbers) if row - 1 not in numbers]
+        lasts = [row for row in sorted(numbers) if row + 1 not in numbers]
+        spans = [f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True)]
+        parts = [
+            sheet and f'sheet "{sheet}"',
+            f"row{'s' * (len(numbers) > 1)} {', '.join(spans)}" if spans else None,
+            column and f'column "{column}"',
+        ]
+        place = ", ".join(filter(None, parts))
+        lines.append(f"{place[0].upper()}{place[1:]}: {message}" if place else message)
+    return lines
+
+
+class ImportRefusedError(RefusedError[Import]):
+    """An import that changed nothing. The message lists every problem; `report` has them too."""
+
+
+@dataclass(frozen=True, repr=False)
+class Export(Record):
+    """An exported table. `content` is the file's bytes, and `notes` say what is not in it."""
+
+    table: str
+    format: str
+    rows: int
+    file: str | None
+    notes: tuple[str, ...] = ()
+    content: bytes = field(default=b"", repr=False)
+    columns: Columns = field(default_factory=dict, repr=False)
+
+    def to_json(self, *, indent: bool = False) -> str:
+        import orjson
+
+        about = {name: getattr(self, name) for name in ("table", "format", "rows", "file", "notes")}
+        return orjson.dumps(about, option=orjson.OPT_INDENT_2 * indent).decode()
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.columns)

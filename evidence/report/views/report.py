@@ -1,0 +1,184 @@
+"""Views of `report` and `combine`."""
+
+import math
+
+from evidence.analysis.sentences import estimate_phrase, rivals_remark
+from evidence.records.fields import CORRECTIONS
+from evidence.records.notation import (
+    METRIC_NAMES,
+    abridged,
+    counted,
+    favouring,
+    interval,
+    number,
+    odds,
+    reading_name,
+    sides,
+    size,
+)
+from evidence.records.report import Combined, LabReport, Report, SmallestSize
+from evidence.report import parts
+from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, facts, table
+from evidence.report.views import view
+
+
+def ratio_key(rivals: int) -> str:
+    key = "10:1 favours an effect, and 1:10 no effect."
+    return key + " For rival models, 10:1 favours model 2." * bool(rivals)
+
+
+@view.register
+def _report(report: Report) -> list[Block]:
+    return [*_effect(report), parts.provenance(report.provenance)]
+
+
+def _effect(report: Report) -> list[Block]:
+    return [*opening(report), *studies(report), *parts.left_out(report.left_out)]
+
+
+def opening(report: Report) -> list[Block]:
+    return [
+        Heading(report.effect, 1),
+        Paragraph(report.sentence, "lead"),
+        *parts.notes(*report.remarks),
+        _summary(report),
+    ]
+
+
+def _summary(report: Report) -> Facts:
+    pooled, estimate, spread = report.pooled, None, None
+    if pooled:
+        estimate = f"{METRIC_NAMES[pooled.metric]} = {interval(pooled.estimate, *pooled.ci)}"
+        estimate += ", 95% interval" + (", random effects (REML)" if pooled.samples > 1 else "")
+    if pooled and pooled.samples > 1:
+        spread = (
+            f"τ = {size(math.sqrt(pooled.tau2 or 0), pooled.se)}, I² = {pooled.i2:.0f}%, "
+            f"Q({pooled.samples - 1}) = {number(pooled.q, 3)}"
+        )
+    people = f", {counted(report.participants, 'participant')}" if report.participants else ""
+    product = (
+        f"{favouring(report.log_lr, *sides(report.rivals))} ({CORRECTIONS[report.correction]})"
+    )
+    if report.correction_notes:
+        product += f". {' '.join(report.correction_notes)}"
+    return facts(
+        ("Claim", report.description),
+        ("Positive means", report.positive),
+        ("Evidence", f"{counted(report.samples, 'sample')}{people}"),
+        ("Pooled estimate", estimate),
+        ("Heterogeneity", spread),
+        ("Bayes factor", None if report.log_bf is None else favouring(report.log_bf)),
+        ("Multiplied ratio", None if report.log_lr is None else product),
+        ("Smallest size", report.smallest and _smallest(report.smallest)),
+        ("Not counted", file_drawer(report.planned, report.abandoned, report.retracted)),
+    )
+
+
+def _smallest(smallest: SmallestSize) -> str:
+    name = f"{'d = ' if smallest.standardised else ''}{number(smallest.size)}"
+    if smallest.log_lr is None:
+        return f"{name}; no result is on that scale"
+    verdict = favouring(smallest.log_lr, "that size over no effect", "no effect over that size")
+    return f"{name}: {verdict}, from {counted(smallest.samples, 'sample')}"
+
+
+def file_drawer(planned: int, abandoned: int, retracted: int) -> str | None:
+    counts = [
+        counted(planned, "planned study", "planned studies") if planned else "",
+        counted(abandoned, "abandoned study", "abandoned studies") if abandoned else "",
+        counted(retracted, "retracted result") if retracted else "",
+    ]
+    return ", ".join(filter(None, counts)) or None
+
+
+def studies(report: Report) -> list[Block]:
+    if not report.steps:
+        return []
+    metric = METRIC_NAMES[report.pooled.metric] if report.pooled else ""
+    columns = [("Study", "l"), ("Date", "r"), ("n", "r"), (metric, "r"), ("Ratio", "r")]
+    columns += [("Running product", "r"), ("Running Bayes factor", "r")]
+    steps = list(report.steps)
+    rows = [
+        (
+            step.study + " *" * (step.role == "original") + " †" * (step.results > 1),
+            step.date,
+            step.n and number(step.n),
+            size(step.estimate, step.se or 1),
+            *map(odds, (step.log_lr, step.cumulative_log_lr, step.cumulative_log_bf)),
+        )
+        for step in steps
+    ]
+    key = ratio_key(report.rivals)
+    key += " * Original." * any(step.role == "original" for step in steps)
+    key += " † Several results share this sample's weight." * any(s.results > 1 for s in steps)
+    return [table(columns, rows), Paragraph(key, "note")]
+
+
+def overview(lab: LabReport) -> Table:
+    columns = [("Effect", "l"), ("k", "r"), ("Pooled estimate", "l"), ("Product", "r")]
+    columns += [("Bayes factor", "r"), ("Reading", "l")]
+    rows = [
+        (
+            report.effect,
+            report.samples,
+            report.pooled and estimate_phrase(report.pooled).replace(" = ", " "),
+            odds(report.log_lr),
+            odds(report.log_bf),
+            marked_reading(report),
+        )
+        for report in lab.effects
+    ]
+    return table(columns, rows)
+
+
+def marked_reading(report: Report) -> str:
+    """With a star where it rests on the product."""
+    if report.log_bf is not None or report.log_lr is None:
+        return report.reading
+    return reading_name(report.reading, report.rivals) + " *"
+
+
+def overview_notes(lab: LabReport) -> list[Block]:
+    reports = lab.effects
+    ratios = ratio_key(sum(report.rivals for report in reports))
+    key = f"k counts samples. {ratios} The reading rests on the Bayes factor"
+    on_product = any(r.log_bf is None and r.log_lr is not None for r in reports)
+    key += ", or where marked * on the product, with no direction." if on_product else "."
+    counts = [sum(getattr(r, n) for r in reports) for n in ("planned", "abandoned", "retracted")]
+    drawer = file_drawer(*counts)
+    incomplete = [report.effect for report in reports if report.left_out and not report.steps]
+    names = abridged(incomplete, 10)
+    return [
+        Paragraph(key, "note"),
+        *parts.notes(
+            drawer and f"Not counted: {drawer}.",
+            names and f"Some results are left out, which each effect's own report names: {names}.",
+        ),
+    ]
+
+
+@view.register
+def _lab(lab: LabReport) -> list[Block]:
+    if not lab.effects:
+        return [Paragraph("The ledger holds no effects yet."), parts.provenance(lab.provenance)]
+    each = [block for report in lab.effects if report.steps for block in _effect(report)]
+    return [overview(lab), *overview_notes(lab), *each, parts.provenance(lab.provenance)]
+
+
+@view.register
+def _combined(combined: Combined) -> list[Block]:
+    correction = CORRECTIONS[combined.correction] if combined.correction else "taken as corrected"
+    noun = "independent sample" if combined.effect else "ratio"
+    ratio = favouring(combined.log_lr, *sides(combined.rivals))
+    lead = f"{ratio}, from {counted(combined.samples, noun)} ({correction})."
+    rows = [(s.study, odds(s.log_lr), odds(s.cumulative_log_lr)) for s in combined.steps]
+    return [
+        *([Heading(combined.effect, 1)] if combined.effect else []),
+        Paragraph(
+            f"Multiplied ratio: {lead}" if rows else "There is no ratio to multiply.", "lead"
+        ),
+        *parts.notes(combined.remark, rivals_remark(combined.rivals), *combined.correction_notes),
+        table([("Study", "l"), ("Ratio", "r"), ("Running product", "r")], rows),
+        *parts.left_out(combined.left_out),
+        *([parts.provenance(combined.provenance)] if combined.provenance else []),
+    ]

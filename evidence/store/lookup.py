@@ -1,0 +1,137 @@
+"""Finding effects, studies and results by what people call them."""
+
+import re
+from collections.abc import Collection
+
+from evidence.errors import InputError, NotFoundError, nearest
+from evidence.records import values
+from evidence.records.base import Row, rows_of
+from evidence.records.fields import ACTIVE, NOUNS, checked
+from evidence.records.notation import some
+from evidence.store.snapshot import Snapshot
+
+
+def same_version(one: Row, other: Row) -> bool:
+    """Whether two rows say the same, whichever entries wrote them."""
+    return one | {"entry": None} == other | {"entry": None}
+
+
+def find(snapshot: Snapshot, table: str, name: str) -> Row:
+    """The effect, study or sample of this name, whatever its case and spacing."""
+    noun = NOUNS[table]
+    name = checked(noun, values.name, name)
+    for row in rows_of(snapshot.current(table, name_key=[values.name_key(name)])):
+        return row
+    when = f" as of entry {snapshot.entry}" * (snapshot.entry < snapshot.last_entry)
+    raise NotFoundError(f'There is no {noun} "{name}"{when}.{suggestion(snapshot, table, name)}')
+
+
+def find_ever(snapshot: Snapshot, table: str, name: str) -> Row:
+    """As `find`, or else the last one to have had the name, with that version's columns."""
+    try:
+        return find(snapshot, table, name)
+    except NotFoundError:
+        earlier = list(rows_of(snapshot.versions(table, name_key=[values.name_key(str(name))])))
+        if not earlier:
+            raise
+        return max(earlier, key=lambda row: row["entry"])
+
+
+def find_either(snapshot: Snapshot, what: int | str) -> tuple[str, Row]:
+    """The table and row of a result, by its number, or of a study, by its name."""
+    if not isinstance(what, str):
+        return "results", find_result(snapshot, whole_number("result", what))
+    digits = what.strip().removeprefix("#")
+    if not digits.isdecimal():
+        return "studies", find(snapshot, "studies", re.sub(r"^study:(?=\d+$)", "", what))
+    number = int(digits[:20])
+    if not ids_by_key(snapshot, "studies", [values.name_key(what)]):
+        return "results", find_result(snapshot, number)
+    study = find(snapshot, "studies", what)
+    # A change to the wrong one of the two would pass unnoticed, so a bare number will not do.
+    if what.strip() == digits and number < 2**31 and snapshot.results(["id"], id=[number])["id"]:
+        raise InputError(
+            f"There is both a study named {digits} and a result {digits}. Write '#{digits}' for "
+            f"the result, or 'study:{digits}' for the study."
+        )
+    return "studies", study
+
+
+def find_target(snapshot: Snapshot, what: int | str | None, study: str | None) -> tuple[str, Row]:
+    """As `find_either` or, as `log` names them, a `study` or its one result for an effect."""
+    if study is None:
+        if what is None:
+            raise InputError("Give a result's number, a study's name, or an effect and `study`.")
+        return find_either(snapshot, what)
+    held = find(snapshot, "studies", study)
+    if what is None:
+        return "studies", held
+    effect = find(snapshot, "effects", str(what))
+    having = {"study_id": [held["id"]], "effect_id": [effect["id"]]}
+    numbers = sorted(snapshot.current("results", ["id"], **having)["id"])
+    if not numbers:
+        raise NotFoundError(f'"{held["name"]}" has no result for "{effect["name"]}".')
+    if len(numbers) > 1:
+        raise InputError(
+            f'"{held["name"]}" has several results for "{effect["name"]}". Give the number of '
+            f"one: {some([f'#{number}' for number in numbers])}."
+        )
+    return "results", find_result(snapshot, numbers[0])
+
+
+def is_number(what: int | str | None) -> bool:
+    return str(what).strip().removeprefix("#").isdecimal()
+
+
+def find_entry(snapshot: Snapshot, entry: int | str) -> Row:
+    number = whole_number("entry", entry)
+    for row in rows_of(snapshot.entries([number])):
+        return row
+    raise NotFoundError(f"There is no entry {number}: the last is {snapshot.entry}.")
+
+
+def whole_number(option: str, given: object) -> int:
+    """The number of a result or an entry, which may be written "#3"."""
+    number = checked(option, values.count, str(given).strip().removeprefix("#"))
+    if number >= 2**31:
+        raise NotFoundError(f"There is no {option} {number}.")
+    return number
+
+
+def suggestion(snapshot: Snapshot, table: str, name: str) -> str:
+    return nearest(name, snapshot.names_around(table, values.name_key(name)))
+
+
+def ids_by_key(snapshot: Snapshot, table: str, keys: Collection[str]) -> dict[str, int]:
+    found = snapshot.current(table, ["name_key", "id"], name_key=keys)
+    return dict(zip(found["name_key"], found["id"], strict=True))
+
+
+def find_result(snapshot: Snapshot, result: int) -> Row:
+    """A result by its number, with its effect's, study's and sample's columns."""
+    for row in rows_of(snapshot.results(id=[result] if 0 < result < 2**31 else [])):
+        return row
+    raise NotFoundError(f"There is no result {result}. evidence list shows their numbers.")
+
+
+def numbers_of(entered: str) -> str:
+    """A stored input without the spaces that a test may or may not be typed with."""
+    return entered.replace(" ", "")
+
+
+def is_retracted(result: Row) -> bool:
+    """Whether a result is retracted, by itself or with its study."""
+    return not result["state"] == result["study_state"] == ACTIVE
+
+
+def naming(option: str, name: str) -> Row:
+    """The columns that give an effect, study or sample this name."""
+    if not (name := checked(option, values.name, name)):
+        raise InputError(f"`{option}` must not be blank.")
+    return {"name": name, "name_key": values.name_key(name)}
+
+
+def refuse_taken(snapshot: Snapshot, table: str, row: Row) -> None:
+    """Raise if something else in the table has this row's name."""
+    if set(ids_by_key(snapshot, table, [row["name_key"]]).values()) - {row["id"]}:
+        raise InputError(f'The name "{row["name"]}" belongs to another {NOUNS[table]} already.')
