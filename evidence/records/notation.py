@@ -79,29 +79,35 @@ def interval(estimate: float | None, low: float | None, high: float | None, name
     """
     if estimate is None or low is None or high is None:
         return size(estimate)
-    return "{} [{}, {}]".format(*_alike(estimate, low, high, name))
+    null, bounded = float(name in ("odds ratio", "ratio")), name in ("r", "partial r")
+    return "{} [{}, {}]".format(*alike(estimate, low, high, null=null, bounded=bounded))
 
 
 def as_written(metric: str, estimate: float, low: float, high: float) -> list[str]:
     """A size on a pooling scale and its interval's ends, as an r or odds ratio where it is one."""
     values = (estimate, low, high)
     if metric == "z":
-        return _alike(math.tanh(estimate), math.tanh(low), math.tanh(high), "r")
+        return alike(*map(math.tanh, values), bounded=True)
     if metric != "log-odds":
-        return _alike(*values, "")
+        return alike(*values)
     if not all(-4.6 < value < 9.2 for value in values):  # beyond 0.01 to 10,000
         return list(map(magnitude, values))
-    return _alike(math.exp(estimate), math.exp(low), math.exp(high), "odds ratio")
+    return alike(*map(math.exp, values), null=1)
 
 
-def _alike(estimate: float, low: float, high: float, name: str) -> list[str]:
-    """The three with the same decimals, which are enough not to mislead."""
-    precision, null = (high - low) / 4, float(name in ("odds ratio", "ratio"))
+def alike(
+    estimate: float, low: float, high: float, *, null: float = 0, bounded: bool = False
+) -> list[str]:
+    """An estimate and its interval's ends, with enough decimals not to mislead.
+
+    `null` is the size that means no effect. A `bounded` size, a correlation, ends at ±1.
+    """
+    precision = (high - low) / 4
     # An end that rounded to no effect would hide which side of it it is on.
     if 0 < (nearest := min(abs(low - null), abs(high - null))) < min(0.005, precision / 5):
         precision = max(nearest, precision / 100) / 2
     # Nor is a correlation perfect.
-    if name in ("r", "partial r") and (gap := 1 - max(abs(low), abs(high))) <= 0.005:
+    if bounded and (gap := 1 - max(abs(low), abs(high))) <= 0.005:
         precision = max(min(precision, gap / 2), 1e-7)
     return [size(value, precision) for value in (estimate, low, high)]
 

@@ -1,0 +1,150 @@
+"""The scales on which effect sizes are stored and pooled, and all that depends on the scale."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from evidence.records.notation import alike, magnitude
+
+
+class Link(NamedTuple):
+    """From a size as people read it to the pooling scale, and back."""
+
+    forward: Callable[[float], float]
+    back: Callable[[float], float]
+
+
+IDENTITY = Link(float, float)
+FISHER = Link(lambda r: math.atanh(r) if abs(r) < 1 else math.nan, math.tanh)
+LOG = Link(math.log, lambda y: math.exp(y) if y < 709 else math.inf)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """One scale. `key` is what the ledger and JSON hold; `METRICS[key]` gives the rest."""
+
+    key: str
+    name: str  # of a size on the pooling scale
+    shown: str  # of the same size as people read it, after `back`
+    link: Link = IDENTITY
+    unit: float | None = None  # the size of one d, which scales the priors; None if there is none
+    design: str | None = None  # of a planned study whose size is on this scale
+    label: str = ""  # on an axis, if more than `shown`
+    parameter: str = ""  # on an axis of the population's size, if not the `label`
+    conversion: str = ""  # how a result is converted to join a pool of g
+    # The words of an APA paragraph, where *stars* mark italics and _bars_ a subscript.
+    apa_symbol: str = ""
+    apa_sizes: str = ""  # "Effect sizes were expressed as ..."
+    apa_converted: str = ""  # "Results given as ... were converted"
+    apa_priors: str = "multiplied by the stated size of one *d* on this scale"
+
+    @property
+    def transformed(self) -> bool:
+        return self.link is not IDENTITY
+
+    def back(self, size: float) -> float:
+        """A size on the pooling scale as people read it; infinite if a ratio overflows."""
+        return self.link.back(size)
+
+    def to_d(self, size: Any) -> Any:
+        """A size, or an array of them, as the d of two equal groups. It needs a `unit`."""
+        return size / self.unit
+
+    def d_variance(self, size: Any, variance: Any) -> Any:
+        """The variance of `to_d`, by the delta method."""
+        return variance / (self.unit or math.nan) ** 2
+
+    def from_d(self, d: float, unit: float | None = None) -> float:
+        """The inverse of `to_d`. An effect's `unit` serves where the scale has none; else NaN."""
+        return d * (self.unit or unit or math.nan)
+
+    def written(self, estimate: float, low: float, high: float) -> list[str]:
+        """A size and its interval's ends as people read them, with the same decimals."""
+        values = (estimate, low, high)
+        if self.link is LOG and not all(-4.6 < value < 9.2 for value in values):  # 0.01 to 10,000
+            return list(map(magnitude, values))
+        estimate, low, high = map(self.back, values)
+        return alike(estimate, low, high, null=self.back(0), bounded=self.link is FISHER)
+
+    def phrase(self, estimate: float, low: float, high: float) -> str:
+        """Such as "odds ratio = 1.52 [1.10, 2.09]"."""
+        return "{} = {} [{}, {}]".format(self.shown, *self.written(estimate, low, high))
+
+
+class _FisherZ(Metric):
+    """d = 2r/√(1 - r²) = 2 sinh z (Borenstein et al. 2009), which is not linear in z."""
+
+    def to_d(self, size: Any) -> Any:
+        import numpy as np
+
+        return 2 * np.sinh(size)
+
+    def d_variance(self, size: Any, variance: Any) -> Any:
+        return (4 + self.to_d(size) ** 2) * variance
+
+    def from_d(self, d: float, unit: float | None = None) -> float:
+        return math.asinh(d / 2)
+
+
+G = Metric(
+    "g",
+    "g",
+    "g",
+    unit=1.0,
+    design="between",
+    label="Standardised difference (Hedges' g)",
+    parameter="Standardised difference (δ)",
+    apa_symbol="*g*",
+    apa_sizes="Hedges' *g* (Hedges, 1981)",
+    apa_priors="",
+)
+DZ = Metric(
+    "dz",
+    "g_z",
+    "g_z",
+    unit=1.0,
+    design="within",
+    label="Standardised paired difference (g_z)",
+    parameter="Standardised paired difference (δ_z)",
+    conversion="on the raw-score scale",
+    apa_symbol="*g*_z_",
+    apa_sizes="the mean difference (between paired scores, or from a test value) divided by the "
+    "standard deviation of the differences, corrected for bias (*g*_z_; Hedges, 1981)",
+    apa_converted="paired differences (standardised by the raw scores' standard deviation)",
+    apa_priors="",
+)
+Z = _FisherZ(
+    "z",
+    "Fisher's z",
+    "r",
+    FISHER,
+    unit=0.5,
+    design="correlation",
+    label="Correlation (r)",
+    conversion="as 2r/√(1 - r²)",
+    apa_symbol="*r*",
+    apa_sizes="Fisher's *z*, and are reported as correlations",
+    apa_converted="correlations (Borenstein et al., 2009)",
+    apa_priors="halved for Fisher's *z*",
+)
+LOG_ODDS = Metric(
+    "log-odds",
+    "log odds ratio",
+    "odds ratio",
+    LOG,
+    unit=math.pi / math.sqrt(3),  # the SD of the logistic (Hasselblad & Hedges 1995)
+    conversion="times √3/π",
+    apa_symbol="*OR*",
+    apa_sizes="log odds ratios, and are reported as odds ratios",
+    apa_converted="log odds ratios (Borenstein et al., 2009)",
+    apa_priors="multiplied by π/√3",
+)
+LOG_RATIO = Metric(
+    "log-ratio", "log ratio", "ratio", LOG, apa_sizes="log ratios, and are reported as ratios"
+)
+RAW = Metric(
+    "raw", "raw difference", "raw difference", apa_sizes="differences in the units of the measure"
+)
+# Where an effect's results cannot share a scale, the earliest here is pooled.
+METRICS = {metric.key: metric for metric in (G, DZ, Z, LOG_ODDS, LOG_RATIO, RAW)}
