@@ -1,6 +1,7 @@
 """`Ledger`: the Python API, and the only door to the data.
 
-Each method imports its own module, so that a command loads only what it uses.
+The signatures and docstrings also declare the commands' options: see `evidence.options`.
+Each method imports its own module, so that `--help` and each command load only what they use.
 """
 
 from __future__ import annotations
@@ -10,13 +11,12 @@ from datetime import date
 from typing import TYPE_CHECKING, overload
 
 from evidence.records.fields import DEFAULT_CORRECTION
-from evidence.records.filters import AsOf, Scope, Where
-from evidence.store.access import Store
 
 if TYPE_CHECKING:
     from evidence.files.sources import Source
     from evidence.records.anova import Anova
     from evidence.records.contents import Created, Drawer, Effect, Listing, Logged, Study
+    from evidence.records.filters import AsOf, Scope, Where
     from evidence.records.history import Entry, History, Revised
     from evidence.records.meta import Meta
     from evidence.records.plan import Plan
@@ -39,11 +39,20 @@ class Ledger:
 
     These parameters mean the same in every method that has them:
 
-    effect: An effect's name. Where it may be left out, that means every effect.
-    correction: The correction for parameters: aicc, aic or bic.
+    effect (EFFECT): The effect's name.
+    study (NAME): The study's name.
+    what (RESULT|STUDY): A result's number, a study's name or, with `study`, an effect.
+    correction (aicc|aic|bic): The correction for parameters.
     where: Conditions on any column or moderator, such as "lab=Leiden" or "date>=2015".
-    as_of: Read the ledger as it stood at this entry or date.
-    reason: Why, for the history.
+    as_of (ENTRY|DATE): Read the ledger as it stood at this entry or date.
+    since (DATE|ENTRY): Only what was entered from this day on, or after this entry or moment.
+    prior (SIZE): The prior size in raw units.
+    prior_d (D): The prior size as a d.
+    against (STUDY): The study that gives the prior size.
+    reason (TEXT): Why, for the history.
+    dry_run: Show what would happen, and change nothing.
+    output (FILE): The file to write.
+    overwrite: Replace the file if it exists.
     """
 
     def __init__(self, db: Location | None = None, *, author: str | None = None) -> None:
@@ -52,6 +61,8 @@ class Ledger:
         db: A file or a PostgreSQL URL; else EVIDENCE_DB, else evidence.db.
         author: Who makes new entries; else EVIDENCE_USER, else the login name.
         """
+        from evidence.store.access import Store
+
         self._store = Store(db, author)
 
     @property
@@ -63,16 +74,18 @@ class Ledger:
 
     @staticmethod
     def demo(db: Location | None = None) -> Demo:
-        """Build the sample ledger and report on it.
+        """Build a sample ledger of published studies, and report on it.
 
-        db: Where; evidence-demo.db unless given. A ledger that exists is never written to.
+        Your own ledger is never touched.
+
+        db (PATH): Where to build it; evidence-demo.db unless given.
         """
         from evidence.changes.demo import demo
 
         return demo(db)
 
     def init(self) -> Created:
-        """Create an empty ledger, unless there is one."""
+        """Create an empty ledger."""
         from evidence.changes.log import init
 
         return init(self._store)
@@ -85,10 +98,11 @@ class Ledger:
         moderators: Mapping[str, object] | None = None,
         **fields: object,
     ) -> Logged:
-        """Record one result. Logging it again adds nothing.
+        """Record a result, and see how it moves the effect's evidence.
 
-        study: The piece of research.
-        moderators: Anything else that describes the result, by name.
+        Give `study`, and the numbers in any one form. Logging it again adds nothing.
+
+        moderators (NAME=VALUE): Any other fact about it.
         fields: What `calc` takes, and what describes the study or result, such as `date`.
         """
         from evidence.changes.log import log
@@ -97,7 +111,7 @@ class Ledger:
 
     @staticmethod
     def calc(**fields: object) -> Calculation:
-        """The ratios, effect sizes and Bayes factors of one result, with no ledger.
+        """Work out one result's ratios and effect size, with no ledger.
 
         fields: The numbers of one form (see docs/forms.md), and any of `scale`,
             `prior_probability`, `prior_odds`, `curve` and `explain`.
@@ -120,10 +134,16 @@ class Ledger:
         decimal: str | None = None,
         correction: str = DEFAULT_CORRECTION,
     ) -> Anova:
-        """A ratio for every term of a design, with no ledger.
+        """Give a ratio for every term of a design, with no ledger.
 
-        model: The terms, as a formula, for `data`.
-        anova, data, subject, within, where, design, sheet, decimal: As in `calc`.
+        Each term is tested in its own error stratum: the model with every term against the model
+        without that one.
+
+        model (FORMULA): The terms, with `data`.
+        where (TEXT): The rows of the data to use: "task = recall; rt < 2000".
+        design (between|within): How the conditions were compared; paired means within.
+
+        The other parameters are fields, as in `calc`.
         """
         from evidence.forms.anova import anova as every_term
 
@@ -153,25 +173,30 @@ class Ledger:
         reason: str | None = None,
         progress: Callable[[str], None] = lambda stage: None,
     ) -> Import:
-        """Record a file of results, all or nothing. A refusal raises `ImportRefusedError`.
+        """Record the results in a file, all or nothing.
 
-        source: A path, "-" for standard input, an `Upload` or a data frame.
-        effect: The effect of every row.
-        map: The column that holds each of these fields.
-        set: A value of each of these fields, for rows that lack one.
-        sheet: The sheets to read; all unless given.
-        treatment: The condition that is group 1, where headers name the conditions.
-        original: The studies that are originals.
-        skip_row: Rows to leave out, by their numbers in the file.
-        decimal: The decimal mark, where it is unclear: point or comma.
-        dates: How to read 01/02/2013.
-        samples: Whether a sample's name holds within its study or across studies.
-        prefer: Which to use where a row's two forms clash.
-        confirm: Accept the tests that were found in running text.
-        skip_invalid: Import the usable rows, and list the others.
-        update: Amend the results that the ledger holds with other values.
-        dry_run: Say what would happen, and change nothing.
+        Reads CSV, TSV, Excel, ODS, JSON, SPSS and Stata tables of up to 2,000,000 rows, and tests
+        reported in text. Columns may have the fields' own names (see evidence log --help) or those
+        of metafor, R meta, RevMan, MetaLab or Metapsy. Importing a file again adds nothing.
+
+        source (FILE): A table or text; - reads standard input.
+        effect (NAME): The effect of every row, if the file has no column for it.
+        map (FIELD=COLUMN): A field's column, by header or as #3.
+        set (FIELD=VALUE): A value for rows that lack one.
+        sheet (NAME): Read only this sheet.
+        treatment (NAME): The condition in the headers that is group 1.
+        original (STUDY): An original study; the others are replications.
+        skip_row (N): The number of a row to leave out.
+        decimal (point|comma): The decimal mark, where it is unclear.
+        dates (day-first|month-first): How to read 01/02/2013.
+        samples (per-study|shared): Whether sample names span studies.
+        prefer (numbers|estimate): Which to use where a row's numbers and estimate clash.
+        confirm: Accept the tests that were found in a text.
+        skip_invalid: Import the rows that are sound.
+        update: Where the ledger holds other values, record the file's.
         progress: Is called with the name of each stage.
+
+        `source` may also be an `Upload` or a data frame. A refusal raises `ImportRefusedError`.
         """
         from evidence.changes.import_ import import_
         from evidence.files.results.draft import Options
@@ -185,11 +210,7 @@ class Ledger:
 
     @staticmethod
     def template(output: Location | None = None, *, overwrite: bool = False) -> Export:
-        """An empty workbook to fill in and import, with an example row for each form.
-
-        output: The file to write.
-        overwrite: Replace the file if it exists.
-        """
+        """Write an empty workbook to fill in and import."""
         from evidence.analysis.export import blank_workbook
 
         return blank_workbook(output, overwrite)
@@ -223,13 +244,13 @@ class Ledger:
         where: Where = None,
         as_of: AsOf = None,
     ) -> Report | LabReport:
-        """The cumulative evidence for one effect, sample by sample, or for every effect.
+        """The cumulative evidence for one effect, or a line for each.
 
-        steps: With no effect named, give every effect's steps too.
+        steps: With no effect named, add every effect's steps.
         """
         from evidence.analysis.report import report
 
-        return report(self._store, effect, steps, Scope.of(correction, where, as_of))
+        return report(self._store, effect, steps, _scope(correction, where, as_of))
 
     def since(
         self,
@@ -240,13 +261,10 @@ class Ledger:
         where: Where = None,
         as_of: AsOf = None,
     ) -> Changes:
-        """Which results were entered lately, and which readings changed.
-
-        since: After this entry or moment, or from the start of this day.
-        """
+        """Which results were entered lately, and which readings changed."""
         from evidence.analysis.since import since as changes
 
-        return changes(self._store, since, effect, Scope.of(correction, where, as_of))
+        return changes(self._store, since, effect, _scope(correction, where, as_of))
 
     def combine(
         self,
@@ -257,13 +275,13 @@ class Ledger:
         where: Where = None,
         as_of: AsOf = None,
     ) -> Combined:
-        """Multiply an effect's corrected ratios, one for each sample.
+        """Multiply independent likelihood ratios.
 
-        lr: Ratios to multiply, in place of an effect.
+        lr (RATIO): A corrected ratio, in place of an effect.
         """
         from evidence.analysis.combine import combine
 
-        return combine(self._store, effect, lr, Scope.of(correction, where, as_of))
+        return combine(self._store, effect, lr, _scope(correction, where, as_of))
 
     @overload
     def replicate(
@@ -300,18 +318,15 @@ class Ledger:
         where: Where = None,
         as_of: AsOf = None,
     ) -> Replication | Scoreboard:
-        """Test each sample, and all together, against a prior size: by default the originals'.
+        """Test whether a prior effect size was replicated.
 
-        With no effect, it scores all that have an original and a replication. Filters choose
-        the replications, never the prior.
-
-        prior: The prior size in raw units.
-        prior_d: The prior size as a d.
-        against: The study that gives the prior size.
+        By default the prior is the pooled estimate of the effect's original studies. With no
+        effect, it gives a scoreboard of all that have an original and a replication. Filters
+        choose the replications, never the prior.
         """
         from evidence.analysis.replication.replicate import replicate
 
-        scope = Scope.of(correction, where, as_of)
+        scope = _scope(correction, where, as_of)
         return replicate(self._store, effect, prior, prior_d, against, scope)
 
     def curves(
@@ -327,11 +342,11 @@ class Ledger:
     ) -> Curves:
         """The likelihood curves of an effect's size.
 
-        prior, prior_d, against: As in `replicate`; failing those, the smallest size of interest.
+        The prior size is as in `replicate`; failing that, the smallest size of interest.
         """
         from evidence.analysis.replication.curves import curves
 
-        scope = Scope.of(correction, where, as_of)
+        scope = _scope(correction, where, as_of)
         return curves(self._store, effect, prior, prior_d, against, scope)
 
     def meta(
@@ -350,16 +365,16 @@ class Ledger:
         where: Where = None,
         as_of: AsOf = None,
     ) -> Meta:
-        """Pool one effect's samples, and show how far the answer can be trusted.
+        """A full meta-analysis: heterogeneity, moderators and bias.
 
-        method: The estimator of τ²: reml, ml, dl, pm or common.
-        knapp_hartung: Use Knapp-Hartung intervals.
+        method (reml|ml|dl|pm|common): How to estimate τ².
+        knapp_hartung: Knapp-Hartung intervals and tests, in place of Wald.
         robust: Use every result, with errors clustered by sample.
-        raw: Pool the differences in their own units.
-        moderator: Columns to regress on, each in a model of its own.
-        factor: The same, for columns whose numbers are labels.
-        together: Put all the moderators in one model.
-        prior_scale: Further Cauchy scales at which to give the Bayes factors.
+        raw: Pool differences in their own units.
+        moderator (NAME): A column to test as a moderator.
+        factor (NAME): A moderator whose numbers are labels.
+        together: Fit the moderators in one model, not one each.
+        prior_scale (D): A further Cauchy scale for the Bayes factors.
         """
         from evidence.analysis.meta.meta import meta
         from evidence.analysis.meta.options import Options
@@ -367,7 +382,7 @@ class Ledger:
         options = Options.parse(
             method, knapp_hartung, robust, raw, moderator, factor, together, prior_scale
         )
-        return meta(self._store, effect, options, Scope.of(correction, where, as_of))
+        return meta(self._store, effect, options, _scope(correction, where, as_of))
 
     def plan(
         self,
@@ -384,21 +399,22 @@ class Ledger:
         where: Where = None,
         as_of: AsOf = None,
     ) -> Plan:
-        """How large the next study must be, and what it is likely to show.
+        """Find the n for the next study, and what it is likely to show.
 
-        Unless a size is given, it is the effect's smallest size of interest or pooled estimate.
+        For an effect in the ledger, the size is its smallest size of interest, or else its pooled
+        estimate; there is also a forecast of its reading, and its e-value.
 
-        d: The size, for two groups.
-        dz: The size, for pairs or one sample.
-        r: The size as a correlation; in a within design, the correlation of the pairs.
-        design: between, within, one-sample or correlation.
-        ratio: The likelihood ratio to reach.
-        probability: The wanted chance of reaching it.
-        n: Say what a study of this size would show.
+        d (SIZE): The size to plan for, as a d.
+        dz (SIZE): The same for pairs or one sample.
+        r (R): The same as a correlation; if within, that of the pairs.
+        design (between|within|one-sample|correlation): The study's design.
+        ratio (RATIO): The likelihood ratio to reach.
+        probability (P): The probability of reaching it.
+        n (N): A study to assess: people, in each group if between.
         """
         from evidence.analysis.plan.plan import plan
 
-        scope = Scope.of(correction, where, as_of)
+        scope = _scope(correction, where, as_of)
         return plan(self._store, effect, d, dz, r, design, ratio, probability, n, scope)
 
     def list(
@@ -409,15 +425,20 @@ class Ledger:
         where: Where = None,
         as_of: AsOf = None,
     ) -> Listing:
-        """The results of one effect or of all, retracted ones too, in the order of the steps."""
+        """List the results of one effect, or of all.
+
+        Retracted results are listed too. The order is that of the report's steps.
+        """
         from evidence.analysis.contents import listing
 
-        return listing(self._store, effect, Scope.of(correction, where, as_of))
+        return listing(self._store, effect, _scope(correction, where, as_of))
 
     def show(self, what: int | str, *, as_of: AsOf = None, **asked: object) -> Result | Study:
-        """A result or a study: the input, the working and the assumptions.
+        """Show a result or a study: the input, the working and the assumptions.
 
-        what: A result's number, or a study's name.
+        Write #3 for result 3 if a study is named 3.
+
+        what (RESULT|STUDY): A result's number, or a study's name.
         asked: `scale`, `prior_probability`, `prior_odds` and `curve`, as in `calc`.
         """
         from evidence.analysis.contents import show
@@ -438,14 +459,16 @@ class Ledger:
         reason: str | None = None,
         as_of: AsOf = None,
     ) -> Effect:
-        """Show, describe or rename an effect; "" clears a value.
+        """Show, describe or rename an effect.
 
-        description: What is claimed.
-        positive: What a positive difference means.
-        smallest: The smallest size of interest, in raw units.
-        smallest_d: The same as a d.
-        unit: The size of one d in raw units, for raw estimates.
-        rename: A new name.
+        An empty value clears what was set.
+
+        description (TEXT): What is claimed.
+        positive (TEXT): What a positive difference means.
+        smallest (SIZE): The smallest size of interest, in raw units.
+        smallest_d (D): The same as a d.
+        unit (SIZE): The size of one d in raw units, which raw estimates need for a Bayes factor.
+        rename (NAME): A new name.
         new: Add an effect that has no results yet.
         """
         from evidence.changes.effect import effect as describe
@@ -466,12 +489,15 @@ class Ledger:
     ) -> Revised:
         """Correct a result or a study; the old values stay on record.
 
-        what: A result's number, a study's name or, with `study`, an effect.
-        moderators: Moderators to set.
-        rename: A new name for a study.
+        Give only what changes. An empty value clears a field, and a whole new form replaces the
+        numbers. After a result's number, `study` and `effect` move it; an effect with `study`
+        names a result as log does. Write '#3' for result 3 if a study is named 3.
+
+        moderators (NAME=VALUE): Set a moderator.
+        rename (NAME): A new name for a study.
         recompute: Work the stored numbers out again from the input.
-        fields: Those of `log`; "" clears one. A whole new form replaces the numbers. After a
-            result's number, `effect` and `study` move it.
+        fields: Those of `log`.
+        effect (NAME): Move a result to this effect.
         """
         from evidence.changes.amend import amend
 
@@ -480,10 +506,9 @@ class Ledger:
     def retract(
         self, what: int | str | None = None, *, study: str | None = None, reason: str
     ) -> Revised:
-        """Stop a result, or a study with all its results, from counting. It stays on record.
+        """Stop a result or a study from counting; it stays on record.
 
-        what: A result's number, a study's name or, with `study`, an effect.
-        study: This study or, after an effect, its result for that effect.
+        study (NAME): This study or, after an effect, its result for that.
         """
         from evidence.changes.retract import retract
 
@@ -494,7 +519,7 @@ class Ledger:
     ) -> Revised:
         """Let a retracted result or study count again.
 
-        what, study: As in `retract`.
+        study (NAME): This study or, after an effect, its result for that.
         """
         from evidence.changes.retract import restore
 
@@ -503,8 +528,11 @@ class Ledger:
     def undo(self, entry: int | str, *, reason: str, changed: str | None = None) -> Revised:
         """Undo an import as a whole.
 
-        entry: The import's entry.
-        changed: Whether to "keep" or "undo" those of its results that were changed since.
+        What it added goes, and what it updated goes back. Effects and studies on which later work
+        rests are kept.
+
+        entry (ENTRY): The import's entry, as the history lists it.
+        changed (keep|undo): What to do with its results, if some were changed since.
         """
         from evidence.changes.undo import undo
 
@@ -520,13 +548,13 @@ class Ledger:
         limit: int | str | None = None,
         as_of: AsOf = None,
     ) -> History:
-        """What changed, from what to what, by whom, when and why.
+        """Show what changed, from what to what, by whom, when and why.
 
-        effect: Only this effect or, if no effect has the name, this study.
-        study: Only this study.
-        result: Only this result.
-        entry: This entry, in full.
-        limit: Only so many of the latest entries.
+        effect (EFFECT): Only this effect or, if no effect has the name, this study.
+        study (NAME): Only this study.
+        result (NUMBER): Only this result.
+        entry (NUMBER): This entry, in full.
+        limit (N): Only the latest N entries.
         """
         from evidence.analysis.history import history
 
@@ -542,11 +570,12 @@ class Ledger:
         reason: str | None = None,
         **facts: object,
     ) -> Revised:
-        """Announce a planned study. Logging a result completes it; registering again revises it.
+        """Announce a planned study, before it has results.
 
-        study: The study's name.
-        planned_n: The planned participants.
-        notes: The plan, or a link to it.
+        Logging a result for it completes it. Registering it again changes the plan, or reopens it.
+
+        planned_n (N): The planned participants.
+        notes (TEXT): The plan, or a link to it.
         facts: What describes a study in `log`, such as `date` and `lab`.
         """
         from evidence.changes.register import register
@@ -554,16 +583,13 @@ class Ledger:
         return register(self._store, effect, study, planned_n, notes, reason, facts)
 
     def abandon(self, effect: str, *, study: str, reason: str) -> Revised:
-        """Record that a planned study will give no result for this effect.
-
-        study: The study's name.
-        """
+        """Record that a planned study will give no result."""
         from evidence.changes.register import abandon
 
         return abandon(self._store, effect, study, reason)
 
     def drawer(self, effect: str | None = None, *, as_of: AsOf = None) -> Drawer:
-        """The registered studies, and what became of each."""
+        """List the registered studies, and what became of each."""
         from evidence.analysis.drawer import drawer
 
         return drawer(self._store, effect, as_of)
@@ -580,40 +606,45 @@ class Ledger:
         as_of: AsOf = None,
         overwrite: bool = False,
     ) -> Export:
-        """A table of one effect or of all, for other programs.
+        """Write results or cumulative steps as CSV, xlsx or JSON.
 
-        output: The file to write.
-        table: results (as entered, which `import_` reads back), steps, or metafor (yi and vi).
-        format: csv, xlsx or json; by default, from the file's name.
-        overwrite: Replace the file if it exists.
+        The results table holds what was entered, and import reads it back. The metafor table has
+        yi and vi for each independent sample, and opens in metafor and JASP as it is.
+
+        table (results|steps|metafor): Which table.
+        format (csv|xlsx|json): By default, from the file's name.
         """
         from evidence.analysis.export import export
 
-        scope = Scope.of(correction, where, as_of)
+        scope = _scope(correction, where, as_of)
         return export(self._store, effect, output, table, format, scope, overwrite)
 
     def check(self, *, hash: str | None = None, as_of: AsOf = None) -> Checked:
-        """Look for damage, altered history, stale numbers and duplicates. Nothing is written.
+        """Look for damage, altered history, stale numbers and duplicates.
 
-        hash: A hash from a report, which some entry must have.
+        hash (HASH): A hash from a report, which some entry must have.
+
+        Nothing is written.
         """
         from evidence.changes.check import check
 
         return check(self._store.database, hash, as_of)
 
     def backup(self, to: Location | None = None) -> Copied:
-        """Save the ledger to a new SQLite file, safely while others write.
+        """Save the ledger to a new file, safely while others write.
 
-        to: A file or folder; by default beside the ledger, and named after the time.
+        The backup is itself a ledger, in SQLite. No file is ever written over.
+
+        to (FILE|FOLDER): Where to; beside the ledger, and named after the time, unless given.
         """
         from evidence.changes.backup import backup
 
         return backup(self._store, to)
 
     def copy(self, to: Location) -> Copied:
-        """Copy the ledger with its history.
+        """Copy a ledger with its history to SQLite or PostgreSQL.
 
-        to: A new SQLite file, or an empty PostgreSQL database.
+        to (PATH|URL): A new file, or an empty PostgreSQL database.
         """
         from evidence.changes.backup import copy
 
@@ -627,11 +658,12 @@ class Ledger:
         reason: str | None = None,
         dry_run: bool = False,
     ) -> Merged:
-        """Bring in a colleague's entries, all or none. Conflicts raise `MergeRefusedError`.
+        """Bring in a colleague's ledger with its history.
 
-        other: The other ledger's path or URL. It is only read.
-        keep: Whose values stand where the two conflict: ours or theirs.
-        dry_run: Say what would happen, and change nothing.
+        other (OTHER): The other ledger's path or URL. It is only read.
+        keep (ours|theirs): Whose values stand where the two conflict.
+
+        All its entries are merged, or none: conflicts raise `MergeRefusedError`.
         """
         from evidence.changes.merge.merge import merge
 
@@ -659,13 +691,20 @@ class Ledger:
         return reports(self._store, effects, as_of)
 
     def extent(self, entry: int) -> dict[str, int]:
-        """How many effects, studies, registrations and results this `entry` wrote, where any."""
+        """How many effects, studies, registrations and results an entry wrote, where any.
+
+        entry: The entry's number.
+        """
         from evidence.analysis.history import extent
 
         return extent(self._store, entry)
 
     def excerpt(self, entry: int, part: slice) -> Entry:
-        """This `entry`, with its changes to only a `part` of the things that `extent` counts."""
+        """An entry, with only some of its changes.
+
+        entry: The entry's number.
+        part: Which of the things that `extent` counts to include.
+        """
         from evidence.analysis.history import excerpt
 
         return excerpt(self._store, entry, part)
@@ -673,3 +712,9 @@ class Ledger:
     def refuse_if_damaged(self) -> None:
         """Read every row, and raise a `LedgerError` if the ledger is damaged or was altered."""
         self._store.database.refuse_if_damaged()
+
+
+def _scope(correction: str, where: Where, as_of: AsOf) -> Scope:
+    from evidence.records.filters import Scope
+
+    return Scope.of(correction, where, as_of)

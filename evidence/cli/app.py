@@ -1,29 +1,16 @@
-"""The list of commands. A command is built only when it is called."""
+"""The application, and how it reports errors. A command is built only when it is called."""
 
-import inspect
 import re
-from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from evidence.cli.console import blaming_damage, chosen_ledger
-from evidence.cli.options import Command, Db
+from evidence.cli.commands import COMMANDS
+from evidence.cli.parser import DB, callback, with_options
 from evidence.errors import EvidenceError, nearest
 from evidence.records.fields import FIELDS
 from evidence.version import __version__
-
-# In the order of the help. Each module lists its functions in COMMANDS.
-_MODULES = (
-    *("demo", "log", "anova", "import_", "report", "replicate", "meta", "plan", "plot"),
-    *("contents", "history", "export", "upkeep", "serve"),
-)
-COMMANDS: dict[str, Command] = {
-    function.__name__.rstrip("_"): function
-    for module in _MODULES
-    for function in import_module(f"evidence.cli.{module}").COMMANDS
-}
 
 
 def _typer(**settings: Any) -> typer.Typer:
@@ -41,7 +28,7 @@ class _Commands(TyperGroup):
             ctx.fail(f'There is no command "{cmd_name}".{nearest(cmd_name, COMMANDS)}')
         if cmd_name not in self.commands:
             single = _typer()
-            single.command(cmd_name)(COMMANDS[cmd_name])
+            single.command(cmd_name)(callback(COMMANDS[cmd_name]))
             self.commands[cmd_name] = typer.main.get_command(single)
         return self.commands[cmd_name]
 
@@ -49,20 +36,19 @@ class _Commands(TyperGroup):
         return super().resolve_command(ctx, _with_yes(args))
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        summaries = [(inspect.getdoc(each) or "").splitlines()[0] for each in COMMANDS.values()]
+        summaries = [each.description.partition("\n")[0] for each in COMMANDS.values()]
         with formatter.section("Commands"):
             formatter.write_dl(list(zip(COMMANDS, summaries, strict=True)))
 
     def invoke(self, ctx: Any) -> Any:
         try:
-            with blaming_damage():
-                return super().invoke(ctx)
+            return super().invoke(ctx)
         except EvidenceError as error:
             from evidence.report.text import printable
 
             parameters = self.commands[ctx.invoked_subcommand].params
             options = {option for parameter in parameters for option in parameter.opts}
-            lines = _with_options(_without_passwords(str(error)), options).splitlines()
+            lines = with_options(_without_passwords(str(error)), options).splitlines()
             typer.echo("Error: " + "\n".join(map(printable, lines)), err=True)
             raise typer.Exit(1) from None
         except Exception as error:
@@ -86,16 +72,6 @@ def _with_yes(words: list[str]) -> list[str]:
     ]
 
 
-def _with_options(message: str, options: set[str]) -> str:
-    """Write `sd_diff` as --sd-diff where the command has that option."""
-
-    def spelt(found: re.Match[str]) -> str:
-        option = "--" + found[1].replace("_", "-")
-        return option if option in options else found[1]
-
-    return re.sub(r"`(\w+)`", spelt, message)
-
-
 def _show_version(wanted: bool) -> None:
     if wanted:
         typer.echo(f"evidence {__version__}")
@@ -109,7 +85,8 @@ app = _typer(
 
 @app.callback()
 def _evidence(
-    db: Db = None,
+    ctx: typer.Context,
+    db: Annotated[str | None, typer.Option(metavar=DB.metavar, help=DB.help)] = None,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
@@ -119,4 +96,4 @@ def _evidence(
 
     Start with: evidence demo
     """
-    chosen_ledger.set(db)
+    ctx.obj = db

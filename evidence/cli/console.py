@@ -4,54 +4,49 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 import typer
 
 from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError
+from evidence.ledger import Ledger
 
 if TYPE_CHECKING:
-    from evidence.ledger import Ledger
     from evidence.records.base import Record
 
-# A --db given before the command's name.
-chosen_ledger: ContextVar[str | None] = ContextVar("chosen_ledger", default=None)
-_in_use: ContextVar["Ledger | None"] = ContextVar("ledger_in_use", default=None)
 
+class Console:
+    """One run of a command, with its --db and --json."""
 
-def location(db: str | None) -> str | None:
-    return chosen_ledger.get() if db is None else db
+    def __init__(self, db: str | None, as_json: bool) -> None:
+        self.db, self.as_json = db, as_json
+        self._ledger: Ledger | None = None
 
+    @property
+    def ledger(self) -> Ledger:
+        self._ledger = self._ledger or Ledger(self.db)
+        return self._ledger
 
-def ledger(db: str | None) -> "Ledger":
-    from evidence.ledger import Ledger
+    @contextmanager
+    def blaming_damage(self) -> Iterator[None]:
+        """Blame a crash on the ledger if it is damaged: a spoilt value may fail only when shown."""
+        try:
+            yield
+        except SIGNS_OF_DAMAGE as error:
+            if self._ledger and not isinstance(error, EvidenceError):
+                self._ledger.refuse_if_damaged()
+            raise
 
-    _in_use.set(named := Ledger(location(db)))
-    return named
+    def emit(self, record: "Record", *, failed: bool = False) -> None:
+        """Print a result and, if the command `failed`, exit with 1."""
+        if self.as_json:
+            # As bytes, so that it is UTF-8 whatever the console's encoding.
+            typer.echo(record.to_json(indent=sys.stdout.isatty()).encode())
+        else:
+            from evidence.report.text import render
+            from evidence.report.views import view
 
-
-@contextmanager
-def blaming_damage() -> Iterator[None]:
-    """Around a whole command, since a spoilt value may not trip anything until it is shown."""
-    _in_use.set(None)
-    try:
-        yield
-    except EvidenceError:
-        raise
-    except SIGNS_OF_DAMAGE:
-        if used := _in_use.get():
-            used.refuse_if_damaged()
-        raise
-
-
-def emit(record: "Record", as_json: bool) -> None:
-    if as_json:
-        # As bytes, so that it is UTF-8 whatever the console's encoding.
-        typer.echo(record.to_json(indent=sys.stdout.isatty()).encode())
-        return
-    from evidence.report.text import render
-    from evidence.report.views import view
-
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
-    typer.echo(render(view(record), min(max(width, 60), 110)))
+            width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
+            typer.echo(render(view(record), min(max(width, 60), 110)))
+        if failed:
+            raise typer.Exit(1)

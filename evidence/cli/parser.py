@@ -1,0 +1,111 @@
+"""From a command's declared options to what Typer parses and shows as help."""
+
+import inspect
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from evidence.cli.console import Console
+from evidence.ledger import Ledger
+from evidence.options import Kind, Option, description, keywords, options_of
+
+DB = Option("db", "The ledger; else EVIDENCE_DB, else evidence.db.", "PATH")
+_JSON = Option("json", "Print JSON, with ratios as natural logs.", kind=Kind.SWITCH)
+_ALIASES = {"output": ["-o"], "model": ["--model2"]}
+_LONGEST_METAVAR = 22
+
+
+@dataclass(frozen=True)
+class Command:
+    """By default it calls the `Ledger` method of its name, and prints the result.
+
+    `run` does so instead. It takes a `Console` and the method's keywords, and may declare further
+    options in the way that the method does. `more` is help that is printed as it is written.
+    """
+
+    name: str
+    examples: list[str]
+    run: Callable[..., None] | None = None
+    more: str = ""
+    prints_json: bool = True
+
+    @property
+    def method(self) -> Any:
+        return getattr(Ledger, self.name, None) or getattr(Ledger, f"{self.name}_", None)
+
+    @property
+    def needs_ledger(self) -> bool:
+        return not isinstance(vars(Ledger).get(self.name), staticmethod)
+
+    @property
+    def description(self) -> str:
+        return "\n\n".join(filter(None, map(description, filter(None, (self.method, self.run)))))
+
+    @property
+    def options(self) -> list[Option]:
+        found: dict[str, Option] = {}
+        for function in filter(None, (self.method, self.run)):
+            found |= options_of(function)
+        return [*found.values(), *[DB] * self.needs_ledger, *[_JSON] * self.prints_json]
+
+
+def callback(command: Command) -> Callable[..., None]:
+    """A function with the signature and docstring from which Typer builds the command."""
+    options = command.options
+
+    def call(ctx: typer.Context, **given: Any) -> None:
+        texts = {
+            name: [str(x)] if x is True or isinstance(x, str) else x for name, x in given.items()
+        }
+        chosen = keywords(options, texts)
+        console = Console(chosen.pop("db", ctx.obj), chosen.pop("json", False))
+        with console.blaming_damage():
+            if command.run:
+                command.run(console, **chosen)
+            else:
+                ledger = [console.ledger] if command.needs_ledger else []
+                console.emit(command.method(*ledger, **chosen))
+
+    flags = {_flag(option.name) for option in options}
+    examples = "".join(f"\n  evidence {command.name} {each}".rstrip() for each in command.examples)
+    verbatim = [command.more, f"Example{'s' * (len(command.examples) > 1)}:{examples}"]
+    paragraphs = [with_options(command.description, flags), *(f"\b\n{v}" for v in verbatim if v)]
+    call.__doc__ = "\n\n".join(paragraphs)
+    parameters = [
+        inspect.signature(call).parameters["ctx"],
+        *(_parameter(o, flags) for o in options),
+    ]
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return call
+
+
+def _parameter(option: Option, flags: Collection[str]) -> inspect.Parameter:
+    metavar, help = option.metavar, with_options(option.help, flags)
+    if len(metavar) > _LONGEST_METAVAR:
+        metavar, help = "WORD", f"{help} One of: {', '.join(option.choices)}."
+    help += " Repeatable." * (option.repeatable and not option.prefix)
+    names = [_flag(option.name), *_ALIASES.get(option.name, ())]
+    shown: dict[str, Any] = {"help": help, "show_default": False}
+    annotation: Any
+    if option.positional:
+        annotation = Annotated[str | None, typer.Argument(metavar=metavar, **shown)]
+    elif option.kind is Kind.SWITCH:
+        annotation = Annotated[bool | None, typer.Option(*names, **shown)]
+    else:  # A list, so that `keywords` sees an option that is given twice.
+        annotation = Annotated[list[str] | None, typer.Option(*names, metavar=metavar, **shown)]
+    default = inspect.Parameter.empty if option.required else None
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(option.name, kind, default=default, annotation=annotation)
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def with_options(text: str, flags: Collection[str]) -> str:
+    """Write `sd_diff` as --sd-diff where the command has that option."""
+    return re.sub(r"`(\w+)`", lambda m: _flag(m[1]) if _flag(m[1]) in flags else m[1], text)
