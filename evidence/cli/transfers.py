@@ -54,7 +54,8 @@ def export(console: Console, **given: Any) -> None:
     format = given.get("format") or ("json" if console.as_json else None)
     if format == "xlsx" and sys.stdout.isatty():
         raise InputError("A workbook cannot be printed. Name a file with `output`.")
-    exported = console.ledger.export(**given | {"output": None, "format": format})
+    given.update(output=None, format=format)
+    exported = console.ledger.export(**given)
     typer.echo(exported.content, nl=False)
     for note in exported.notes:
         typer.echo(printable(note), err=True)
