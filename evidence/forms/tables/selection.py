@@ -1,6 +1,5 @@
 """The rows that `where` picks, and wide data laid out long by `within`."""
 
-import operator
 import re
 from itertools import product
 from math import prod
@@ -12,10 +11,9 @@ from evidence.errors import InputError
 from evidence.forms.tables.columns import equals, is_numeric, quoted, require_columns, spelt_as_in
 from evidence.records import values
 from evidence.records.fields import checked
+from evidence.records.filters import OPERATORS, Filter, parse_conditions
 from evidence.stats.arrays import Bools
 
-_CONDITION = re.compile(r"([^=!<>]+)(==?|!=|<=?|>=?)([^=!<>]+)")
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _FACTOR = re.compile(r"([^()]+)(?:\(([^()]+)\)\s*)?")
 _WIDE_EXAMPLES = (
     '"time = pre, post" or "cue(valid, invalid) * load(low, high) = vl, vh, il, ih", where the '
@@ -29,27 +27,24 @@ def names_in(text: str) -> list[str]:
 
 def rows_where(frame: pd.DataFrame, text: str) -> pd.DataFrame:
     """The rows that meet every condition of "task = recall, recognition; rt < 2000"."""
-    chosen = np.logical_and.reduce([_meets(frame, part) for part in text.strip(" ;").split(";")])
+    chosen = np.logical_and.reduce([_meets(frame, part) for part in parse_conditions(text)])
     if not chosen.any():
         raise InputError(f'No row of the data meets `where` "{text}".')
     return frame.loc[chosen]
 
 
-def _meets(frame: pd.DataFrame, condition: str) -> Bools:
-    if not (found := _CONDITION.fullmatch(condition)):
-        raise InputError(
-            f'`where` cannot read "{condition.strip()}". Write conditions such as '
-            '"task = recall; rt < 2000; site != Oslo, Bern".'
-        )
-    name, relation = spelt_as_in(frame.columns, found[1].strip().strip("`")), found[2]
-    require_columns(frame, [name], "where", as_labels=relation not in _ORDERS)
-    if relation in _ORDERS:
+def _meets(frame: pd.DataFrame, condition: Filter) -> Bools:
+    name, relation = spelt_as_in(frame.columns, condition.name), condition.comparison
+    require_columns(frame, [name], "where", as_labels=not condition.orders)
+    if condition.orders:
         if not is_numeric(frame, name):
             raise InputError(f'`where` uses "{relation}" on "{name}", which does not hold numbers.')
-        bound = checked("where", values.number, found[3].strip())
-        return np.asarray(_ORDERS[relation](frame[name], bound))
-    listed = np.logical_or.reduce([equals(frame, name, x, "where") for x in names_in(found[3])])
-    return np.asarray(~listed if relation == "!=" else listed)
+        bound = checked("where", values.number, condition.values[0])
+        return np.asarray(OPERATORS[relation](frame[name], bound))
+    listed = [
+        equals(frame, name, x, "where") if x else frame[name].isna() for x in condition.values
+    ]
+    return np.asarray(np.any(listed, axis=0) ^ (relation == "!="))
 
 
 def lengthened(frame: pd.DataFrame, text: str, response: str, kept: list[str]) -> pd.DataFrame:
