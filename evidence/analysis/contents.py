@@ -5,7 +5,6 @@ from operator import itemgetter
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import read_effects, read_holdings
 from evidence.analysis.results import results_of
-from evidence.errors import NotFoundError
 from evidence.forms.interpretation import Questions, interpreted
 from evidence.records.base import Row, Rows, rows_of
 from evidence.records.contents import Listed, Listing, Study
@@ -44,19 +43,15 @@ def listing(store: Store, effect: str | None, scope: Scope) -> Listing:
 
 
 def show(store: Store, what: int | str, as_of: AsOf, asked: dict[str, object]) -> Result | Study:
-    """A result by its number, or a study by its name. Text that names no study is a number."""
+    """A result by its number, or a study by its name."""
     asked = {"explain": True} | asked
     questions = Questions.taken_from(asked)
     refuse_unknown(asked)
     with store.reading(as_of) as snapshot:
-        if isinstance(what, str):
-            try:
-                return _study(snapshot, lookup.find(snapshot, "studies", what), questions)
-            except NotFoundError:
-                if not what.removeprefix("#").isdecimal():
-                    raise
-        number = int(str(what).removeprefix("#")[:20])
-        [result] = results_of(snapshot, [lookup.find_result(snapshot, number)])
+        table, row = lookup.find_either(snapshot, what)
+        if table == "studies":
+            return _study(snapshot, row, questions)
+        [result] = results_of(snapshot, [row])
     return interpreted(result, questions)
 
 

@@ -1,6 +1,5 @@
 """Finding effects, studies and results by what people call them."""
 
-import re
 from collections.abc import Collection
 
 from evidence.errors import InputError, NotFoundError, nearest
@@ -38,23 +37,26 @@ def find_ever(snapshot: Snapshot, table: str, name: str) -> Row:
 
 
 def find_either(snapshot: Snapshot, what: int | str) -> tuple[str, Row]:
-    """The table and row of a result, by its number, or of a study, by its name."""
+    """The table and row of a result, by its number, or of a study, by its name.
+
+    "study:NAME" is always a study. A number that names both a study and a result is refused.
+    """
     if not isinstance(what, str):
         return "results", find_result(snapshot, whole_number("result", what))
-    digits = what.strip().removeprefix("#")
-    if not digits.isdecimal():
-        return "studies", find(snapshot, "studies", re.sub(r"^study:(?=\d+$)", "", what))
+    what = what.strip()
+    if not is_number(what):
+        return "studies", find(snapshot, "studies", what.removeprefix("study:"))
+    digits = what.removeprefix("#")
     number = int(digits[:20])
-    if not ids_by_key(snapshot, "studies", [values.name_key(what)]):
+    if not ids_by_key(snapshot, "studies", [what]):
         return "results", find_result(snapshot, number)
-    study = find(snapshot, "studies", what)
-    # A change to the wrong one of the two would pass unnoticed, so a bare number will not do.
-    if what.strip() == digits and number < 2**31 and snapshot.results(["id"], id=[number])["id"]:
+    if number < 2**31 and snapshot.results(["id"], id=[number])["id"]:
+        other = f"#{digits}" if what == digits else digits
         raise InputError(
-            f"There is both a study named {digits} and a result {digits}. Write '#{digits}' for "
-            f"the result, or 'study:{digits}' for the study."
+            f"There is both a study named {what} and a result {digits}. Write '{other}' for "
+            f"the result, or 'study:{what}' for the study."
         )
-    return "studies", study
+    return "studies", find(snapshot, "studies", what)
 
 
 def find_target(snapshot: Snapshot, what: int | str | None, study: str | None) -> tuple[str, Row]:
