@@ -84,17 +84,17 @@ class _Line:
     values: dict[str, str]
 
 
-def split_text(text: str) -> list[list[str]]:
+def split_text(text: str, delimiter: str | None = None) -> list[list[str]]:
     """Pasted or saved text as rows of cells. The heading line shows what parts the columns."""
     lines = [_KNITR_PREFIX.sub("", line) for line in text.splitlines()]
     _check_size(len(lines), max(map(len, lines), default=0))
     heading = next((line for line in lines if _roles([line])), "")
-    if "|" in heading:
+    delimiter = delimiter or next((mark for mark in "|\t;," if mark in heading), " ")
+    if delimiter == "|":
         return [[cell.strip().strip("*$") for cell in line.split("|")] for line in lines]
-    for delimiter in "\t;,":
-        if delimiter in heading:
-            return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    return [_split_spaces(line, heading) for line in lines]
+    if delimiter == " ":
+        return [_split_spaces(line, heading) for line in lines]
+    return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
 
 def read_anova(grid: Sequence[Sequence[str]], decimal: str | None = None) -> AnovaTable:

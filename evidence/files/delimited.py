@@ -7,33 +7,29 @@ from collections.abc import Iterator
 from itertools import islice
 
 from evidence.errors import InputError
-from evidence.files.sources import check_size
+from evidence.files.sources import DELIMITERS, check_size
 
-_DELIMITERS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=(.)"?[\r\n]')  # Excel's way of naming the delimiter
 
 
-def find_delimiter(name: str, text: str) -> str:
-    """The delimiter of a text. One beyond the limits is refused here, before it is split."""
-    check_size(name, rows=max(text.count("\n"), text.count("\r")) - 1)
-    lines = [line for line in islice(io.StringIO(text[:50_000], newline=None), 30) if line.strip()]
-    sample = "".join(lines)
-    # A delimiter is on most lines; the rest are titles, or parts of a long cell.
-    found = [mark for mark in _DELIMITERS if 3 * sum(mark in each for each in lines) >= len(lines)]
+def find_delimiter(text: str) -> str:
+    """The delimiter of a text, judged on its first lines. A single column counts as CSV."""
     if declared := _DECLARED.match(text):
-        found = [declared[1]]
-    if len(found) > 1:
-        from clevercsv import Detector
+        return declared[1]
+    sample = "".join(islice(filter(str.strip, io.StringIO(text[:50_000], newline=None)), 30))
+    marks = [mark for mark in DELIMITERS.values() if mark in sample]
+    if len(marks) < 2:  # With nothing to choose, spare the 0.1 s that the import takes.
+        return marks[0] if marks else ","
+    from clevercsv import Detector
 
-        dialect = Detector().detect(sample, delimiters=found)
-        found = [dialect.delimiter] if dialect and dialect.delimiter else found
-    delimiter = found[0] if found else ","
-    check_size(name, cells=text.count(delimiter))
-    return delimiter
+    dialect = Detector().detect(sample, delimiters=marks)
+    return (dialect and dialect.delimiter) or ","
 
 
 def split_rows(name: str, text: str, delimiter: str, most: int | None = None) -> list[list[str]]:
     """The rows as a spreadsheet would number them, with their cells not yet trimmed."""
+    lines = max(text.count("\n"), text.count("\r"))
+    check_size(name, rows=lines - 1, cells=text.count(delimiter))
 
     def reader(strict: bool) -> Iterator[list[str]]:
         lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")

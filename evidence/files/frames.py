@@ -11,8 +11,8 @@ import pandas as pd
 
 from evidence.errors import InputError
 from evidence.files.cells import MISSING, Cell, Notation, is_number, to_cell, to_text
-from evidence.files.sources import Source, Upload, check_size, decode, load
-from evidence.files.tables import TOP_ROWS, Table, from_text, is_text, read_tables
+from evidence.files.sources import Source, Upload, check_size, load
+from evidence.files.tables import TOP_ROWS, Table, from_text, read_tables
 
 _LONG = 200_000  # bytes, from which pandas' parser is worth its extra checks
 
@@ -24,6 +24,7 @@ def read_frame(
 
     The index is each row's number in the file. `attrs["problems"]` maps the name of a column that
     should not be used as it stands to the reason, to be raised if that column is needed.
+    `attrs["how_read"]` is `Table.how_read`.
     """
     if isinstance(source, pd.DataFrame) and sheet is None:
         check_size("data frame", rows=len(source), cells=source.size)
@@ -32,7 +33,7 @@ def read_frame(
         return _typed(Table("data frame", header, [], []), frame.set_axis(frame.index + 1), decimal)
     if isinstance(source, str | PathLike | Upload):
         source = load(source)
-        long_text = sheet is None and len(source.data) > _LONG and is_text(source)
+        long_text = sheet is None and len(source.data) > _LONG and source.kind == "text"
         if long_text and (quick := _read_long_text(source, decimal)) is not None:
             return quick
     tables = read_tables(source, [sheet] if sheet else [])
@@ -50,15 +51,14 @@ def read_frame(
 
 def _read_long_text(file: Upload, decimal: str | None) -> pd.DataFrame | None:
     """Read a regular file with pandas, laid out as its first rows are; None if it is not one."""
-    text, encoding = decode(file)
-    top = from_text(file.name, text, most=10 * TOP_ROWS)
+    top = from_text(file, most=10 * TOP_ROWS)[0]
     notation = Notation.of(top.columns, top.delimiter, decimal)
     if not top.delimiter or not (notation.settled or notation.usual):
         return None
     try:
         cells = pd.read_csv(
             io.BytesIO(file.data),
-            encoding=encoding,
+            encoding=file.codec,
             sep=top.delimiter,
             decimal=notation.mark,
             header=None,
@@ -123,6 +123,7 @@ def _typed(
     if all(column.hasnans for _, column in frame.items()):
         frame = frame.dropna(how="all")
     frame.attrs["problems"] = problems
+    frame.attrs["how_read"] = table.how_read
     return frame
 
 

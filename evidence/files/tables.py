@@ -16,7 +16,7 @@ import orjson
 from evidence.errors import InputError, nearest
 from evidence.files.cells import Cell, is_number, to_cell, to_text
 from evidence.files.delimited import find_delimiter, split_rows
-from evidence.files.sources import Source, Upload, check_size, decode, load
+from evidence.files.sources import DELIMITERS, Source, Upload, check_size, load
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,10 +48,18 @@ class Table:
         return f"Table({self.sheet or self.file!r}, {len(self.rows)} rows, {self.header})"
 
     @property
+    def how_read(self) -> list[str]:
+        """Such as "UTF-8", "commas" and "header in row 3"."""
+        words = {mark: f"{word}s" for word, mark in DELIMITERS.items()}
+        parted = self.delimiter and words.get(self.delimiter, f'parted by "{self.delimiter}"')
+        below = f"header in row {self.header_row}" * (self.header_row > 1)
+        return list(filter(None, (self.encoding, parted, below)))
+
+    @property
     def overflow_advice(self) -> str:
         return (
             f'The row has more cells than the header. Put text that holds a "{self.delimiter}" in '
-            "quotation marks, or name the extra column."
+            "quotation marks, name the extra column, or give the right `delimiter`."
         )
 
 
@@ -60,11 +68,9 @@ def read_tables(source: Source, sheets: Sequence[str] = ()) -> list[Table]:
     if not isinstance(source, str | PathLike | Upload):
         return choose_sheets([_from_frame("data frame", source)], sheets)
     file = load(source)
-    if is_text(file):
-        text, encoding = decode(file)
-        found = _from_json(file.name, text) if _is_json(file.name, text) else None
-        tables = [replace(t, encoding=encoding) for t in found or [from_text(file.name, text)]]
-    elif _is_workbook(file):
+    if file.kind == "text":
+        tables = from_text(file)
+    elif file.kind == "workbook":
         from evidence.files.workbooks import read_sheets
 
         tables = [
@@ -74,22 +80,6 @@ def read_tables(source: Source, sheets: Sequence[str] = ()) -> list[Table]:
     else:
         tables = [_from_frame(file.name, _statistical_file(file))]
     return choose_sheets(tables, sheets)
-
-
-def is_text(file: Upload) -> bool:
-    return not (_is_workbook(file) or _is_spss(file) or _is_stata(file))
-
-
-def _is_workbook(file: Upload) -> bool:
-    return file.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-
-
-def _is_spss(file: Upload) -> bool:
-    return file.data.startswith((b"$FL2", b"$FL3"))
-
-
-def _is_stata(file: Upload) -> bool:
-    return file.data.startswith(b"<stata_dta>") or file.suffix == ".dta"
 
 
 def choose_sheets(tables: list[Table], wanted: Sequence[str]) -> list[Table]:
@@ -108,12 +98,15 @@ def choose_sheets(tables: list[Table], wanted: Sequence[str]) -> list[Table]:
     return [named[key] for key in dict.fromkeys(n.strip().casefold() for n in wanted)] or filled
 
 
-def from_text(name: str, text: str, most: int | None = None) -> Table:
-    """The table in a text, or in its first rows."""
-    if _is_json(name, text):
-        return _from_json(name, text)[0]
-    delimiter = find_delimiter(name, text)
-    return _from_rows(name, split_rows(name, text, delimiter, most), delimiter)
+def from_text(file: Upload, most: int | None = None) -> list[Table]:
+    """The table in a text file, or in its first `most` rows. JSON may hold several."""
+    name, text = file.name, file.text()
+    if file.suffix == ".json" or text[:200].lstrip().startswith(("[{", "[\n", "{")):
+        tables = _from_json(name, text)
+    else:
+        delimiter = file.delimiter or find_delimiter(text)
+        tables = [_from_rows(name, split_rows(name, text, delimiter, most), delimiter)]
+    return [replace(table, encoding=file.encoding_name) for table in tables]
 
 
 def _from_rows(name: str, rows: Sequence[Sequence[Cell]], delimiter: str | None = None) -> Table:
@@ -190,10 +183,6 @@ def _join_headers(groups: list[str], names: list[str]) -> list[str]:
     return joined
 
 
-def _is_json(name: str, text: str) -> bool:
-    return name.lower().endswith(".json") or text[:200].lstrip().startswith(("[{", "[\n", "{"))
-
-
 def _from_json(name: str, text: str) -> list[Table]:
     """The list of results and then, as sheets, any other lists of objects beside it."""
     try:
@@ -239,7 +228,7 @@ def _statistical_file(file: Upload) -> pd.DataFrame:
         raise InputError(
             f'Reading "{file.name}" needs an extra: pip install "evidence-ledger[spss]".'
         ) from None
-    read = pyreadstat.read_sav if _is_spss(file) else pyreadstat.read_dta
+    read = pyreadstat.read_sav if file.kind == "spss" else pyreadstat.read_dta
     try:
         _, about = read(io.BytesIO(file.data), metadataonly=True)
         rows = about.number_rows or 0

@@ -26,6 +26,8 @@ class Options:
     dates: str | None = None
     samples: str | None = None
     prefer: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
 
     @classmethod
     def of(

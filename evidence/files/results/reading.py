@@ -15,13 +15,11 @@ from evidence.files.results.draft import Draft, Options, for_sheet
 from evidence.files.results.layout import CARRYING, Layout, find_column, lay_out
 from evidence.files.results.names import FIELD_NAMES, KNOWN, ROLES, key
 from evidence.files.results.values import read_moderators, read_values
-from evidence.files.sources import Source, Upload, decode, load
-from evidence.files.tables import Table, choose_sheets, is_text, read_tables
+from evidence.files.sources import Source, Upload, load
+from evidence.files.tables import Table, choose_sheets, from_text, read_tables
 from evidence.records.fields import FIELDS
 from evidence.records.values import name_key
 
-_DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs"}
-_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 _PAIRED_ROLES = [f"{side}_{role}" for side in pairs.ROLES for role in ROLES]
 _NOTHING = "No columns with the numbers of a result were recognised"
 
@@ -30,8 +28,8 @@ def read_drafts(source: Source, options: Options) -> list[Draft]:
     """One draft for each sheet. What is wrong with a sheet or a row is in its draft, not raised."""
     _check(options)
     if isinstance(source, str | PathLike | Upload):
-        source = load(source)
-        if is_text(source) and (draft := _from_prose(source, options)):
+        source = load(source, options.encoding, options.delimiter)
+        if source.kind == "text" and (draft := _from_prose(source, options)):
             return [draft]
     tables = read_tables(source)
     scopes = [name.rpartition(":")[0] for name in (*options.map, *options.set) if ":" in name]
@@ -76,24 +74,19 @@ def _from_prose(file: Upload, options: Options) -> Draft | None:
     if options.map or options.treatments or options.sheets or file.suffix == ".json":
         return None
     try:
-        (top,) = read_tables(Upload(file.name, _first_lines(file)))
+        top = from_text(file, most=1000)[0]
     except InputError:
         top = Table(file.name, [], [], [])
     named = [name for name in top.header if key(name) in KNOWN]
     if len(named) > 1 or (len(top.header) > 1 and file.suffix in (".csv", ".tsv")):
         return None
     given = for_sheet(options.set, None)
-    draft = manuscripts.from_text(file.name, decode(file)[0], given)
+    draft = manuscripts.from_text(file.name, file.text(), given)
     if draft:
+        draft.how_read += [file.encoding_name] * (file.encoding_name != "UTF-8")
         _set_values(draft, given)
         _finish(draft, options)
     return draft
-
-
-def _first_lines(file: Upload) -> bytes:
-    if len(file.data) < 1_000_000:
-        return file.data
-    return "".join(decode(file)[0][:200_000].splitlines(keepends=True)[:-1]).encode()
 
 
 def _from_workbook(tables: list[Table], options: Options) -> list[Draft]:
@@ -136,7 +129,7 @@ def _names(tables: list[Table]) -> list[str | None]:
 
 def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draft:
     wanted, given = for_sheet(options.map, table.sheet), for_sheet(options.set, table.sheet)
-    draft = Draft(table.file, table.sheet, list(table.rows), table.header, _how_read(table))
+    draft = Draft(table.file, table.sheet, list(table.rows), table.header, table.how_read)
     try:
         mapped = {role: find_column(table, name) if name else None for role, name in wanted.items()}
     except InputError as error:
@@ -177,12 +170,6 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
         complete(draft, prefer, means_reversed=means_reversed, signed_by_user=layout.signed_by_user)
     _finish(draft, options)
     return draft
-
-
-def _how_read(table: Table) -> list[str]:
-    ways = [_ENCODINGS.get(table.encoding, table.encoding)] if table.encoding else []
-    ways += [_DELIMITERS.get(table.delimiter, table.delimiter)] if table.delimiter else []
-    return ways + ([f"header in row {table.header_row}"] if table.header_row > 1 else [])
 
 
 def _set_values(draft: Draft, given: Mapping[str, object]) -> None:

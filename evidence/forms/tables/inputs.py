@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from evidence.errors import InputError
 from evidence.files.anova import MAX_LINES, AnovaTable, read_anova, split_text
 from evidence.files.cells import to_cell, to_text
-from evidence.files.sources import Upload, decode, load
+from evidence.files.sources import Upload, load, parse_delimiter
 from evidence.forms.tables.summary import Fields
 
 if TYPE_CHECKING:
@@ -23,12 +23,16 @@ def anova_input(given: Fields) -> tuple[AnovaTable, Origin]:
     source = given["anova"]
     origin: Origin
     if isinstance(source, str) and "\n" in source:
-        grid, origin = split_text(source), {"file": "pasted text"}
+        grid, origin = (
+            split_text(source, parse_delimiter(_text(given, "delimiter"))),
+            {"file": "pasted text"},
+        )
     elif isinstance(source, str | PathLike | Upload):
-        from evidence.files.tables import is_text
-
-        file = load(source)
-        grid = split_text(decode(file)[0]) if is_text(file) else _sheet(file, _text(given, "sheet"))
+        file = _load(source, given)
+        if file.kind == "text":
+            grid = split_text(file.text(), file.delimiter)
+        else:
+            grid = _sheet(file, _text(given, "sheet"))
         origin = _origin(file)
     else:
         frame = _frame(source, "anova").head(MAX_LINES).reset_index(allow_duplicates=True)
@@ -43,13 +47,17 @@ def data_input(given: Fields) -> tuple[pd.DataFrame, Origin]:
     source = given["data"]
     sheet, decimal = _text(given, "sheet"), _text(given, "decimal")
     if isinstance(source, str | PathLike | Upload):
-        file = load(source)
+        file = _load(source, given)
         return read_frame(file, sheet=sheet, decimal=decimal), _origin(file)
     from pandas.util import hash_pandas_object
 
     frame = read_frame(_frame(source, "data"), sheet=sheet, decimal=decimal)
     content = hash_pandas_object(frame, index=False).to_numpy().tobytes() if frame.size else b""
     return frame, _origin(Upload("data frame", content))
+
+
+def _load(source: str | PathLike[str] | Upload, given: Fields) -> Upload:
+    return load(source, _text(given, "encoding"), _text(given, "delimiter"))
 
 
 def _origin(file: Upload) -> Origin:
