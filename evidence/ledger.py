@@ -162,6 +162,8 @@ class Ledger:
         treatment: str | Sequence[str] = (),
         original: str | Sequence[str] = (),
         skip_row: Sequence[int | str] = (),
+        encoding: str | None = None,
+        delimiter: str | None = None,
         decimal: str | None = None,
         dates: str | None = None,
         samples: str | None = None,
@@ -187,6 +189,8 @@ class Ledger:
         treatment (NAME): The condition in the headers that is group 1.
         original (STUDY): An original study; the others are replications.
         skip_row (N): The number of a row to leave out.
+        encoding (NAME): The text's encoding, if it is misread: mac-roman, cp1250, ...
+        delimiter (MARK): What parts the columns, if it is misread: comma, semicolon, tab, ...
         decimal (point|comma): The decimal mark, where it is unclear.
         dates (day-first|month-first): How to read 01/02/2013.
         samples (per-study|shared): Whether sample names span studies.
@@ -201,9 +205,8 @@ class Ledger:
         from evidence.changes.import_ import import_
         from evidence.files.results.draft import Options
 
-        options = Options.of(
-            effect, map, set, sheet, treatment, original, skip_row, decimal, dates, samples, prefer
-        )
+        choices = (decimal, dates, samples, prefer, encoding, delimiter)
+        options = Options.of(effect, map, set, sheet, treatment, original, skip_row, *choices)
         return import_(
             self._store, source, options, confirm, skip_invalid, update, dry_run, reason, progress
         )

@@ -64,6 +64,7 @@ def _filter(name: str, prefix: str, metavar: str, help: str) -> Option:
 
 _FIELD_METAVARS = {"anova": "FILE", "data": "FILE", "subject": "COLUMN", "decimal": "point|comma"}
 _FIELD_METAVARS |= {"citation": "TEXT", "notes": "TEXT", "within": "TEXT", "sheet": "NAME"}
+_FIELD_METAVARS |= {"encoding": "NAME", "delimiter": "MARK"}
 _FILTERS = [
     _filter("lab", "lab=", "NAME", "Only this lab's studies."),
     _filter("role", "role=", "original|replication", "Only results with this role."),
@@ -156,7 +157,10 @@ def keywords(options: Iterable[Option], given: Mapping[str, Sequence[str]]) -> d
             continue
         keyword = option.keyword or option.name
         if option.kind is Kind.SEVERAL:
-            found.setdefault(keyword, []).extend(option.prefix + text for text in texts)
+            from evidence.records.filters import literal
+
+            listed = [option.prefix + literal(text) for text in texts] if option.prefix else texts
+            found.setdefault(keyword, []).extend(listed)
         elif option.kind is Kind.PAIRS:
             found[keyword] = as_mapping(option.name, [_pair(option.name, text) for text in texts])
         elif option.name in FIELDS and len(set(texts)) > 1:

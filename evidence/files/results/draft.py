@@ -41,7 +41,9 @@ class Options:
         skip_row: object,
         *choices: str | None,
     ) -> Self:
-        decimal, dates, samples, prefer = (choice or None for choice in choices)
+        decimal, dates, samples, prefer, encoding, delimiter = (
+            choice or None for choice in choices
+        )
         return cls(
             map=map or {},
             set={**(set or {}), **({"effect": effect} if effect else {})},
@@ -53,6 +55,8 @@ class Options:
             dates=dates,
             samples=samples,
             prefer=prefer,
+            encoding=encoding,
+            delimiter=delimiter,
         )
 
 

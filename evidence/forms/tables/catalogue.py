@@ -6,11 +6,10 @@ from evidence.records.fields import FIELDS, Group
 from evidence.records.notation import listed
 
 _SHARED = {"model1", "model2", "design", "direction", "fixed_size", "reverse", "complexity"}
-
-
+_OF_A_FILE = {"sheet", "encoding", "delimiter", "decimal"}
 _TAKES = {
-    "anova": {"subject", "sheet", "decimal", "n", "n1", "n2", "r"},
-    "data": {"model", "subject", "within", "where", "contrast", "sheet", "decimal"},
+    "anova": {"subject", *_OF_A_FILE, "n", "n1", "n2", "r"},
+    "data": {"model", "subject", "within", "where", "contrast", *_OF_A_FILE},
     "means": {"sds", "ns", "n", "mse", "conditions", "contrast"},
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from hashlib import sha256
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -31,9 +32,9 @@ def anova_input(given: Fields) -> tuple[AnovaTable, Origin]:
         file = _load(source, given)
         if file.kind == "text":
             grid = split_text(file.text(), file.delimiter)
+            origin = _origin(file, [file.encoding_name])
         else:
-            grid = _sheet(file, _text(given, "sheet"))
-        origin = _origin(file)
+            grid, origin = _sheet(file, _text(given, "sheet")), _origin(file)
     else:
         frame = _frame(source, "anova").head(MAX_LINES).reset_index(allow_duplicates=True)
         rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
@@ -48,7 +49,8 @@ def data_input(given: Fields) -> tuple[pd.DataFrame, Origin]:
     sheet, decimal = _text(given, "sheet"), _text(given, "decimal")
     if isinstance(source, str | PathLike | Upload):
         file = _load(source, given)
-        return read_frame(file, sheet=sheet, decimal=decimal), _origin(file)
+        frame = read_frame(file, sheet=sheet, decimal=decimal)
+        return frame, _origin(file, frame.attrs["how_read"])
     from pandas.util import hash_pandas_object
 
     frame = read_frame(_frame(source, "data"), sheet=sheet, decimal=decimal)
@@ -60,8 +62,11 @@ def _load(source: str | PathLike[str] | Upload, given: Fields) -> Upload:
     return load(source, _text(given, "encoding"), _text(given, "delimiter"))
 
 
-def _origin(file: Upload) -> Origin:
-    return {"file": file.name, "sha256": sha256(file.data).hexdigest()}
+def _origin(file: Upload, how_read: Sequence[str] = ()) -> Origin:
+    origin: Origin = {"file": file.name, "sha256": sha256(file.data).hexdigest()}
+    if {"UTF-8", "commas"}.issuperset(how_read):
+        return origin
+    return origin | {"notes": [f'"{file.name}" was read as: {", ".join(how_read)}.']}
 
 
 def _text(given: Fields, name: str) -> str | None:

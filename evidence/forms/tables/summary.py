@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from evidence.errors import InputError
 from evidence.records import notation, values
@@ -104,7 +105,7 @@ def summary_of(
     comparison: Comparison,
     given: Fields,
     conditions: tuple[Condition, ...],
-    details: dict[str, object],
+    details: dict[str, Any],
 ) -> Summary:
     """Settle the sign, and hold the effect at `fixed_size` if that is asked for."""
     c = comparison
@@ -118,7 +119,7 @@ def summary_of(
         "design": c.design,
         "complexity": given.get("complexity"),
     }
-    assumptions = list(c.assumptions)
+    assumptions = [*details.get("notes", ()), *c.assumptions]
     effect, sign = _effect(c, given.get("direction"))
     if "fixed_size" in given:
         size = checked("fixed_size", values.number, given["fixed_size"])
