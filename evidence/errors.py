@@ -7,6 +7,7 @@ which the command line shows as `--sd-diff`, and puts the user's own text in dou
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
 _Report = TypeVar("_Report")
@@ -43,6 +44,16 @@ class LedgerError(EvidenceError):
     """A ledger that cannot be opened, read or written."""
 
 
+class Fault(Enum):
+    """The kind of a problem, for code to act on. The message is only for people."""
+
+    UNREADABLE = auto()  # one value, whatever else its row holds
+    MISSING = auto()  # the name of an effect or study
+    UNUSABLE = auto()  # a row's numbers, taken together
+    MISFIT = auto()  # a field that could stand alone, but does not fit the rest of its form
+    CONFLICT = auto()  # with the ledger, or with another row
+
+
 @dataclass(frozen=True)
 class Problem:
     """One fault in one row of input. `row` counts from 0 within the rows that were handed in."""
@@ -50,6 +61,7 @@ class Problem:
     row: int
     field: str
     message: str
+    code: Fault
 
 
 def refuse_problems(problems: Sequence[Problem]) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from evidence.analysis.samples import Samples
+from evidence.forms.catalogue import FORMS
 from evidence.records.base import from_json
 from evidence.records.notation import METRIC_NAMES, counted
 from evidence.records.results import are_rivals
@@ -12,8 +13,6 @@ from evidence.stats.arrays import Ints
 from evidence.store.snapshot import Snapshot
 
 _COLUMNS = ("id", "k1", "k2", "log_lr_none", "details")
-_OF_TWO_FITS = ("two fits", "two R²")
-
 
 NEEDS_UNIT = (
     "These estimates are in their own units. For a pooled Bayes factor, give the effect its unit: "
@@ -29,11 +28,11 @@ def count_rivals(snapshot: Snapshot, samples: Samples) -> Ints:
     holdings, rows = samples.holdings, samples.members
     rows = rows[np.isnan(samples.scaled.y[rows]) & ~np.isnan(samples.result_log_lr[rows])]
     ids = holdings["id"][rows].tolist()
-    found = snapshot.results(_COLUMNS, id=ids, form=_OF_TWO_FITS)
+    found = snapshot.results(_COLUMNS, id=ids)
     rivals = {
         result
         for result, k1, k2, log_lr, details in zip(*(found[c] for c in _COLUMNS), strict=True)
-        if are_rivals(k1, k2, log_lr, from_json(details))
+        if k1 and are_rivals(k1, k2, log_lr, from_json(details))
     }
     chosen = np.array([result in rivals for result in ids], bool)
     return np.bincount(holdings.effect[rows[chosen]], minlength=len(holdings.effects["id"]))
@@ -59,7 +58,8 @@ def other_corrections(snapshot: Snapshot, samples: Samples) -> dict[int, list[st
     if not len(rows):
         return {}
     ids = holdings["id"][rows].tolist()
-    published = set(snapshot.results(["id"], id=ids, form=["published ratio"])["id"])
+    corrected = [form.name for form in FORMS if form.already_corrected]
+    published = set(snapshot.results(["id"], id=ids, form=corrected)["id"])
     pairs = zip(holdings.effect[rows].tolist(), map(published.__contains__, ids), strict=True)
     remarks: dict[int, list[str]] = {}
     for (effect, is_published), count in Counter(pairs).items():

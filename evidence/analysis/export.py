@@ -7,6 +7,7 @@ from evidence.analysis.export_tables import BUILDERS
 from evidence.errors import InputError
 from evidence.files import writers
 from evidence.files.template import template
+from evidence.forms.catalogue import FORMS
 from evidence.records import values
 from evidence.records.fields import checked
 from evidence.records.filters import Scope
@@ -58,7 +59,7 @@ def blank_workbook(output: Destination, overwrite: bool) -> Export:
     """An empty workbook to fill in and import, with an example row for each form."""
     if output and Path(output).suffix.lower() != ".xlsx":
         raise InputError(f'The template is a workbook, so "{output}" must end in .xlsx.')
-    content = template()
+    content = template({title: row for form in FORMS for title, row in form.examples.items()})
     return Export("template", "xlsx", 0, _save(content, output, overwrite=overwrite), (), content)
 
 

@@ -11,7 +11,7 @@ from enum import StrEnum
 from typing import Any
 
 from evidence.changes.pairs import Traits, pair
-from evidence.errors import Problem
+from evidence.errors import Fault, Problem
 from evidence.forms.batch import Batch
 from evidence.records.base import Row, from_json, rows_of, to_json
 from evidence.records.fields import ACTIVE, STUDY_FIELDS
@@ -58,7 +58,7 @@ class Match:
     def refuse(self, row: int, name: str, message: str) -> None:
         self.statuses[row] = Status.REFUSED
         self.differences.pop(row, None)
-        self.problems.append(Problem(row, name, message))
+        self.problems.append(Problem(row, name, message, Fault.CONFLICT))
 
 
 def match(snapshot: Snapshot | None, batch: Batch) -> Match:

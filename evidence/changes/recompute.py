@@ -6,7 +6,7 @@ import numpy as np
 
 from evidence.errors import InputError, refuse_problems
 from evidence.forms.batch import Batch, prepare
-from evidence.forms.catalogue import FORMS
+from evidence.forms.catalogue import form_named
 from evidence.forms.derive import NUMBERS, WHOLE_NUMBERS
 from evidence.records.base import Columns, Row
 from evidence.records.fields import Group, refuse_unknown
@@ -56,9 +56,9 @@ def amended(held: Row, form: str, given: Row) -> Batch:
     merged = {name: value for name, value in (held | given).items() if value is not None}
     filled = {name: value for name, value in given.items() if value is not None}
     changed = {name for name in filled if filled[name] != held.get(name)}
-    if changed <= _fields_of(form):
+    if changed <= form_named(form).uses(merged):
         batch = _one(merged, spare_fields=True)
-        if changed <= _fields_of(batch.stored["form"][0]):
+        if changed <= form_named(batch.stored["form"][0]).uses(merged):
             return batch
     if not (batch := recompute([merged], spare_fields=False)).problems:
         return batch
@@ -80,7 +80,3 @@ def _one(entered: Row, *, spare_fields: bool) -> Batch:
     batch = recompute([entered], spare_fields=spare_fields)
     refuse_problems(batch.problems)
     return batch
-
-
-def _fields_of(form: str) -> frozenset[str]:
-    return next((each.fields for each in FORMS if each.name == form), frozenset())

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evidence.errors import InputError, Problem, refuse_problems
+from evidence.errors import Fault, InputError, Problem, refuse_problems
 from evidence.forms.derive import derive
 from evidence.records import values
 from evidence.records.base import Columns, to_json
@@ -52,7 +52,7 @@ def prepare(
     for name in ("effect", "study") if named else ():
         faulty = {problem.row for problem in problems if problem.field == name}
         problems += [
-            Problem(row, name, f"`{name}` is missing: every result needs one.")
+            Problem(row, name, f"`{name}` is missing: every result needs one.", Fault.MISSING)
             for row, value in enumerate(described[name])
             if value is None and row not in faulty
         ]
@@ -61,7 +61,7 @@ def prepare(
 
 
 def _shared(derived: Columns, inputs: Columns) -> Columns:
-    """Equal columns as one list. Many repeat the input or each other, at 32 bytes a number."""
+    """Save memory by keeping equal columns as one list: many repeat the input or each other."""
     distinct = list(inputs.values())
     for name, column in derived.items():
         alike = (each for each in distinct if each == column and _type(each) is _type(column))
@@ -99,7 +99,7 @@ def _parse(spec: Field, cells: Sequence[object], problems: list[Problem]) -> lis
     if InputError in set(map(type, parsed)):
         for row, value in enumerate(parsed):
             if isinstance(value, InputError):
-                problems.append(Problem(row, spec.name, str(value)))
+                problems.append(Problem(row, spec.name, str(value), Fault.UNREADABLE))
                 parsed[row] = None
     return parsed
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence.errors import InputError, Problem
+from evidence.errors import Fault, InputError, Problem
 from evidence.files.statistics import parse_statistic
 from evidence.forms.catalogue import choose_form
 from evidence.forms.given import Derived, Given, UnusableError
@@ -74,7 +74,7 @@ def _split_statistics(texts: list[str | None]) -> tuple[Columns, dict[int, Probl
             try:
                 statistic = parse_statistic(text)
             except InputError as error:
-                problems[row] = Problem(row, "stat", f"`stat`: {error}")
+                problems[row] = Problem(row, "stat", f"`stat`: {error}", Fault.UNUSABLE)
                 continue
             for part in _STAT_PARTS:
                 parts[f"stat_{part}"][row] = getattr(statistic, part)
@@ -101,7 +101,7 @@ def _derive_alike(given: Given, *, spare_fields: bool) -> Derived:
     if given.has("stat") and not given.has("stat_kind"):
         raise UnusableError("stat", "`stat` cannot be read.")
     form = choose_form(fields, given.design, spare_fields=spare_fields)
-    given.present -= fields - form.fields
+    given.present -= fields - form.uses(fields)
     derived = {"form": form.name, **form.derive(given)}
     if "log_lr_none" in derived:
         derived |= _corrected(given, derived)
@@ -153,7 +153,7 @@ def _assumptions(given: Given) -> NDArray[np.object_]:
 
 
 def _add_bayes_factors(arrays: dict[str, NDArray[Any]]) -> None:
-    """They are two-sided, so one df needs no sign."""
+    """Add the two-sided Bayes factors, which a one-df test has even without a sign."""
     df, m, log_lr = arrays["df"], arrays["n_effective"], arrays["log_lr_none"]
     one_df = np.where(arrays["k2"] - arrays["k1"] == 1, df, np.nan)
     with np.errstate(invalid="ignore", over="ignore"):

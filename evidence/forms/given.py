@@ -1,11 +1,11 @@
 """Rows of input that have the same fields filled in, as a form's function sees them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from evidence.errors import Problem
+from evidence.errors import Fault, Problem
 from evidence.records.base import Columns
 from evidence.stats.arrays import Bools, Floats
 
@@ -51,22 +51,28 @@ class Given:
         design: str | None = self.choice("design")
         return design
 
-    def refuse(self, where: Bools, field: str, message: str | Callable[[int], str]) -> None:
-        """Refuse some rows, each for its first fault. A callable gets the row's place here."""
+    def refuse(
+        self,
+        where: Bools,
+        field: str,
+        message: str | Callable[[int], str],
+        code: Fault = Fault.UNUSABLE,
+    ) -> None:
+        """Refuse some rows, each for its first fault. A callable gets the row's index."""
         for at in np.flatnonzero(where).tolist():
             row = self.rows[at]
             if row not in self.problems:
                 text = message if isinstance(message, str) else message(at)
-                self.problems[row] = Problem(row, field, text)
+                self.problems[row] = Problem(row, field, text, code)
 
     def assume(self, text: str, where: Bools | None = None) -> None:
         self.assumptions.append((np.ones(len(self.rows), bool) if where is None else where, text))
 
-    def allow_designs(self, form: str, designs: Mapping[str | None, str]) -> str:
-        """The design that each allowed spelling stands for in this form."""
-        if self.design not in designs:
+    def allow_designs(self, form: str, *designs: str) -> str:
+        """The design, which must be one of these. The first is the default."""
+        if self.design not in (None, *designs):
             raise UnusableError("design", f'`design` "{self.design}" does not fit {form}.')
-        return designs[self.design]
+        return self.design or designs[0]
 
     def total_n(self) -> Floats:
         """`n`, or `n1` + `n2`; where all are given they must agree."""

@@ -7,11 +7,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from evidence.forms.catalogue import form_named
+from evidence.records.metrics import LOG_ODDS, Z
 from evidence.records.results import Calculation, LikelihoodCurve, Size
 from evidence.stats import intervals, likelihood, support
-from evidence.stats.effect_sizes import LOG_ODDS_PER_D, fisher_z_from_d, hedges_correction
+from evidence.stats.effect_sizes import hedges_correction
 
 _LARGEST_EXPONENT = 700
+_LARGEST_R = math.nextafter(1, 0)
 _NAMES = {"dz": "g_z", "log-odds": "log_odds", "log-ratio": "log_ratio", "raw": "difference"}
 # A curve's sizes are those of the population, so they need no correction for bias.
 _CURVE_NAMES = _NAMES | {"g": "d", "dz": "d_z", "z": "r"}
@@ -49,7 +52,8 @@ def likelihood_curve(result: Calculation, points: int = 0) -> LikelihoodCurve | 
         curve = support.correlation_curve(result.estimate, n)
     else:
         curve = support.standardised_curve(t, df, n, m)
-    shown: Callable[[float], float] = math.tanh if result.metric == "z" else float
+    # Ratios stay as logs, on which the curve is symmetric.
+    shown = Z.back if result.metric == Z.key else float
     (low8, high8), (low32, high32) = (map(shown, curve.support(ratio)) for ratio in (8, 32))
     sizes = np.linspace(*curve.support(100), points) if points else np.empty(0)
     return LikelihoodCurve(
@@ -77,10 +81,11 @@ def _from_t(result: Calculation) -> dict[str, Size]:
     sizes["d" if between else "d_z"] = _size(d)
     if result.g is not None:
         sizes["g" if between else "g_z"] = _size(d.times(hedges_correction(np.array(df))))
+    sizes |= {
+        name: _size(each) for name, each in form_named(result.form).extra_sizes(result).items()
+    }
     if not between:
         return sizes | _on_raw_score_scale(result)
-    if result.form == "two groups":
-        sizes |= _glass(result)
     if _is_welch(result):
         return sizes
     return sizes | _correlations(result, _size(intervals.point_biserial(t, df)))
@@ -89,14 +94,6 @@ def _from_t(result: Calculation) -> dict[str, Size]:
 def _is_welch(result: Calculation) -> bool:
     """Its df do not count observations, so a share of variance from them would be too large."""
     return bool((result.df or 0) % 1)
-
-
-def _glass(result: Calculation) -> dict[str, Size]:
-    sd1, n1, sd2, n2 = (result.input[name] for name in ("sd1", "n1", "sd2", "n2"))
-    # A control SD that is next to nothing gives no usable unit.
-    if n2 < 2 or sd2 < 1e-9 * sd1:
-        return {}
-    return {"glass_d": _size(intervals.glass_d(result.difference or 0, sd1, n1, sd2, n2))}
 
 
 def _correlations(result: Calculation, r: Size) -> dict[str, Size]:
@@ -123,7 +120,7 @@ def _from_estimate(result: Calculation) -> dict[str, Size]:
         return {}
     found = intervals.wald(result.estimate, math.sqrt(result.variance))
     if result.metric == "z":
-        return {"r": _mapped(_size(found), math.tanh)}
+        return {"r": _mapped(_size(found), Z.back)}
     sizes = {}
     if result.d is not None:
         uncorrected = found.times(result.d / result.estimate if result.estimate else 1)
@@ -134,12 +131,12 @@ def _from_estimate(result: Calculation) -> dict[str, Size]:
 
 
 def _conversions(sizes: dict[str, Size], design: str | None) -> dict[str, Size]:
-    """Through d, as if for two groups of equal size. A d_z is not such a d, and stays as it is."""
+    """Add sizes converted through the d of two equal groups. A d_z cannot be converted."""
     to_d: dict[str, Callable[[float], float]] = {
         "d": float,
         "g": float,
-        "r": lambda r: 2 * r / math.sqrt(max(1 - r * r, 1e-300)),
-        "log_odds": lambda log_odds: log_odds / float(LOG_ODDS_PER_D),
+        "r": lambda r: float(Z.to_d(math.atanh(np.clip(r, -_LARGEST_R, _LARGEST_R)))),
+        "log_odds": LOG_ODDS.to_d,
     }
     source = next((name for name in to_d if name in sizes), None)
     if source and design not in ("within", "one-sample", "mixed"):
@@ -147,12 +144,12 @@ def _conversions(sizes: dict[str, Size], design: str | None) -> dict[str, Size]:
         if source != "g":
             sizes.setdefault("d", d)
         if "partial_r" not in sizes:
-            sizes.setdefault("r", _mapped(d, lambda x: math.tanh(fisher_z_from_d(np.array(x)))))
-        sizes.setdefault("log_odds", _mapped(d, lambda x: x * float(LOG_ODDS_PER_D)))
+            sizes.setdefault("r", _mapped(d, lambda x: Z.back(Z.from_d(x))))
+        sizes.setdefault("log_odds", _mapped(d, LOG_ODDS.from_d))
     for log_name, name in (("log_odds", "odds_ratio"), ("log_ratio", "ratio")):
         log = sizes.get(log_name)
         if log and max(map(abs, log.ci or [log.estimate])) < _LARGEST_EXPONENT:
-            sizes[name] = _mapped(log, math.exp)
+            sizes[name] = _mapped(log, LOG_ODDS.back)
     return sizes
 
 

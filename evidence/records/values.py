@@ -13,6 +13,7 @@ LARGEST = 1e50
 SMALLEST = 1e-50
 LARGEST_COUNT = 1e12
 LONGEST_NAME = 500
+PLAIN_DIGITS = str.maketrans("−–‐‑－．０１２３４５６７８９", "-----.0123456789")
 
 _DATE = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", re.ASCII)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -52,7 +53,7 @@ def number(value: object) -> float:
     if isinstance(value, str):
         try:
             # Python would read "1_0" as ten.
-            read = float(value.replace("−", "-").replace("_", "?"))
+            read = float(value.translate(PLAIN_DIGITS).replace("_", "?"))
         except ValueError:
             hint = " with a decimal point and no commas" if "," in value else ""
             raise ValueError(f"must be a number{hint}") from None
@@ -96,8 +97,14 @@ count = _whole(0)
 size = _whole(1)
 
 
+def _word(value: object) -> str:
+    """A word from a list, however it was typed: "Cohen's d." is cohens-d."""
+    plain = unicodedata.normalize("NFKC", text(value)).casefold().removesuffix(".")
+    return re.sub(r"[\s_]+", "-", re.sub(r"(?<=\w\w)['’]", "", plain))
+
+
 def flag(value: object) -> bool:
-    word = text(value).casefold()
+    word = _word(value)
     if word not in _YES + _NO:
         raise ValueError("must be yes or no")
     return word in _YES
@@ -105,7 +112,7 @@ def flag(value: object) -> bool:
 
 def choice(words: tuple[str, ...], synonyms: Mapping[str, str]) -> Callable[[object], str]:
     def read(value: object) -> str:
-        word = re.sub(r"[\s_]+", "-", text(value).casefold())
+        word = _word(value)
         word = synonyms.get(word, word)
         if word not in words:
             raise ValueError(f"must be {', '.join(words[:-1])} or {words[-1]}")

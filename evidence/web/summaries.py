@@ -4,19 +4,9 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from evidence.forms.catalogue import FORMS, PAIRED, Form
+from evidence.forms.catalogue import FORMS
+from evidence.forms.form import Form
 from evidence.records.fields import Group, fields_of
-
-# The fields to show at once, row by row, where the required ones alone would not do.
-_IN_VIEW = {
-    "two groups": "n1 mean1 sd1 | n2 mean2 sd2",
-    "paired means": "mean1 sd1 | mean2 sd2 | n r sd_diff",
-    "counts": "events1 n1 | events2 n2",
-    "two fits": "sse1 k1 | sse2 k2 | n design direction",
-    "two R²": "rsq1 k1 | rsq2 k2 | n design direction",
-    "reported test": "stat design direction | n n1 n2",
-    "estimate": "estimate metric se | ci_low ci_high | n n1 n2",
-}
 
 
 @dataclass(frozen=True)
@@ -35,31 +25,27 @@ class Numbers:
 
     @property
     def rows(self) -> list[list[str]]:
-        layout = _IN_VIEW.get(self.form.name, " ".join(self.form.required))
+        layout = self.form.layout or self.form.required
         return [row.split() for row in layout.split("|")]
 
     @property
     def further(self) -> list[str]:
-        placed = {name for row in self.rows for name in row} | self._implied.keys()
+        placed = {name for row in self.rows for name in row} | self.form.implies.keys()
         return [name for name in self._names() if name in self.form.fields - placed]
 
     @property
     def elsewhere(self) -> list[str]:
         """The fields of the other forms, which keep their text and count for nothing."""
-        shown = self.form.fields - self._implied.keys()
+        shown = self.form.fields - self.form.implies.keys()
         return [name for name in self._names() if name not in shown]
 
     def given(self, typed: Mapping[str, str]) -> dict[str, str]:
         names = [name for name in self._names() if name in self.form.fields]
-        return {name: typed[name] for name in names if typed.get(name)} | self._implied
+        return {name: typed[name] for name in names if typed.get(name)} | dict(self.form.implies)
 
     def fingerprint(self, typed: Mapping[str, str]) -> str:
         """What tells whether the numbers to be saved are those whose ratio was shown."""
         return hashlib.sha256(repr(sorted(self.given(typed).items())).encode()).hexdigest()[:16]
-
-    @property
-    def _implied(self) -> dict[str, str]:
-        return {"design": "within"} if self.form is PAIRED else {}
 
     @staticmethod
     def _names() -> list[str]:

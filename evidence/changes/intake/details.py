@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from evidence.changes.effect import parse_changes
-from evidence.errors import InputError, Problem
+from evidence.errors import Fault, InputError, Problem
 from evidence.files.results.names import EFFECT_DETAILS
 from evidence.forms.batch import Batch
 from evidence.records import values
@@ -33,7 +33,7 @@ def attach(batch: Batch, columns: Columns) -> tuple[Batch, dict[int, dict[str, A
             if "table_summary" in given:
                 stored[row], conditions[row] = _summary(given["table_summary"])
         except InputError as error:
-            problems.append(Problem(row, "", str(error)))
+            problems.append(Problem(row, "", str(error), Fault.UNREADABLE))
     batch = replace(batch, problems=problems, conditions=conditions)
     if RETRACTED in states:
         batch = batch.with_stored(state=states)

@@ -214,7 +214,7 @@ def _notes(intake: Intake, found: Match) -> list[Remark]:
         "The estimates have no `metric`, so they stay in their own units and give no pooled Bayes "
         'factor. If they are standardised, say so: `set` "metric=g", for example.'
     )
-    raw = (r for r in new if stored["form"][r] == "estimate" and stored["metric"][r] == "raw")
+    raw = (r for r in new if stored["metric"][r] == "raw")
     notes += [_at(intake, row, unscaled) for row in raw if '"metric"' not in stored["input"][row]]
     effects, samples = found.keys["effects"], found.keys["samples"]
     if extra := len(new) - len({(effects[row], samples[row]) for row in new}):

@@ -8,14 +8,14 @@ from itertools import chain
 from typing import Any
 
 from evidence.changes.intake import details
-from evidence.errors import Problem
+from evidence.errors import Fault, Problem
 from evidence.files.results.draft import Draft
 from evidence.files.results.names import EFFECT_DETAILS, FIELD_NAMES, RESULT_DETAILS
 from evidence.forms.batch import Batch, json_rows, prepare
 from evidence.forms.catalogue import choose_form
 from evidence.forms.given import UnusableError
 from evidence.records.base import Columns
-from evidence.records.fields import FIELDS, Group
+from evidence.records.fields import FIELDS, Group, fields_of
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,11 @@ def gather(drafts: list[Draft]) -> Intake:
     values = [draft.values for draft in drafts]
     columns = stacked(values, FIELD_NAMES)
     batch = prepare(columns, len(origins), spare_fields=False)
+    if misfits := [problem for problem in batch.problems if problem.code is Fault.MISFIT]:
+        for problem in misfits:
+            _use_alone(origins[problem.row], positions[problem.row], problem)
+        columns = stacked(values, FIELD_NAMES)
+        batch = prepare(columns, len(origins), spare_fields=False)
     tables = [draft.moderators for draft in drafts]
     moderators = stacked(tables, dict.fromkeys(chain.from_iterable(tables)))
     sources = {id(d): f"{d.file}, sheet {d.sheet}" if d.sheet else d.file for d in drafts}
@@ -92,9 +97,16 @@ def _keep_one_form(draft: Draft) -> None:
         given = frozenset(name for name, has in zip(names, filled, strict=True) if has)
         with suppress(UnusableError):  # `prepare` says what the row lacks.
             form = choose_form(given, design, spare_fields=True)
-            if spare := given - form.fields:
+            if spare := given - form.uses(given):
                 for at in places:
                     draft.clear(at, *spare)
+
+
+def _use_alone(draft: Draft, at: int, misfit: Problem) -> None:
+    """Reduce a row to the form of the one field that does not fit its other numbers."""
+    form = choose_form(frozenset({misfit.field}), None, spare_fields=False)
+    draft.clear(at, *{field.name for field in fields_of(Group.SUMMARY)} - form.fields)
+    draft.notes.append((at, f"{misfit.message} The `{misfit.field}` is used alone."))
 
 
 def _problems(drafts: list[Draft], kept: list[list[int]], found: list[Problem]) -> list[Problem]:
@@ -106,10 +118,10 @@ def _problems(drafts: list[Draft], kept: list[list[int]], found: list[Problem]) 
             for row, at in enumerate(places, offset):
                 if at in draft.broken:
                     broken.add(row)
-                    faults.append(Problem(row, "", draft.broken[at]))
+                    faults.append(Problem(row, "", draft.broken[at], Fault.UNUSABLE))
                     continue
                 faults += [
-                    Problem(row, name, messages[at])
+                    Problem(row, name, messages[at], Fault.UNREADABLE)
                     for name, messages in draft.faults.items()
                     if at in messages and (name in FIELDS or name in EFFECT_DETAILS)
                 ]
@@ -121,6 +133,6 @@ def _problems(drafts: list[Draft], kept: list[list[int]], found: list[Problem]) 
         for problem in found
         if problem.row not in broken
         and (problem.row, problem.field) not in cells
-        and (problem.row not in rows or ', but is "' in problem.message)
+        and (problem.row not in rows or problem.code is Fault.UNREADABLE)
     ]
     return sorted(faults + own, key=lambda problem: problem.row)

@@ -1,7 +1,5 @@
 """Fields that are made from other columns."""
 
-import math
-
 from evidence.errors import InputError
 from evidence.files.results.disagreements import (
     PRECISIONS,
@@ -124,24 +122,9 @@ def _check_test(draft: Draft, at: int) -> None:
     n1, n2 = draft.get("n1", at), draft.get("n2", at)
     if n1 and n1 == n2 and test.df2 == n1 - 1 and not draft.has(at, "design"):
         draft.broken[at] = f"{test} has the df of a paired test. Give the `design`."
-    if _derive_paired_spread(draft, at, difference, abs(test.value) ** (0.5 if test.df1 else 1)):
-        return
+    paired = draft.get("design", at) == "within" and (n1 or draft.has(at, "n"))
+    spreads = [role for role in ("sd1", "sd2", "r", "sd_diff") if draft.has(at, role)]
+    if paired and spreads == ["sd1", "sd2"]:
+        return  # The form of paired means compares them with their t.
     if test.value * difference < 0 and test.kind == "t":
         draft.fault(at, "stat", f"{test} has the opposite sign to mean1 minus mean2. Mend one.")
-
-
-def _derive_paired_spread(draft: Draft, at: int, difference: float, t: float) -> bool:
-    """Paired means and their t give the SD of the differences, if the SDs allow that value."""
-    sd1, sd2 = draft.get("sd1", at), draft.get("sd2", at)
-    n = draft.get("n", at) or draft.get("n1", at)
-    known = draft.has(at, "r") or draft.has(at, "sd_diff")
-    if draft.get("design", at) != "within" or known or not (sd1 and sd2 and t and n and n > 0):
-        return False
-    spread = abs(difference) * math.sqrt(n) / t
-    if not abs(sd1 - sd2) < spread < sd1 + sd2:
-        note = "No paired scores with these means and SDs give this test, so it is used alone."
-        draft.notes.append((at, f"{note} Are the SDs standard errors?" if spread > sd1 else note))
-        return False
-    draft.column("sd_diff")[at] = spread
-    draft.notes.append((at, "The SD of the differences is worked out from the means and the test."))
-    return True

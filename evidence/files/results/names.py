@@ -105,7 +105,6 @@ _MEASURES = {
     **dict.fromkeys(("smdh", "smcr", "hedgesg"), "g"),
     "peto": "log-odds",
     "smcc": "dz",
-    "cor": "r",
     "rd": "raw",
     "mc": "raw",
     "cohensd": "d",
@@ -114,8 +113,7 @@ _MEASURES = {
 
 def read_choice(role: str, text: str) -> object:
     """A word from a field's list, however it was typed."""
-    word = unicodedata.normalize("NFKC", text).removesuffix(".")
-    return FIELDS[role].parse(_MEASURES.get(key(word), word) if role == "metric" else word)
+    return FIELDS[role].parse(_MEASURES.get(key(text), text) if role == "metric" else text)
 
 
 def moderator_header(name: str) -> str:

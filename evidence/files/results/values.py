@@ -17,7 +17,6 @@ from evidence.records.fields import FIELDS, Group
 
 _WHOLE = frozenset({"n", "n1", "n2", "events1", "events2", "nonevents1", "nonevents2", "df", "df2"})
 _TEXT = frozenset({"stat", "lr", "effect_description", "effect_positive", *RESULT_DETAILS})
-_SIGNS: dict[Cell, Cell] = {"+": "positive", **dict.fromkeys("-−–", "negative")}
 _MISSING_CODES = frozenset({-99, -999, -9999, 999, 9999})
 
 
@@ -47,7 +46,7 @@ def read_values(table: Table, layout: Layout, options: Options, draft: Draft) ->
             if role not in _WHOLE and not draft.exact:
                 faults |= _missing_codes(values)
         elif role == "direction" and "+" in cells:  # Otherwise a dash is a missing value.
-            signs = [_SIGNS.get(cell, cell) for cell in cells]
+            signs = ["negative" if cell in ("-", "−", "–") else cell for cell in cells]
             values, faults = _read_distinct(signs, partial(read_choice, role))
         else:
             values, faults = _read_distinct(cells, _reader(role, cells, notation, options))

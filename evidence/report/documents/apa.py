@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from scipy.special import chdtrc
 
 from evidence.analysis.sentences import strength
+from evidence.forms.catalogue import FORMS, form_named
+from evidence.forms.form import Form
 from evidence.records.contents import Listed
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import counted, listed, number, sides
@@ -131,12 +133,17 @@ def _counting(report: Report, results: Sequence[Listed], part: str) -> list[List
     return [result for result in results if result.id not in out and not result.retracted]
 
 
+def _forms_of(results: list[Listed]) -> list[Form]:
+    names = {result.form for result in results}
+    return [form for form in FORMS if form.name in names]
+
+
 def _ratio_methods(report: Report, results: list[Listed]) -> Iterator[Spans]:
-    computed = [result for result in results if result.form != "published ratio"]
+    computed = [result for result in results if not form_named(result.form).already_corrected]
     published, correction = len(results) - len(computed), report.correction
-    unsized = [r.form for r in computed if r.n is None and r.form in ("estimate", "reported test")]
-    # A test's degrees of freedom may give the number of observations; an estimate has none.
-    if correction == "aicc" and unsized.count("estimate") == len(computed):
+    # Listed results count participants. A form that needs `n` has its observations without them.
+    unsized = [r for r in computed if r.n is None and "n" not in form_named(r.form).needs]
+    if correction == "aicc" and len(unsized) == len(computed):
         correction = "aic"
     if computed:
         models = "a model with the effect against a model without it"
@@ -150,8 +157,7 @@ def _ratio_methods(report: Report, results: list[Listed]) -> Iterator[Spans]:
             "(Glover & Dixon, 2004), corrected for the number of parameters with "
             f"{CORRECTIONS[correction]} ({_CORRECTION_SOURCES[correction]})."
         )
-    if any(result.form == "estimate" for result in computed):
-        yield say("Estimates reported with a standard error were taken as normally distributed.")
+    yield from (say(form.ratio_method) for form in _forms_of(computed) if form.ratio_method)
     if correction == "aicc" and unsized:
         yield say("Where the number of observations was unknown, AIC (Akaike, 1974) was used.")
     if published > 1:
@@ -166,9 +172,8 @@ def _pooling_methods(
     report: Report, pooled: PooledEstimate, results: list[Listed]
 ) -> Iterator[Spans]:
     yield say(f"Effect sizes were expressed as {_SIZES[pooled.metric]}.")
-    if any(result.form == "counts" for result in results):
-        yield say("Any table of counts with an empty cell had 0.5 added to each cell.")
-    if any(r.form == "estimate" and r.n is None and r.metric in ("g", "dz") for r in results):
+    yield from (say(form.size_method) for form in _forms_of(results) if form.size_method)
+    if any(r.n is None and r.metric in ("g", "dz") for r in results):
         yield say("Sizes reported without a sample size were used as reported.")
     metrics = {result.metric for result in results} - {pooled.metric}
     if converted := [how for metric, how in _CONVERSIONS.items() if metric in metrics]:

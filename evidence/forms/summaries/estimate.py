@@ -1,11 +1,14 @@
-"""Forms that give a finished number: an estimate, or a published ratio."""
+"""An effect size or a difference, with its SE, variance or interval, or with its n."""
+
+import math
 
 import numpy as np
 
-from evidence.forms import shared
+from evidence.forms import comparison
+from evidence.forms.form import Form
 from evidence.forms.given import Derived, Given, UnusableError
-from evidence.forms.summaries import from_correlation
-from evidence.records.values import log_of_ratio
+from evidence.forms.sheet import Sheet, written
+from evidence.forms.summaries.correlation import explain_correlation, from_correlation
 from evidence.stats import effect_sizes, likelihood
 from evidence.stats.arrays import Floats
 from evidence.stats.pooling import Z_95
@@ -16,7 +19,7 @@ _WITHOUT_VARIANCE_PARAMETER = ("log-odds", "log-ratio")
 _PRECISIONS = ("se", "variance", "ci_low")
 
 
-def estimate(given: Given) -> Derived:
+def _derive(given: Given) -> Derived:
     metric = given.choice("metric")
     if metric == "d" and given.design == "one-sample":
         metric = "dz"
@@ -28,11 +31,11 @@ def estimate(given: Given) -> Derived:
     if metric == "dz" and given.has("n"):
         n = given["n"]
         derived = _from_d(given, given.design or "within", given["estimate"], n - 1, n, n)
-        return derived | shared.raw_score_from_dz(given, given["estimate"], n)
+        return derived | comparison.raw_score_from_dz(given, given["estimate"], n)
     if metric in ("d", "g") and given.has("n1", "n2") and given.design in (None, "between"):
         n = given.total_n()
         d = given["estimate"] / (effect_sizes.hedges_correction(n - 2) if metric == "g" else 1)
-        derived = _from_d(given, "between", d, n - 2, shared.group_effective_n(given, n), n)
+        derived = _from_d(given, "between", d, n - 2, comparison.group_effective_n(given, n), n)
         return derived | {"n1": given["n1"], "n2": given["n2"]}
     raise UnusableError(
         "se",
@@ -45,13 +48,7 @@ def _from_d(given: Given, design: str, d: Floats, df: Floats, m: Floats, n: Floa
     if given.choice("metric") == "dz" and design not in ("within", "one-sample"):
         raise UnusableError("design", f'`design` "{design}" does not fit a `metric` of dz.')
     given.refuse((df < 1) | np.isnan(d), "n", "There are too few participants for `estimate`.")
-    t = d * np.sqrt(m)
-    return {
-        **shared.from_f(t**2, 1, df, n),
-        **shared.standardised(design, t, df, m, n),
-        "design": design,
-        "participants": n,
-    }
+    return comparison.of_t(design, d * np.sqrt(m), df, m, n)
 
 
 def _with_its_error(given: Given, metric: str | None) -> Derived:
@@ -77,7 +74,7 @@ def _with_its_error(given: Given, metric: str | None) -> Derived:
             value, variance = factor * value, factor**2 * variance
             derived["g"] = value
             if metric == "dz" and given.design != "one-sample":
-                derived |= shared.raw_score_from_dz(given, derived["d"], n)
+                derived |= comparison.raw_score_from_dz(given, derived["d"], n)
         else:
             given.assume("n is unknown, so d is pooled without Hedges' correction.")
     elif metric == "g":
@@ -128,8 +125,53 @@ def _variance(given: Given, metric: str, value: Floats) -> Floats:
     return ((high - low) / (2 * Z_95)) ** 2
 
 
-def published_ratio(given: Given) -> Derived:
-    log_lr = np.array([log_of_ratio(ratio) for ratio in given.values("lr")])
-    given.assume("The ratio is taken as already corrected.")
-    corrected = dict.fromkeys(("log_lr_aic", "log_lr_aicc", "log_lr_bic"), log_lr)
-    return {"participants": given["n"], **corrected}
+def _explain(sheet: Sheet) -> None:
+    metric, value = sheet.given.get("metric"), sheet.given["estimate"]
+    if sheet.result.df is None:
+        _explain_with_error(sheet)
+    elif metric == "r":
+        explain_correlation(sheet, value)
+    elif metric == "z":
+        explain_correlation(sheet, math.tanh(value), "tanh({estimate})")
+    else:
+        if metric == "g":
+            sheet.hedges_factor()
+        comparison.explain_t(
+            sheet, sheet.sign + "{estimate}" + " / {J}" * (metric == "g") + " × √({m})"
+        )
+
+
+def _explain_with_error(sheet: Sheet) -> None:
+    result, given, metric = sheet.result, sheet.given, sheet.given.get("metric")
+    scaled = {"r": "atanh({%s})", "odds-ratio": "ln({%s})"}.get(str(metric), "{%s}")
+    value = sheet.sign + scaled % "estimate"
+    variance = "{se}²" if "se" in given else "{variance}"
+    if "se" not in given and "variance" not in given:
+        variance = f"(({scaled % 'ci_high'} - {scaled % 'ci_low'}) / (2 × 1.959964))²"
+    elif metric == "r":
+        variance += " / (1 - {estimate}²)²"
+    sheet.add("d", value, "d")
+    if result.estimate is None:  # n is too small for Hedges' correction
+        return sheet.add("λ", f"exp(({value})² / (2 × {variance}))", "log_lr_none")
+    if result.d is not None and result.g is not None:
+        sheet.values["df"] = written((result.n or 0) - (result.k1 or 0))
+        sheet.hedges_factor()
+        value, variance = "{J} × {d}", "{J}² × " + variance
+    sheet.add("y", value, "estimate")
+    sheet.add("var", variance, "variance")
+    sheet.add("g", "{y}", "g")
+    sheet.add("D", "{y}", "difference")
+    sheet.add("var D", "{var}", "difference_variance")
+    return sheet.add("λ", "exp({y}² / (2 × {var}))", "log_lr_none")
+
+
+FORM = Form(
+    name="estimate",
+    required="estimate",
+    optional="se variance ci_low ci_high metric n n1 n2 r",
+    layout="estimate metric se | ci_low ci_high | n n1 n2",
+    derive=_derive,
+    explain=_explain,
+    ratio_method="Estimates reported with a standard error were taken as normally distributed.",
+    examples={"Estimate": {"estimate": 0.31, "se": 0.14, "metric": "g"}},
+)

@@ -1,18 +1,21 @@
-"""The form of a reported test: t, F, r, z or χ²."""
+"""A test as a paper reports it: t, F, r, z or χ²."""
 
 import math
 
 import numpy as np
 
-from evidence.forms import shared
+from evidence.files.statistics import parse_statistic
+from evidence.forms import comparison
+from evidence.forms.form import Form
 from evidence.forms.given import Derived, Given, UnusableError
-from evidence.forms.summaries import from_correlation
+from evidence.forms.sheet import Sheet, sign_of
+from evidence.forms.summaries.correlation import explain_correlation, from_correlation
 from evidence.stats.arrays import Floats
 
 _MOST_STRATUM_DF = 1000
 
 
-def reported_test(given: Given) -> Derived:
+def _derive(given: Given) -> Derived:
     """The parts of `stat` arrive as stat_kind, stat_value, stat_df1, stat_df2 and stat_n."""
     kind = given.choice("stat_kind")
     if given.has("r") and given.design != "within":
@@ -45,7 +48,7 @@ def _t_or_f(given: Given, design: str, *, signed: bool) -> Derived:
     )
     repeated = design in ("within", "mixed")
     n, participants = (_repeated if repeated else _independent)(given, design, df1, df2)
-    derived = shared.from_f(value**2 if signed else value, df1, df2, n)
+    derived = comparison.from_f(value**2 if signed else value, df1, df2, n)
     derived |= {"design": design, "participants": participants}
     if not (df1 == 1).any():
         return derived
@@ -58,11 +61,11 @@ def _t_or_f(given: Given, design: str, *, signed: bool) -> Derived:
     t = value if signed else given.sign() * np.sqrt(value)
     m = participants
     if design == "between":
-        m = shared.group_effective_n(given, participants)
+        m = comparison.group_effective_n(given, participants)
         derived |= {"n1": given["n1"], "n2": given["n2"]}
-    derived |= shared.standardised(design, t, df2, m, participants)
+    derived |= comparison.standardised(design, t, df2, m, participants)
     if design == "within":
-        derived |= shared.raw_score_from_dz(given, derived["d"], participants)
+        derived |= comparison.raw_score_from_dz(given, derived["d"], participants)
     return derived
 
 
@@ -145,7 +148,7 @@ def _stratum_df(design: str, df1: float, df2: float, participants: float) -> flo
 
 
 def _correlation_test(given: Given) -> Derived:
-    given.allow_designs("a correlation", {None: "correlation", "correlation": "correlation"})
+    given.allow_designs("a correlation", "correlation")
     r = given["stat_value"]
     given.refuse(np.abs(r) >= 1, "stat", "The r in `stat` must lie between -1 and 1.")
     df = given["stat_df2"]
@@ -184,8 +187,49 @@ def _large_sample_test(given: Given, kind: str) -> Derived:
     if kind == "chi2":
         given.assume("A χ² has an effect size only as an association between two variables.")
         return derived
-    m = shared.group_effective_n(given, n) if design == "between" else n
+    m = comparison.group_effective_n(given, n) if design == "between" else n
     given.assume("The effect size treats z as a difference of means with a known SD.")
     d = z / np.sqrt(m)
     metric = "g" if design == "between" else "dz"
     return derived | {"metric": metric, "d": d, "estimate": d, "variance": 1 / m}
+
+
+def _explain(sheet: Sheet) -> None:
+    test = parse_statistic(sheet.given["stat"])
+    if test.kind == "t":
+        comparison.explain_t(sheet, "as reported" + ", with its sign reversed" * bool(sheet.sign))
+    elif test.kind == "r":
+        explain_correlation(sheet, test.value)
+    elif test.kind == "F":
+        sheet.step("F", "as reported", test.value)
+        sheet.add("t", sign_of(sheet.result.t) + "√({F})", "t")
+        sheet.add("λ", "(1 + {F} × ({k2} - {k1}) / {df})^({n} / 2)", "log_lr_none")
+    else:
+        _explain_chi2(sheet, test.value**2 if test.kind == "z" else test.value)
+
+
+def _explain_chi2(sheet: Sheet, chi2: float) -> None:
+    result = sheet.result
+    sheet.step("χ²", "as reported, or the square of z", chi2)
+    sheet.add("λ", "exp({χ²} / 2)", "log_lr_none")
+    sign = sign_of(result.estimate)
+    if result.metric == "z":
+        sheet.add("z", sign + "atanh(√({χ²} / {n}))", "estimate")
+        sheet.add("var z", "1 / ({n} - 3)", "variance")
+    else:
+        sheet.add("var d", "1 / n, or 1/n1 + 1/n2 for two groups", "variance")
+        sheet.add("d", sign + "√({χ²} × {var d})", "d")
+
+
+FORM = Form(
+    name="reported test",
+    required="stat",
+    optional="n n1 n2 r",
+    layout="stat design direction | n n1 n2",
+    derive=_derive,
+    explain=_explain,
+    examples={
+        "Reported t": {"stat": "t(38) = 1.04", "design": "between"},
+        "Reported F": {"stat": "F(1, 36) = 7.97", "design": "within", "direction": "positive"},
+    },
+)

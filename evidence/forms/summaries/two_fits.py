@@ -1,24 +1,23 @@
-"""The form of two model fits, to which ANOVA tables, contrasts and raw data are reduced."""
+"""Two model fits, as SSEs or R²s. ANOVA tables, contrasts and raw data are reduced to these."""
+
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from evidence.forms import shared
+from evidence.forms import comparison
+from evidence.forms.form import Form
 from evidence.forms.given import Derived, Given, UnusableError
+from evidence.forms.sheet import Sheet, sign_of
 from evidence.stats import likelihood
 from evidence.stats.arrays import Floats
-
-OPTIONAL = "n1 n2 participants n_effective estimate se r"
 
 _ROUNDING = 1e-9
 
 
-def sums_of_squares(given: Given) -> Derived:
+def _from_sse(given: Given) -> Derived:
     sse1, sse2 = given["sse1"], given["sse2"]
     return _two_fits(given, sse1, sse2, raw=True) | {"sse1": sse1, "sse2": sse2}
-
-
-def r_squared(given: Given) -> Derived:
-    return _two_fits(given, 1 - given["rsq1"], 1 - given["rsq2"], raw=False)
 
 
 def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived:
@@ -57,14 +56,14 @@ def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived
     if design == "between":
         given.total_n()
         derived |= {"n1": given["n1"], "n2": given["n2"]}
-    derived |= shared.standardised(design, t, df, m, people) | {"participants": people}
+    derived |= comparison.standardised(design, t, df, m, people) | {"participants": people}
     if design == "within":
-        derived |= shared.raw_score_from_dz(given, derived["d"], people)
+        derived |= comparison.raw_score_from_dz(given, derived["d"], people)
     if given.has("se"):
-        return derived | shared.in_raw_units(t, m, given["se"] * np.sqrt(m))
+        return derived | comparison.in_raw_units(t, m, given["se"] * np.sqrt(m))
     # The SSE of a stratum of repeated measures is not in the unit of the scores.
     if raw and design in ("between", "one-sample") and not given.has("n_effective"):
-        return derived | shared.in_raw_units(t, m, np.sqrt(mse))
+        return derived | comparison.in_raw_units(t, m, np.sqrt(mse))
     return derived
 
 
@@ -75,7 +74,7 @@ def _effective_n(given: Given, people: Floats, mse: Floats | None) -> Floats:
         return people
     if mse is not None and given.has("se"):
         return mse / given["se"] ** 2
-    return shared.group_effective_n(given, people)
+    return comparison.group_effective_n(given, people)
 
 
 def _sign(given: Given, sse1: Floats, sse2: Floats, mse: Floats) -> Floats | float:
@@ -90,3 +89,36 @@ def _sign(given: Given, sse1: Floats, sse2: Floats, mse: Floats) -> Floats | flo
         "`estimate` over `se` is not the t that the two fits imply.",
     )
     return np.sign(given["estimate"])
+
+
+def _explain(sheet: Sheet, ratio: str) -> None:
+    result = sheet.result
+    for model in "12":
+        sheet.add(f"SSE{model}", f"what model {model} leaves unexplained", f"sse{model}")
+    sheet.add("λ", f"({ratio})^({{n}} / 2)", "log_lr_none")
+    sheet.add("t", f"{sign_of(result.t)}√({{df}} × ({ratio} - 1))", "t")
+    by_se = "se" in sheet.given
+    if result.n_effective is not None:
+        sheet.add("s", "{se} × √({m})" if by_se else "√({SSE2} / {df})", "sd_error")
+    sheet.add("var D", "{se}²" if by_se else "{s}² / {m}", "difference_variance")
+    sheet.add("D", "{t} × √({var D})", "difference")
+
+
+SUMS_OF_SQUARES = Form(
+    name="two fits",
+    required="sse1 sse2 k1 k2 n",
+    optional="n1 n2 participants n_effective estimate se r",
+    layout="sse1 k1 | sse2 k2 | n design direction",
+    derive=_from_sse,
+    explain=partial(_explain, ratio="{SSE1} / {SSE2}"),
+    examples={"Two fits": {"sse1": 574.2, "sse2": 470.1, "k1": 4, "k2": 5, "n": 40}},
+)
+R_SQUARED = replace(
+    SUMS_OF_SQUARES,
+    name="two R²",
+    required="rsq1 rsq2 k1 k2 n",
+    layout="rsq1 k1 | rsq2 k2 | n design direction",
+    derive=lambda given: _two_fits(given, 1 - given["rsq1"], 1 - given["rsq2"], raw=False),
+    explain=partial(_explain, ratio="(1 - {R1²}) / (1 - {R2²})"),
+    examples={"Two R²": {"rsq1": 0.10, "rsq2": 0.25, "k1": 3, "k2": 4, "n": 60}},
+)
