@@ -131,6 +131,8 @@ class Ledger:
         where: str | None = None,
         design: str | None = None,
         sheet: str | None = None,
+        encoding: str | None = None,
+        delimiter: str | None = None,
         decimal: str | None = None,
         correction: str = DEFAULT_CORRECTION,
     ) -> Anova:
@@ -147,8 +149,10 @@ class Ledger:
         """
         from evidence.forms.anova import anova as every_term
 
+        file = {"sheet": sheet, "encoding": encoding, "delimiter": delimiter, "decimal": decimal}
+        layout = {"subject": subject, "within": within, "where": where, "design": design}
         return every_term(
-            anova, data, model, subject, within, where, design, sheet, decimal, correction
+            {"anova": anova, "data": data, "model": model} | file | layout, correction
         )
 
     def import_(

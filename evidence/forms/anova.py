@@ -4,34 +4,21 @@ import numpy as np
 
 from evidence.errors import InputError
 from evidence.forms.tables.catalogue import every_term
-from evidence.forms.tables.summary import TermTest
+from evidence.forms.tables.summary import Fields, TermTest
 from evidence.records.anova import Anova, AnovaTerm
 from evidence.records.fields import CORRECTIONS, parse_correction
 from evidence.records.results import LogRatios
 from evidence.stats import likelihood
 
 
-def anova(
-    anova: object,
-    data: object,
-    model: str | None,
-    subject: str | None,
-    within: str | None,
-    where: str | None,
-    design: str | None,
-    sheet: str | None,
-    decimal: str | None,
-    correction: str,
-) -> Anova:
+def anova(given: Fields, correction: str) -> Anova:
     """A ratio for each term of an ANOVA table, or of a `model` of `data`. Needs no ledger."""
     correction = parse_correction(correction)
-    if (anova is None) == (data is None):
+    if (given["anova"] is None) == (given["data"] is None):
         raise InputError("Give either `anova`, a table, or `data` with a `model`.")
-    source = {"anova": anova, "data": data, "sheet": sheet, "decimal": decimal}
-    layout = {"subject": subject, "within": within, "where": where, "design": design}
-    tests, details = every_term({**source, **layout, "model": model})
-    assumed = (note for test in tests for note in test.comparison.assumptions)
-    return Anova(tuple(map(_term, tests)), correction, tuple(dict.fromkeys(assumed)), details)
+    tests, details = every_term(given)
+    notes = [*details.get("notes", ()), *(a for test in tests for a in test.comparison.assumptions)]
+    return Anova(tuple(map(_term, tests)), correction, tuple(dict.fromkeys(notes)), details)
 
 
 def _term(test: "TermTest") -> AnovaTerm:

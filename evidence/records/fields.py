@@ -159,6 +159,8 @@ _ALL = (
     _table("within", 'For wide data, the factor and its columns: "time = pre, post".'),
     _table("where", 'The rows of the data to use: "task = recall; rt < 2000".'),
     _table("sheet", "The sheet of a workbook that holds the table."),
+    _table("encoding", "The text's encoding, if it is misread: mac-roman, cp1250, ..."),
+    _table("delimiter", "What parts the columns, if it is misread: comma, semicolon, tab, ..."),
     _table("decimal", "The data's decimal mark where it is unclear: point or comma."),
     _table("means", "The condition means, separated by commas."),
     _table("sds", "The conditions' SDs."),

@@ -113,7 +113,8 @@ class Request:
             "original": options.originals,
             "skip-row": options.skip_rows,
             **{
-                name: [getattr(options, name)] for name in ("decimal", "dates", "samples", "prefer")
+                name: [getattr(options, name)]
+                for name in ("encoding", "delimiter", "decimal", "dates", "samples", "prefer")
             },
             "db": [self.ledger] * (self.ledger != "evidence.db"),
         }

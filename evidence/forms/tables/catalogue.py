@@ -1,5 +1,7 @@
 """The choice among an ANOVA table, condition means and raw data."""
 
+from typing import Any
+
 from evidence.errors import InputError
 from evidence.forms.tables.summary import Fields, Summary, TermTest
 from evidence.records.fields import FIELDS, Group
@@ -30,7 +32,7 @@ def summarise(fields: Fields) -> Summary:
     return summarise_means(given)
 
 
-def every_term(fields: Fields) -> tuple[list[TermTest], dict[str, object]]:
+def every_term(fields: Fields) -> tuple[list[TermTest], dict[str, Any]]:
     """Each term of a table or formula against the model without it, and the input's details."""
     kind, given = _checked(fields)
     if kind == "anova":
