@@ -3,7 +3,7 @@ import re
 import pytest
 
 from evidence.report.blocks import Italic, Prose
-from evidence.report.documents import apa
+from evidence.report.documents import apa, apa_style
 from evidence.report.documents.apa_style import estimate, say
 from tests.report.awkward import HOSTILE
 
