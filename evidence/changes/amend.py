@@ -1,4 +1,4 @@
-"""What an amendment changes in a study or a result."""
+"""`amend`: correct a result or a study, keeping the earlier version."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -6,9 +6,16 @@ from typing import Self
 
 from evidence.analysis.results import results_of
 from evidence.changes.append import append_conditions
-from evidence.changes.match import RESULT_COLUMNS
+from evidence.changes.match import RESULT_COLUMNS, merged_moderators
 from evidence.changes.recompute import amended, stale
-from evidence.changes.revision import conclude, named, refuse_retracted, revise, unused
+from evidence.changes.revision import (
+    conclude,
+    named,
+    new_effect_remarks,
+    refuse_retracted,
+    revise,
+    unused,
+)
 from evidence.errors import InputError
 from evidence.forms.batch import Batch, parse_moderators, prepare_one
 from evidence.records.base import Row, from_json, rows_of, to_json
@@ -41,7 +48,9 @@ def amend(
         raise InputError("Say what to change. To give a study another name, use `rename`.")
     asked = Amendment.of(fields, moderators or {}, rename, recompute=recompute)
     with store.writing("amend", required(reason)) as change:
-        return conclude(change, _amend(change, what, study, asked))
+        table, held = lookup.find_target(change.before, what, study)
+        apply = _amend_study if table == "studies" else _amend_result
+        return conclude(change, apply(change, held, asked))
 
 
 @dataclass(frozen=True)
@@ -79,13 +88,6 @@ class Amendment:
 
 def _of_groups(fields: Row, *groups: Group) -> Row:
     return {field: value for field, value in fields.items() if FIELDS[field].group in groups}
-
-
-def _amend(
-    change: Change, what: int | str | None, study: str | None, asked: Amendment
-) -> list[str]:
-    table, held = lookup.find_target(change.before, what, study)
-    return (_amend_study if table == "studies" else _amend_result)(change, held, asked)
 
 
 def _amend_study(change: Change, study: Row, asked: Amendment) -> list[str]:
@@ -137,7 +139,7 @@ def _amend_result(change: Change, held: Row, asked: Amendment) -> list[str]:
     columns = {column: fields[f] for f, column in _PLAIN_COLUMNS.items() if f in fields}
     columns |= _placed(change, held, fields, remarks)
     if asked.moderators:
-        columns["moderators"] = _moderators(from_json(held["moderators"]), asked.moderators)
+        columns["moderators"] = merged_moderators(held["moderators"], to_json(asked.moderators))
     if batch := _numbers(change, held, asked):
         columns |= next(rows_of(batch.stored))
         append_conditions(change, {held["id"]: batch.conditions.get(0, ())})
@@ -145,12 +147,6 @@ def _amend_result(change: Change, held: Row, asked: Amendment) -> list[str]:
             remarks.append("The numbers no longer come from its table, which stays in the history.")
     revise(change, "results", held, columns)
     return remarks
-
-
-def _moderators(held: Row, given: Row) -> str | None:
-    spellings = {name_key(key): key for key in held}
-    merged = held | {spellings.get(name_key(key), key): value for key, value in given.items()}
-    return to_json({key: value for key, value in merged.items() if value is not None})
 
 
 def _numbers(change: Change, held: Row, asked: Amendment) -> Batch | None:
@@ -175,14 +171,12 @@ def _numbers(change: Change, held: Row, asked: Amendment) -> Batch | None:
 
 
 def _placed(change: Change, held: Row, fields: Row, remarks: list[str]) -> Row:
-    """The result's effect, study and sample. Any that it was the last to use goes with it."""
+    """The result's effect, study and sample ids. An effect or study left empty is removed."""
     for field in ("effect", "study"):
         if field in fields and fields[field] is None:
             raise InputError(f"`{field}` cannot be cleared: every result needs one.")
     effect = named(change, "effects", fields.get("effect") or held["effect"])
-    if effect["entry"] == change.entry:
-        hint = lookup.suggestion(change.before, "effects", effect["name"])
-        remarks.append(f'"{effect["name"]}" is a new effect.{hint}')
+    remarks += new_effect_remarks(change.before, effect["name"])
     study = _study(change, held, fields, remarks)
     ids = {"effect_id": effect["id"], "study_id": study["id"]}
     ids["sample_id"] = _sample(change, held, fields, study)
@@ -196,7 +190,7 @@ def _placed(change: Change, held: Row, fields: Row, remarks: list[str]) -> Row:
 
 
 def _sample(change: Change, held: Row, fields: Row, study: Row) -> int:
-    """Unless told otherwise, a result on its study's own sample stays on its study's own."""
+    """The sample's id. A result with no named sample takes that of the study it moves to."""
     was_own = name_key(held["sample"]) == name_key(held["study"])
     sample = fields.get("sample", None if was_own else held["sample"]) or study["name"]
     if study["id"] == held["study_id"] and name_key(sample) == study["name_key"]:

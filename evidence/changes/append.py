@@ -8,6 +8,7 @@ from evidence.changes.match import RESULT_COLUMNS, Match, Status, merged_moderat
 from evidence.records.fields import STUDY_FIELDS
 from evidence.records.results import Condition
 from evidence.store.change import Change
+from evidence.store.schema import REFERENCES
 
 
 def append(
@@ -40,11 +41,7 @@ def append(
     columns |= {"outcome": described["outcome"], **found.batch.stored}
     if len(new) < found.batch.size:
         columns = {name: [values[row] for row in new] for name, values in columns.items()}
-    for table, column in (
-        ("effects", "effect_id"),
-        ("studies", "study_id"),
-        ("samples", "sample_id"),
-    ):
+    for column, table in REFERENCES.items():
         known, keys = ids[table], found.keys[table]
         columns[column] = [known[keys[row]] for row in new]
     change.append("results", {"id": list(result_ids.values()), **columns})

@@ -6,6 +6,7 @@ from evidence.analysis.report import brief_report
 from evidence.analysis.results import results_of
 from evidence.changes.append import append
 from evidence.changes.match import Match, Status, match
+from evidence.changes.revision import new_effect_remarks
 from evidence.errors import InputError, refuse_problems
 from evidence.forms.batch import prepare_one
 from evidence.forms.interpretation import Questions, interpreted
@@ -13,7 +14,6 @@ from evidence.records.contents import Created, Logged
 from evidence.records.notation import listed
 from evidence.store import lookup
 from evidence.store.access import Store
-from evidence.store.snapshot import Snapshot
 
 
 def init(store: Store) -> Created:
@@ -35,7 +35,7 @@ def log(
     with store.writing("log") as change:
         found = match(change.before, batch)
         _refuse_faults(found)
-        remarks = _remarks(change.before, found)
+        remarks = new_effect_remarks(change.before, batch.described["effect"][0])
         added = append(change, found)
     entry = change.entry if added else change.before.entry
     with store.reading(entry) as snapshot:
@@ -67,10 +67,3 @@ def _refuse_faults(found: Match) -> None:
             f"To correct it, use evidence amend {result}. For another result from the same "
             "participants give `outcome`; for other participants, `sample`."
         )
-
-
-def _remarks(before: Snapshot, found: Match) -> list[str]:
-    if found.ids["effects"]:
-        return []
-    name = found.batch.described["effect"][0]
-    return [f'"{name}" is a new effect.{lookup.suggestion(before, "effects", name)}']

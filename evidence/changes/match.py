@@ -166,7 +166,7 @@ def _unclear(held: list[Row]) -> str:
 
 
 def compare(found: Match, row: int, held: Row) -> None:
-    """Take a row for a held result, and record how the two differ."""
+    """Match a row to a held result, and record how the two differ."""
     described, stored = found.batch.described, found.batch.stored
     differences: dict[str, tuple[Any, Any]] = {}
     if numbers_of(held["input"]) != numbers_of(stored["input"][row]):
@@ -195,13 +195,13 @@ def _differing(before: Row, after: Row, names: Iterable[str]) -> dict[str, tuple
 
 
 def merged_moderators(held: str | None, given: str | None) -> str | None:
-    """The held moderators with the given ones in their place, under the held spelling."""
+    """The held moderators updated by the given ones, keeping their spelling. Null removes one."""
     before = from_json(held)
     spelling = {name_key(name): name for name in before}
     fresh = {
         n if n in before else spelling.get(name_key(n), n): v for n, v in from_json(given).items()
     }
-    return to_json(before | fresh)
+    return to_json({name: value for name, value in (before | fresh).items() if value is not None})
 
 
 def _match_studies(found: Match, held: dict[str, Row]) -> None:

@@ -1,4 +1,4 @@
-"""Which row stands for which held result, among those of one effect, study and outcome."""
+"""Pairing a file's rows with the ledger's results of the same effect, study and outcome."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
@@ -23,7 +23,7 @@ class _Round(NamedTuple):
     held_needs: str | None = None
 
     def key(self, traits: Traits, needs: str | None) -> Hashable:
-        """Equal for the two of a pair; None for one that sits the round out."""
+        """The key on which to pair; None if the required trait is lacking."""
         if needs and not getattr(traits, needs):
             return None
         return tuple(getattr(traits, name) for name in self.shared)

@@ -1,11 +1,11 @@
-"""The rows that registering or abandoning a study writes."""
+"""`register` and `abandon`: studies that have no result yet, or never will."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 from evidence.changes.match import says_nothing_new, study_conflict
-from evidence.changes.revision import conclude, named, refuse_retracted, revise
+from evidence.changes.revision import conclude, named, new_effect_remarks, refuse_retracted, revise
 from evidence.errors import InputError, NotFoundError
 from evidence.records import values
 from evidence.records.base import Row, rows_of
@@ -29,13 +29,22 @@ def register(
     plan = Plan.of(effect, study, planned_n, notes, facts)
     remarks = [f"Created the ledger {store.location}."] * store.database.create()
     with store.writing("register", reason) as change:
-        return conclude(change, remarks + append_registration(change, plan))
+        _append_registration(change, plan)
+        return conclude(change, remarks + new_effect_remarks(change.before, plan.effect))
 
 
 def abandon(store: Store, effect: str, study: str, reason: str) -> Revised:
     """Record that a registered study will give no result for this effect."""
     with store.writing("abandon", required(reason)) as change:
-        return conclude(change, _abandon(change, effect, study))
+        claim = lookup.find(change.before, "effects", effect)
+        planned = lookup.find(change.before, "studies", study)
+        _refuse_completed(change, claim, planned, "so it cannot be abandoned. It can be retracted")
+        if not (held := _registration(change, claim, planned)):
+            raise NotFoundError(
+                f'"{planned["name"]}" is not registered for "{claim["name"]}". Register it first.'
+            )
+        revise(change, "registrations", held, {"abandoned": True})
+        return conclude(change, [])
 
 
 @dataclass(frozen=True)
@@ -64,7 +73,7 @@ class Plan:
         )
 
 
-def append_registration(change: Change, plan: Plan) -> list[str]:
+def _append_registration(change: Change, plan: Plan) -> None:
     effect = named(change, "effects", plan.effect)
     study = named(change, "studies", plan.study, **plan.facts)
     refuse_retracted(study)
@@ -80,22 +89,6 @@ def append_registration(change: Change, plan: Plan) -> list[str]:
         ids = {"effect_id": effect["id"], "study_id": study["id"]}
         row = {"id": change.new_ids("registrations", 1)[0], **ids, **plan.columns}
         change.append_rows("registrations", [row])
-    if effect["entry"] != change.entry:
-        return []
-    hint = lookup.suggestion(change.before, "effects", plan.effect)
-    return [f'"{plan.effect}" is a new effect.{hint}']
-
-
-def _abandon(change: Change, effect_name: str, study_name: str) -> list[str]:
-    effect = lookup.find(change.before, "effects", effect_name)
-    study = lookup.find(change.before, "studies", study_name)
-    _refuse_completed(change, effect, study, "so it cannot be abandoned. It can be retracted")
-    if not (held := _registration(change, effect, study)):
-        raise NotFoundError(
-            f'"{study["name"]}" is not registered for "{effect["name"]}". Register it first.'
-        )
-    revise(change, "registrations", held, {"abandoned": True})
-    return []
 
 
 def _registration(change: Change, effect: Row, study: Row) -> Row | None:

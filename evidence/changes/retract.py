@@ -1,10 +1,13 @@
 """`retract` and `restore`: whether a result or a study counts."""
 
-from evidence.changes.revision import conclude, set_state
+from evidence.changes.revision import conclude
+from evidence.errors import InputError
+from evidence.records.base import Row, rows_of
 from evidence.records.fields import ACTIVE, RETRACTED
 from evidence.records.history import Revised
 from evidence.store import lookup
 from evidence.store.access import Store, required
+from evidence.store.change import Change
 
 
 def retract(store: Store, what: int | str | None, study: str | None, reason: str) -> Revised:
@@ -22,4 +25,29 @@ def _set_state(
 ) -> Revised:
     with store.writing(action, required(reason)) as change:
         table, held = lookup.find_target(change.before, what, study)
-        return conclude(change, set_state(change, table, held, state))
+        return conclude(change, _revise_state(change, table, held, state))
+
+
+def _revise_state(change: Change, table: str, held: Row, state: str) -> list[str]:
+    """Give a result or study its new state, and return remarks for the user."""
+    if state == ACTIVE and held.get("study_state", ACTIVE) != ACTIVE:
+        raise InputError(
+            f'Result {held["id"]} belongs to the retracted study "{held["study"]}". '
+            "Restore the study first."
+        )
+    if held["state"] == state:
+        what = f'The study "{held["name"]}"' if table == "studies" else f"Result {held['id']}"
+        return [f"{what} is {'not retracted' if state == ACTIVE else 'retracted already'}."]
+    change.revise(table, {held["id"]: {"state": state}})
+    if state != ACTIVE:
+        return []
+    columns = ["id", "state", "effect_id", "sample_id"]
+    study = held["id"] if table == "studies" else held["study_id"]
+    others = sorted(rows_of(change.before.current("results", columns, study_id=[study])), key=str)
+    if table == "studies":
+        apart = [row["id"] for row in others if row["state"] != ACTIVE]
+        return [f"Result {number} was retracted by itself, and stays so." for number in apart]
+    same = held["effect_id"], held["sample_id"], ACTIVE
+    if any((row["effect_id"], row["sample_id"], row["state"]) == same for row in others):
+        return ["Its sample has another result for this effect, and counts once."]
+    return []

@@ -1,4 +1,4 @@
-"""The steps that all corrections share."""
+"""Steps shared by the commands that change results, studies and registrations."""
 
 from collections.abc import Collection, Iterable
 
@@ -10,6 +10,7 @@ from evidence.records.base import Row, rows_of
 from evidence.records.fields import ACTIVE, NOUNS, UNDONE
 from evidence.records.history import Moved, Revised
 from evidence.records.report import Report
+from evidence.records.values import name_key
 from evidence.store import lookup
 from evidence.store.change import Change
 from evidence.store.schema import REFERENCES
@@ -48,29 +49,11 @@ def _report(snapshot: Snapshot, effect: int) -> Report | None:
     return None
 
 
-def set_state(change: Change, table: str, held: Row, state: str) -> list[str]:
-    """Retract or restore a result or a study."""
-    if state == ACTIVE and held.get("study_state", ACTIVE) != ACTIVE:
-        raise InputError(
-            f'Result {held["id"]} belongs to the retracted study "{held["study"]}". '
-            "Restore the study first."
-        )
-    if held["state"] == state:
-        what = f'The study "{held["name"]}"' if table == "studies" else f"Result {held['id']}"
-        return [f"{what} is {'not retracted' if state == ACTIVE else 'retracted already'}."]
-    change.revise(table, {held["id"]: {"state": state}})
-    if state != ACTIVE:
+def new_effect_remarks(before: Snapshot, name: str) -> list[str]:
+    """A remark, with the nearest known name, if the ledger has no such effect."""
+    if lookup.ids_by_key(before, "effects", [name_key(name)]):
         return []
-    columns = ["id", "state", "effect_id", "sample_id"]
-    study = held["id"] if table == "studies" else held["study_id"]
-    others = sorted(rows_of(change.before.current("results", columns, study_id=[study])), key=str)
-    if table == "studies":
-        apart = [row["id"] for row in others if row["state"] != ACTIVE]
-        return [f"Result {number} was retracted by itself, and stays so." for number in apart]
-    same = held["effect_id"], held["sample_id"], ACTIVE
-    if any((row["effect_id"], row["sample_id"], row["state"]) == same for row in others):
-        return ["Its sample has another result for this effect, and counts once."]
-    return []
+    return [f'"{name}" is a new effect.{lookup.suggestion(before, "effects", name)}']
 
 
 def unused(
@@ -80,7 +63,7 @@ def unused(
     leaving: Collection[int],
     leaving_plans: Collection[int] = (),
 ) -> set[int]:
-    """Those effects, studies or samples on which nothing rests but what is leaving."""
+    """The effects, studies or samples that only the leaving results and registrations use."""
     column = f"{NOUNS[table]}_id"
     results = snapshot.current("results", ["id", column], **{column: ids})
     used = {on for result, on in zip(*results.values(), strict=True) if result not in leaving}

@@ -20,7 +20,7 @@ _COLUMNS = (
 
 @dataclass(frozen=True)
 class Clash:
-    """Things that cannot stand together. It stays the same clash when they are renamed."""
+    """A broken rule, identified by the ids involved so that renaming does not make it new."""
 
     rule: str  # "name", "reference", "primary" or "twin"
     kind: str

@@ -1,4 +1,4 @@
-"""Undoing an import, without harm to what has been done since."""
+"""`undo`: take back an import, keeping what has been done since."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,7 +20,25 @@ from evidence.store.snapshot import Snapshot
 def undo(store: Store, entry: int | str, reason: str, changed: str | None) -> Revised:
     """Undo the import that made this entry."""
     with store.writing("undo", required(reason)) as change:
-        return conclude(change, _undo(change, entry, changed))
+        if changed is not None:
+            changed = checked("changed", values.choice(("keep", "undo"), {}), changed)
+        imported = lookup.find_entry(change.before, entry)
+        number = imported["id"]
+        if imported["action"] != "import":
+            raise InputError(
+                f'Entry {number} is "{imported["action"]}", and only an import can be undone. '
+                "evidence history lists the entries; amend, retract and restore mend the rest."
+            )
+        change.heading["undoes"] = imported["uid"]
+        remarks: list[str] = []
+        leaving = _undo_results(change, number, changed, remarks), _undo_plans(change, number)
+        for table in ("effects", "studies", "samples"):
+            _undo_named(change, table, number, leaving, remarks)
+        if not change:
+            done = change.before.entries(undoes=[imported["uid"]])["id"]
+            by = f" Entry {done[0]} undid it." if done else ""
+            remarks = [f"Nothing of entry {number} is left to undo.{by}"]
+        return conclude(change, remarks)
 
 
 @dataclass(frozen=True)
@@ -36,28 +54,6 @@ class _Versions:
     def changed_in(self) -> int | None:
         """The entry of the latest work on it since the import, if there is any."""
         return self.seconded if lookup.same_version(self.now, self.imported) else self.now["entry"]
-
-
-def _undo(change: Change, entry: int | str, changed: str | None) -> list[str]:
-    if changed is not None:
-        changed = checked("changed", values.choice(("keep", "undo"), {}), changed)
-    imported = lookup.find_entry(change.before, entry)
-    number = imported["id"]
-    if imported["action"] != "import":
-        raise InputError(
-            f'Entry {number} is "{imported["action"]}", and only an import can be undone. '
-            "evidence history lists the entries; amend, retract and restore mend the rest."
-        )
-    change.heading["undoes"] = imported["uid"]
-    remarks: list[str] = []
-    leaving = _undo_results(change, number, changed, remarks), _undo_plans(change, number)
-    for table in ("effects", "studies", "samples"):
-        _undo_named(change, table, number, leaving, remarks)
-    if not change:
-        done = change.before.entries(undoes=[imported["uid"]])["id"]
-        by = f" Entry {done[0]} undid it." if done else ""
-        return [f"Nothing of entry {number} is left to undo.{by}"]
-    return remarks
 
 
 def _versions(snapshot: Snapshot, table: str, number: int) -> Iterator[_Versions]:

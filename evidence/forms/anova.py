@@ -3,8 +3,8 @@
 import numpy as np
 
 from evidence.errors import InputError
-from evidence.forms.tables.catalogue import every_term
-from evidence.forms.tables.summary import Fields, TermTest
+from evidence.forms.tables.choice import every_term
+from evidence.forms.tables.model_comparison import Fields, TermTest
 from evidence.records.anova import Anova, AnovaTerm
 from evidence.records.fields import CORRECTIONS, parse_correction
 from evidence.records.results import LogRatios

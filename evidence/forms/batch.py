@@ -114,7 +114,7 @@ def prepare_one(
     details: Mapping[str, object] = {}
     conditions: Sequence[Condition] = ()
     if any(FIELDS[name].group is Group.TABLE for name in given):
-        from evidence.forms.tables.catalogue import summarise
+        from evidence.forms.tables.choice import summarise
 
         numbers = {field.name for field in fields_of(Group.SUMMARY, Group.TABLE)}
         summary = summarise({name: given.pop(name) for name in list(given) if name in numbers})

@@ -8,6 +8,9 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal, InvalidOperation
 from numbers import Real
 
+from evidence.errors import InputError
+from evidence.records import dates
+
 # Squares and ratios of numbers within these bounds stay finite.
 LARGEST = 1e50
 SMALLEST = 1e-50
@@ -121,12 +124,22 @@ def choice(words: tuple[str, ...], synonyms: Mapping[str, str]) -> Callable[[obj
     return read
 
 
-def date(value: object) -> str:
+def date(value: object) -> str | None:
     """A year, month or day in ISO order, so that dates sort as text."""
     if isinstance(value, datetime.date):
         return value.isoformat()[:10]
-    if not (parts := _DATE.fullmatch(text(value))):
-        raise ValueError("must be written 2013, 2013-05 or 2013-05-21")
+    typed = text(value)
+    try:
+        written = dates.read_date(typed, dates.find_order([typed]))
+    except InputError:
+        written = ""
+    if written is None:
+        return None
+    # In 13-05-21, either end may be the year.
+    if not (parts := _DATE.fullmatch(written)) or re.match(r"\d\d-\d\d-\d\d\b", typed):
+        raise ValueError(
+            "must be clear about year, month and day, such as 2013, 2013-05-21 or 21 May 2013"
+        )
     year, month, day = parts.groups()
     try:
         full = datetime.date(int(year), int(month or 1), int(day or 1)).isoformat()

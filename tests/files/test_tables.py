@@ -10,11 +10,12 @@ import pytest
 import xlsxwriter
 
 from evidence.errors import InputError
-from evidence.files import dates, sources
+from evidence.files import sources
 from evidence.files.cells import Notation, guard, to_text
 from evidence.files.frames import read_frame
 from evidence.files.sources import Upload
 from evidence.files.tables import read_tables
+from evidence.records import dates
 
 CLEAN = "study,n,mean\nPrüfung,20,0.900\nBeta,31,-1.25\n"
 EXPECTED = {"study": ["Prüfung", "Beta"], "n": [20.0, 31.0], "mean": [0.9, -1.25]}

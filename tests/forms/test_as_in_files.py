@@ -61,3 +61,26 @@ def test_a_test_that_the_means_cannot_give(ledger, imported):
 def test_a_test_beside_the_correlation_is_not_passed_over(ledger):
     with pytest.raises(InputError, match="no use for `stat`"):
         ledger.calc(**MEANS, r=0.5, stat="t(24) = 2.5")
+
+
+@pytest.mark.parametrize(
+    ("typed", "date"),
+    [
+        ("21 May 2013", "2013-05-21"),
+        ("May 21, 2013", "2013-05-21"),
+        ("21/05/2013", "2013-05-21"),
+        ("5/21/13", "2013-05-21"),
+        ("May 2013", "2013-05"),
+        ("2013a", "2013"),
+        ("n.d.", None),
+    ],
+)
+def test_dates(ledger, imported, typed, date):
+    imported({"lr": 3, "date": typed})
+    assert ledger.show(1).date == ledger.log("e", study="t", lr=2, date=typed).date == date
+
+
+@pytest.mark.parametrize("typed", ["01/02/2013", "13-05-21", "May-13", "31 February 2013"])
+def test_a_date_is_never_guessed(ledger, typed):
+    with pytest.raises(InputError, match="`date`"):
+        ledger.log("e", study="s", lr=2, date=typed)

@@ -54,9 +54,9 @@ def test_a_page_offers_it():
 
 
 def test_the_template_has_its_example_and_import_takes_it(ledger, tmp_path):
-    book = CalamineWorkbook.from_filelike(
-        io.BytesIO(ledger.template().content), load_merged_cells=False
+    book = CalamineWorkbook.from_filelike(io.BytesIO(ledger.template().content))
+    assert (
+        "Mean and SE" in book.get_sheet_by_name("Examples", load_merged_cells=False).to_python()[-1]
     )
-    assert "Mean and SE" in book.get_sheet_by_name("Examples").to_python()[-1]
     (tmp_path / "a.csv").write_text("effect,study,mean,se,n\ne,s,3,1.2,25\n")
     assert ledger.import_(tmp_path / "a.csv").forms == {TOY.name: 1}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import PathLike
 
 from evidence.errors import InputError, nearest
-from evidence.files import dates, template
+from evidence.files import template
 from evidence.files.cells import guard
 from evidence.files.results import companions, doubts, identity, manuscripts, pairs
 from evidence.files.results.completion import complete
@@ -17,6 +17,7 @@ from evidence.files.results.names import FIELD_NAMES, KNOWN, ROLES, key
 from evidence.files.results.values import read_moderators, read_values
 from evidence.files.sources import Source, Upload, load
 from evidence.files.tables import Table, choose_sheets, from_text, read_tables
+from evidence.records import dates
 from evidence.records.fields import FIELDS
 from evidence.records.values import name_key
 

@@ -7,12 +7,12 @@ from functools import partial
 from typing import Any
 
 from evidence.errors import InputError
-from evidence.files import dates
 from evidence.files.cells import MISSING, Cell, Notation, is_number, to_text
 from evidence.files.results.draft import Draft, Options
 from evidence.files.results.layout import Layout, repeated
 from evidence.files.results.names import COMPUTED, MODERATOR, RESULT_DETAILS, key, read_choice
 from evidence.files.tables import Table
+from evidence.records import dates
 from evidence.records.fields import FIELDS, Group
 
 _WHOLE = frozenset({"n", "n1", "n2", "events1", "events2", "nonevents1", "nonevents2", "df", "df2"})

@@ -7,9 +7,9 @@ import numpy as np
 
 from evidence.errors import InputError
 from evidence.forms.tables.columns import Levels
-from evidence.forms.tables.design import Column, Design
+from evidence.forms.tables.design_matrix import Column, Design
+from evidence.forms.tables.model_comparison import Difference, as_text
 from evidence.forms.tables.predictors import Predictor
-from evidence.forms.tables.summary import Difference, as_text
 from evidence.records.values import name_key
 from evidence.stats import linear
 from evidence.stats.arrays import Floats

@@ -9,7 +9,7 @@ from evidence.errors import InputError
 from evidence.files.cells import to_text
 from evidence.forms.tables.columns import Levels, is_numeric, levels_of, numbers_of
 from evidence.forms.tables.formula import FACTOR_FUNCTIONS, MAX_TERMS, Formula, Node
-from evidence.forms.tables.layout import Layout
+from evidence.forms.tables.participant_rows import Layout
 from evidence.stats.arrays import Floats
 from evidence.stats.contrasts import sum_coding
 

@@ -2,7 +2,7 @@
 
 import math
 
-from evidence.forms.tables.catalogue import summarise
+from evidence.forms.tables.choice import summarise
 
 TABLE_2 = """Source,df,SS
 Trials (T),1,383.1

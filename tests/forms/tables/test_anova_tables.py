@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from evidence.errors import InputError
-from evidence.forms.tables.catalogue import every_term, summarise
+from evidence.forms.tables.choice import every_term, summarise
 from tests.forms.tables.paper import TABLE_2, TABLE_4, f_of_term, fits
 from tests.paths import REFERENCE
 

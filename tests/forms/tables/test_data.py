@@ -10,7 +10,7 @@ from scipy import stats
 from statsmodels.stats.anova import anova_lm
 
 from evidence.errors import InputError
-from evidence.forms.tables.catalogue import every_term, summarise
+from evidence.forms.tables.choice import every_term, summarise
 from tests.forms.tables.paper import cohens_d, f_of_term, f_test, fits
 
 PAIRS = [

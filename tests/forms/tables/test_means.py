@@ -5,7 +5,7 @@ import pytest
 import statsmodels.api as sm
 
 from evidence.errors import InputError
-from evidence.forms.tables.catalogue import summarise
+from evidence.forms.tables.choice import summarise
 from tests.forms.tables.paper import cohens_d, fits
 
 FOUR = {"means": "20.4, 33.0, 27.1, 31.1", "ns": 10, "mse": 1271.9 / 36}

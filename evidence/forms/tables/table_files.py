@@ -11,7 +11,7 @@ from evidence.errors import InputError
 from evidence.files.anova import MAX_LINES, AnovaTable, read_anova, split_text
 from evidence.files.cells import to_cell, to_text
 from evidence.files.sources import Upload, load, parse_delimiter
-from evidence.forms.tables.summary import Fields
+from evidence.forms.tables.model_comparison import Fields
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,11 +6,9 @@ import numpy as np
 
 from evidence.errors import InputError
 from evidence.forms.tables.coefficient import added_coefficient
-from evidence.forms.tables.design import Design, Model
+from evidence.forms.tables.design_matrix import Design, Model
 from evidence.forms.tables.formula import INTERCEPT, Formula
-from evidence.forms.tables.layout import Layout, lay_out
-from evidence.forms.tables.predictors import Effect, read_predictors, terms_of, with_margins
-from evidence.forms.tables.summary import (
+from evidence.forms.tables.model_comparison import (
     SPHERICITY,
     Comparison,
     Fields,
@@ -20,6 +18,8 @@ from evidence.forms.tables.summary import (
     refuse_strata,
     summary_of,
 )
+from evidence.forms.tables.participant_rows import Layout, lay_out
+from evidence.forms.tables.predictors import Effect, read_predictors, terms_of, with_margins
 from evidence.stats import linear
 
 # A column of this many whole numbers or fewer may be the codes of a factor.

@@ -1,11 +1,11 @@
-"""Queries about which rows of participant-level data belong to one person."""
+"""Checks that the rows of participant-level data are attributed to the right people."""
 
 import re
 
 import pandas as pd
 
 from evidence.errors import InputError
-from evidence.forms.tables.summary import Fields
+from evidence.forms.tables.model_comparison import Fields
 
 _IDENTIFIER = re.compile(r"(subject|subj|participant|person|pp)[ _.]?(id|no|nr|number)?|[ps]?id")
 # What one person has only one of, whatever the design; and what usually names a group of people.

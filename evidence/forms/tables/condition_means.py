@@ -6,13 +6,13 @@ from typing import TypeVar
 import numpy as np
 
 from evidence.errors import InputError
-from evidence.forms.tables.patterns import (
+from evidence.forms.tables.mean_models import (
     describe_contrast,
     items_of,
     oriented_contrast,
     read_models,
 )
-from evidence.forms.tables.summary import (
+from evidence.forms.tables.model_comparison import (
     SPHERICITY,
     Comparison,
     Difference,

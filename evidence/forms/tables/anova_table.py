@@ -10,9 +10,8 @@ from itertools import combinations
 
 from evidence.errors import InputError, nearest
 from evidence.files.anova import Row
-from evidence.forms.tables.inputs import anova_input
-from evidence.forms.tables.sources import Sources, Stratum, arrange, factors_of
-from evidence.forms.tables.summary import (
+from evidence.forms.tables.anova_strata import Sources, Stratum, arrange, factors_of
+from evidence.forms.tables.model_comparison import (
     SPHERICITY,
     Comparison,
     Difference,
@@ -24,6 +23,7 @@ from evidence.forms.tables.summary import (
     refuse_strata,
     summary_of,
 )
+from evidence.forms.tables.table_files import anova_input
 from evidence.records import notation, values
 from evidence.records.fields import checked
 from evidence.records.values import name_key

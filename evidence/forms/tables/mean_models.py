@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evidence.errors import InputError, nearest
-from evidence.forms.tables.summary import Fields, as_text
+from evidence.forms.tables.model_comparison import Fields, as_text
 from evidence.records import notation, values
 from evidence.records.fields import checked
 from evidence.stats import contrasts, linear

@@ -1,4 +1,4 @@
-"""What every table input is reduced to: two model fits and, for one df, a signed difference."""
+"""The comparison of two fitted models, with a signed difference where they differ by one df."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -74,7 +74,7 @@ class TermTest:
 
 
 def refuse_misnested(within_2: bool, within_1: bool) -> None:
-    """Raise where model 1 lies within model 2 and the reverse, or only the reverse."""
+    """Refuse two models that are the same, or a model 2 that is nested in model 1."""
     if within_2 and within_1:
         raise InputError(
             "`model1` and `model2` are the same model, so there is nothing to compare."

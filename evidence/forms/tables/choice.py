@@ -3,7 +3,7 @@
 from typing import Any
 
 from evidence.errors import InputError
-from evidence.forms.tables.summary import Fields, Summary, TermTest
+from evidence.forms.tables.model_comparison import Fields, Summary, TermTest
 from evidence.records.fields import FIELDS, Group
 from evidence.records.notation import listed
 
@@ -20,14 +20,14 @@ def summarise(fields: Fields) -> Summary:
     """The two fits that these fields describe. Only `data` pays for importing pandas."""
     kind, given = _checked(fields)
     if kind == "anova":
-        from evidence.forms.tables.anova import summarise_anova
+        from evidence.forms.tables.anova_table import summarise_anova
 
         return summarise_anova(given)
     if kind == "data":
-        from evidence.forms.tables.data import summarise_data
+        from evidence.forms.tables.raw_data import summarise_data
 
         return summarise_data(given)
-    from evidence.forms.tables.means import summarise_means
+    from evidence.forms.tables.condition_means import summarise_means
 
     return summarise_means(given)
 
@@ -36,10 +36,10 @@ def every_term(fields: Fields) -> tuple[list[TermTest], dict[str, Any]]:
     """Each term of a table or formula against the model without it, and the input's details."""
     kind, given = _checked(fields)
     if kind == "anova":
-        from evidence.forms.tables.anova import anova_terms
+        from evidence.forms.tables.anova_table import anova_terms
 
         return anova_terms(given)
-    from evidence.forms.tables.data import data_terms
+    from evidence.forms.tables.raw_data import data_terms
 
     return data_terms(given)
 

@@ -13,9 +13,9 @@ from math import prod
 import numpy as np
 
 from evidence.errors import InputError
-from evidence.forms.tables.layout import Layout, cell_codes, cell_name, refuse_empty_cell
+from evidence.forms.tables.model_comparison import refuse_too_few
+from evidence.forms.tables.participant_rows import Layout, cell_codes, cell_name, refuse_empty_cell
 from evidence.forms.tables.predictors import Effect, Predictor
-from evidence.forms.tables.summary import refuse_too_few
 from evidence.records.results import Condition
 from evidence.stats import linear, strata
 from evidence.stats.arrays import Floats
@@ -98,7 +98,7 @@ class Design:
         return linear.fit(self.x[:, columns], self.y[:, score])
 
     def conditions(self, first: Model, second: Model) -> tuple[Condition, ...]:
-        """The cells of the factors. A cell of one participant is that person's data: none such."""
+        """The cells of the factors; none if a cell would show a single participant's data."""
         between = {p.name: p.levels for p in self.predictors if p.levels and not p.within}
         cells = prod(len(each.names) for each in between.values()) * len(self.basis)
         if not 1 < cells <= MAX_CONDITIONS:

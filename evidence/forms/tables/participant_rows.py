@@ -19,10 +19,10 @@ from evidence.forms.tables.columns import (
     spelt_as_in,
 )
 from evidence.forms.tables.formula import Formula, Node, parse_formula
-from evidence.forms.tables.identities import independence, refuse_reused_numbers
-from evidence.forms.tables.inputs import data_input
+from evidence.forms.tables.model_comparison import Fields, as_text
+from evidence.forms.tables.participant_ids import independence, refuse_reused_numbers
 from evidence.forms.tables.selection import lengthened, names_in, rows_where, wide_factors
-from evidence.forms.tables.summary import Fields, as_text
+from evidence.forms.tables.table_files import data_input
 from evidence.records.notation import counted, listed
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.strata import cell_means
