@@ -26,7 +26,7 @@ def test_import_takes_an_encoding_and_a_delimiter(ledger):
     file = Upload("a.csv", RESULTS.replace(",", ":").encode("mac-roman"))
     report = ledger.import_(file, effect="e", encoding="Mac Roman", delimiter=":")
     assert ledger.show(1).study == "Müller"
-    assert list(report.tables[0].how_read) == ["mac-roman", 'parted by ":"']
+    assert list(report.tables[0].read_as) == ["mac-roman", 'parted by ":"']
 
 
 @pytest.mark.parametrize(
