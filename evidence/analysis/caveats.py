@@ -1,4 +1,4 @@
-"""What a report must say about results that count in some other way than the usual one."""
+"""A report's notes on converted sizes, rival models, and ratios with another correction."""
 
 from collections import Counter
 
@@ -7,13 +7,13 @@ import numpy as np
 from evidence.analysis.samples import Samples
 from evidence.forms.catalogue import FORMS
 from evidence.records.base import from_json
-from evidence.records.notation import METRIC_NAMES, counted
+from evidence.records.metrics import METRICS
+from evidence.records.notation import counted
 from evidence.records.results import are_rivals
 from evidence.stats.arrays import Ints
 from evidence.store.snapshot import Snapshot
 
 _COLUMNS = ("id", "k1", "k2", "log_lr_none", "details")
-
 NEEDS_UNIT = (
     "These estimates are in their own units. For a pooled Bayes factor, give the effect its unit: "
     "how large a d is in them, which is one SD of the measure."
@@ -39,20 +39,20 @@ def count_rivals(snapshot: Snapshot, samples: Samples) -> Ints:
 
 
 def conversions(samples: Samples) -> dict[int, list[str]]:
+    """By the effect's index, notes on results that were converted to g."""
     rows = samples.members[samples.scaled.converted[samples.members].astype(bool)]
     pairs = zip(samples.holdings.effect[rows].tolist(), samples.scaled.converted[rows], strict=True)
     remarks: dict[int, list[str]] = {}
     for (effect, metric), count in Counter(pairs).items():
-        how = {"dz": "on the raw-score scale", "z": "as 2r/√(1 - r²)", "log-odds": "times √3/π"}
         remarks.setdefault(effect, []).append(
             f"Converted to join the pool of g: {counted(count, 'result')} from "
-            f"{METRIC_NAMES[metric]}, {how[metric]}."
+            f"{METRICS[metric].name}, {METRICS[metric].conversion}."
         )
     return remarks
 
 
 def other_corrections(snapshot: Snapshot, samples: Samples) -> dict[int, list[str]]:
-    """By the effect's place: the ratios in the product that lack the report's own correction."""
+    """By the effect's index, notes on ratios that could not be given the chosen correction."""
     holdings, rows = samples.holdings, samples.members
     rows = rows[np.isnan(holdings.numbers("n")[rows]) & ~np.isnan(samples.result_log_lr[rows])]
     if not len(rows):

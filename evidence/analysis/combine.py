@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from evidence.analysis.report import report_on
-from evidence.analysis.sentences import product_remark
 from evidence.errors import InputError
 from evidence.records.fields import checked
 from evidence.records.filters import Scope
@@ -17,32 +16,29 @@ def combine(
     store: Store, effect: str | None, lr: float | str | Iterable[float | str], scope: Scope
 ) -> Combined:
     """Multiply an effect's corrected ratios, one for each sample, or the ratios in `lr`."""
-    correction, filters = scope.correction, scope.filters
     ratios = several(lr)
     if (effect is None) != bool(ratios):
         raise InputError("Name an effect, or give ratios with `lr`, but not both.")
     if effect is None:
-        if filters or scope.as_of is not None:
+        if scope.filters or scope.as_of is not None:
             raise InputError("Filters and `as_of` go with an effect, not with `lr`.")
         logs = [checked("lr", log_of_ratio, ratio) for ratio in ratios]
         steps = tuple(Factor(None, *pair) for pair in zip(logs, accumulate(logs), strict=True))
         return Combined(None, len(steps), steps[-1].cumulative_log_lr, None, steps)
     with store.reading(scope.as_of) as snapshot:
-        [report] = report_on(snapshot, str(effect), correction, filters, steps=True)
+        [report] = report_on(snapshot, str(effect), scope, steps=True).effects
     steps = tuple(
         Factor(step.study, step.log_lr, step.cumulative_log_lr)
         for step in report.steps or ()
         if step.log_lr is not None and step.cumulative_log_lr is not None
     )
     left_out = tuple(item for item in report.left_out if item.from_ != "pool")
-    unpooled = sum(s.estimate is None and s.log_lr is not None for s in report.steps or ())
-    remark = product_remark(report.reading, report.log_lr, report.log_bf, unpooled, report.rivals)
-    remark = remark and f"{remark} {report.sentence}"
+    remark = report.product_remark and f"{report.product_remark} {report.sentence}"
     return Combined(
         report.effect,
         len(steps),
         report.log_lr,
-        correction,
+        report.correction,
         steps,
         left_out,
         report.rivals,

@@ -3,7 +3,7 @@
 from operator import itemgetter
 
 from evidence.analysis.drawer import registrations_of
-from evidence.analysis.holdings import read_effects, read_holdings
+from evidence.analysis.holdings import load
 from evidence.analysis.results import results_of
 from evidence.forms.interpretation import Questions, interpreted
 from evidence.records.base import Row, Rows, rows_of
@@ -18,28 +18,16 @@ from evidence.store.snapshot import Snapshot
 
 def listing(store: Store, effect: str | None, scope: Scope) -> Listing:
     """The results of one effect or of all, retracted ones too, in the order of the steps."""
-    correction, filters = scope.correction, scope.filters
-    plain = (
-        "id",
-        "effect",
-        "study",
-        "sample",
-        "outcome",
-        "date",
-        "lab",
-        "role",
-        "form",
-        "metric",
-    )
+    plain = ("id", "effect", "study", "sample", "outcome", "date", "lab", "role", "form")
     with store.reading(scope.as_of) as snapshot:
-        effects = read_effects(snapshot, effect)
-        holdings = read_holdings(snapshot, effects, correction, filters, plain)
-    sources = {name: name for name in (*plain, "estimate")}
-    sources |= {"n": "participants", "log_lr": f"log_lr_{correction}"}
+        holdings = load(snapshot, effect, scope, plain)
+    sources = {name: name for name in (*plain, "metric", "estimate")}
+    sources |= {"n": "participants", "log_lr": f"log_lr_{scope.correction}"}
     columns = {name: holdings[source] for name, source in sources.items()}
-    columns["retracted"] = holdings.excluded == RETRACTED
-    kept = holdings.passes(*filters)
-    return Listing(correction, Rows(Listed, {n: c[kept].tolist() for n, c in columns.items()}))
+    columns["retracted"] = holdings.retracted.astype(object)
+    kept = holdings.passes(*scope.filters)
+    rows = Rows(Listed, {name: column[kept].tolist() for name, column in columns.items()})
+    return Listing(scope.correction, rows)
 
 
 def show(store: Store, what: int | str, as_of: AsOf, asked: dict[str, object]) -> Result | Study:

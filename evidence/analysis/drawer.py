@@ -1,4 +1,4 @@
-"""The file drawer: studies that are announced before they have results, and what became of them."""
+"""The file drawer: registered studies, and whether each is planned, completed or abandoned."""
 
 from collections.abc import Collection
 

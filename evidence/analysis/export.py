@@ -39,9 +39,8 @@ def export(
     table = checked("table", values.choice(TABLES, {"jasp": "metafor"}), table)
     named = Path(output).suffix.lstrip(".") if output else ""
     format = checked("format", values.choice(FORMATS, {}), format or named or "csv")
-    correction, filters = scope.correction, scope.filters
     with store.reading(scope.as_of) as snapshot:
-        columns, notes, others = BUILDERS[table](snapshot, effect, correction, filters)
+        columns, notes, others = BUILDERS[table](snapshot, effect, scope)
     if format == "csv":
         if others:
             lost = listed([counted(len(t["effect"]), _OTHERS[n]) for n, t in others.items()])

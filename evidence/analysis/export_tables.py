@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 from evidence.analysis.drawer import registrations_of
-from evidence.analysis.holdings import Holdings, nulled, read_effects, read_holdings
+from evidence.analysis.holdings import Holdings, load, nulled
 from evidence.analysis.report import report_on
 from evidence.analysis.results import results_of
 from evidence.analysis.samples import count_samples
@@ -17,7 +17,7 @@ from evidence.files.results import companions
 from evidence.files.results.names import COMPUTED, EFFECT_DETAILS, FIELD_NAMES, moderator_header
 from evidence.records.base import Columns, from_json, rows_of
 from evidence.records.fields import RETRACTED, STUDY_FIELDS
-from evidence.records.filters import Filter
+from evidence.records.filters import Scope
 from evidence.records.report import Step
 from evidence.records.values import name_key
 from evidence.stats.arrays import Bools
@@ -39,19 +39,17 @@ class Built(NamedTuple):
     companions: Mapping[str, Columns] = {}
 
 
-def results(
-    snapshot: Snapshot, effect: str | None, correction: str, filters: Sequence[Filter]
-) -> Built:
+def results(snapshot: Snapshot, effect: str | None, scope: Scope) -> Built:
     """Each result as entered, in order of entry, followed by what was derived from it."""
     wanted = (*_DESCRIBING, *_DERIVED, "input", "moderators", "details")
-    holdings = read_holdings(snapshot, read_effects(snapshot, effect), correction, filters, wanted)
+    holdings = load(snapshot, effect, scope, wanted)
     kept = holdings.included
     retracted = _as_entered(
-        snapshot, holdings, (holdings.excluded == RETRACTED) & holdings.passes(*filters)
+        snapshot, holdings, holdings.retracted & holdings.passes(*scope.filters)
     )
     retracted["result_state"] = [RETRACTED] * len(retracted["effect"])
     others = {companions.RETRACTED: retracted}
-    if not filters:
+    if not scope.filters:
         idle = np.setdiff1d(np.arange(len(holdings.effects["id"])), holdings.effect[kept]).tolist()
         others[companions.REGISTRATIONS] = _registrations(snapshot, holdings.effects["id"])
         others[companions.EFFECTS] = {
@@ -93,11 +91,9 @@ def _as_entered(snapshot: Snapshot, holdings: Holdings, chosen: Bools) -> Column
     return columns | {COMPUTED + name: column(name) for name in ("id", *_DERIVED)}
 
 
-def steps(
-    snapshot: Snapshot, effect: str | None, correction: str, filters: Sequence[Filter]
-) -> Built:
+def steps(snapshot: Snapshot, effect: str | None, scope: Scope) -> Built:
     """The steps of `report`, one row for each sample."""
-    reports = report_on(snapshot, effect, correction, filters, steps=True)
+    reports = report_on(snapshot, effect, scope, steps=True).effects
     columns: Columns = {
         name: [] for name in ("effect", "step", *Step.__dataclass_fields__, "metric")
     }
@@ -110,15 +106,13 @@ def steps(
         columns["metric"] += [report.pooled and report.pooled.metric] * size
         for name, values in report.steps.columns().items():
             columns[name] += values
-    return Built(columns | {"correction": [correction] * len(columns["step"])})
+    return Built(columns | {"correction": [scope.correction] * len(columns["step"])})
 
 
-def metafor(
-    snapshot: Snapshot, effect: str | None, correction: str, filters: Sequence[Filter]
-) -> Built:
+def metafor(snapshot: Snapshot, effect: str | None, scope: Scope) -> Built:
     """One row for each sample, so that rma(yi, vi) pools exactly what `report` does."""
     wanted = ("sample", "lab", "preregistered", "published", "moderators")
-    holdings = read_holdings(snapshot, read_effects(snapshot, effect), correction, filters, wanted)
+    holdings = load(snapshot, effect, scope, wanted)
     samples = count_samples(holdings)
     pooled = ~np.isnan(samples.y)
     lead = samples.lead[pooled]

@@ -1,4 +1,4 @@
-"""What the ledger holds for one effect or for all, as arrays in the order of the steps."""
+"""The one loader: the results of one effect or of all, as arrays in the order of the steps."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence.records.base import Columns
-from evidence.records.fields import ACTIVE, RETRACTED
-from evidence.records.filters import Filter
+from evidence.records.fields import ACTIVE, DEFAULT_CORRECTION
+from evidence.records.filters import Filter, Scope
 from evidence.records.report import Provenance
 from evidence.records.values import name_key
 from evidence.stats.arrays import Bools, Floats, Ints
@@ -25,6 +25,21 @@ _ALWAYS = (
     *("is_primary", "role", "metric", "participants", "n", "estimate", "variance"),
     *("g_raw_score", "g_raw_score_variance"),
 )
+RAW_COLUMNS = ("difference", "difference_variance")
+# What a test against a fixed size needs. They are always read where an effect has a smallest size.
+PRIOR_COLUMNS = ("t", "df", "n_effective", "sd_error", "k2", *RAW_COLUMNS)
+DEFAULT_SCOPE = Scope(DEFAULT_CORRECTION, (), None)
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why a result is left out: a code for programs, and words for people."""
+
+    code: str
+    text: str
+
+    def where(self, chosen: Bools, otherwise: Objects | None = None) -> Objects:
+        return np.where(chosen, np.array(self), np.array(otherwise))
 
 
 @dataclass(frozen=True)
@@ -32,9 +47,9 @@ class Holdings:
     """Effects in order of name; results by effect, then date (undated last), then entry."""
 
     effects: Columns
-    correction: str
+    provenance: Provenance
     effect: Ints  # each result's place in `effects`
-    excluded: Objects  # why a result is retracted or filtered out, or None
+    excluded: Objects  # the `Reason` that a result counts nowhere, or None
     _columns: Columns
     _order: Ints
 
@@ -50,6 +65,14 @@ class Holdings:
         return np.array(self._columns[name], dtype=np.float64)[self._order]
 
     @property
+    def correction(self) -> str:
+        return self.provenance.correction
+
+    @property
+    def retracted(self) -> Bools:
+        return np.asarray((self["state"] != ACTIVE) | (self["study_state"] != ACTIVE))
+
+    @property
     def included(self) -> Bools:
         return ~self.excluded.astype(bool)
 
@@ -59,10 +82,9 @@ class Holdings:
         ids: Ints = self.numbers("sample_id").astype(np.int64)
         return self.effect << 32 | ids
 
-    def without(self, where: Bools, reason: str) -> "Holdings":
+    def without(self, where: Bools, reason: Reason) -> "Holdings":
         """The same, with more results left out."""
-        fresh = where & self.included
-        return replace(self, excluded=np.where(fresh, reason, self.excluded))
+        return replace(self, excluded=reason.where(where & self.included, self.excluded))
 
     def passes(self, *filters: Filter) -> Bools:
         """Which results meet all these conditions."""
@@ -72,10 +94,35 @@ class Holdings:
     def filtered(self, filters: Iterable[Filter], sparing: Bools | bool = False) -> "Holdings":
         holdings = self
         for each in filters:
-            holdings = holdings.without(
-                ~(self.passes(each) | sparing), f"outside the filter {each}"
-            )
+            reason = Reason("filtered", f"outside the filter {each}")
+            holdings = holdings.without(~(self.passes(each) | sparing), reason)
         return holdings
+
+
+def load(
+    snapshot: Snapshot,
+    effect: str | Sequence[str] | None,
+    scope: Scope,
+    columns: Iterable[str] = (),
+    *,
+    filtered: bool = True,
+) -> Holdings:
+    """The results of one effect, several or all, with any further `columns` of `Snapshot.results`.
+
+    Retracted results are held but excluded, and so are those outside the filters if `filtered`.
+    """
+    effects = read_effects(snapshot, effect)
+    names = [*_ALWAYS, f"log_lr_{scope.correction}", *columns, *(f.column for f in scope.filters)]
+    names += PRIOR_COLUMNS * any(effects["smallest"] + effects["smallest_d"])
+    few = effects["id"] if len(effects["id"]) <= FEW_EFFECTS else None
+    results = snapshot.results(dict.fromkeys(names), effect_id=few)
+    places = {identity: at for at, identity in enumerate(effects["id"])}
+    place = np.array([places[identity] for identity in results["effect_id"]], dtype=np.int64)
+    order = np.lexsort(np.array([results["id"], _date_ranks(results["date"]), place], np.int64))
+    nothing, provenance = np.full(len(order), None, object), provenance_of(snapshot, scope)
+    holdings = Holdings(effects, provenance, place[order], nothing, results, order)
+    holdings = holdings.without(holdings.retracted, Reason("retracted", "retracted"))
+    return holdings.filtered(scope.filters) if filtered else holdings
 
 
 def read_effects(snapshot: Snapshot, effect: str | Sequence[str] | None) -> Columns:
@@ -87,30 +134,10 @@ def read_effects(snapshot: Snapshot, effect: str | Sequence[str] | None) -> Colu
     return {name: [column[at] for at in order] for name, column in effects.items()}
 
 
-def read_holdings(
-    snapshot: Snapshot,
-    effects: Columns,
-    correction: str,
-    filters: Sequence[Filter] = (),
-    columns: Iterable[str] = (),
-) -> Holdings:
-    """The results of `read_effects`' effects, with any further `columns` of `Snapshot.results`."""
-    names = [*_ALWAYS, f"log_lr_{correction}", *columns, *(f.column for f in filters)]
-    few = effects["id"] if len(effects["id"]) <= FEW_EFFECTS else None
-    results = snapshot.results(dict.fromkeys(names), effect_id=few)
-    places = {identity: at for at, identity in enumerate(effects["id"])}
-    effect = np.array([places[identity] for identity in results["effect_id"]], dtype=np.int64)
-    order = np.lexsort(np.array([results["id"], _date_ranks(results["date"]), effect], np.int64))
-    nothing = np.full(len(order), None, object)
-    holdings = Holdings(effects, correction, effect[order], nothing, results, order)
-    retracted = (holdings["state"] != ACTIVE) | (holdings["study_state"] != ACTIVE)
-    return holdings.without(retracted, RETRACTED).filtered(filters)
-
-
-def provenance_of(snapshot: Snapshot, correction: str, filters: Iterable[Filter]) -> Provenance:
-    hashes = snapshot.entries([snapshot.entry])["hash"]
-    where = tuple(map(str, filters))
-    return Provenance(snapshot.entry, hashes[0] if hashes else None, __version__, correction, where)
+def provenance_of(snapshot: Snapshot, scope: Scope) -> Provenance:
+    [digest] = snapshot.entries([snapshot.entry])["hash"] or [None]
+    where = tuple(map(str, scope.filters))
+    return Provenance(snapshot.entry, digest, __version__, scope.correction, where)
 
 
 def _date_ranks(dates: list[str | None]) -> list[int]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from evidence.analysis.holdings import FEW_EFFECTS, provenance_of, read_effects
+from evidence.analysis.holdings import DEFAULT_SCOPE, FEW_EFFECTS, provenance_of, read_effects
 from evidence.analysis.report import report_on
 from evidence.errors import InputError
-from evidence.records.fields import DEFAULT_CORRECTION
 from evidence.records.filters import AsOf
 from evidence.records.report import LabReport, Provenance
 from evidence.store.access import Store
@@ -14,7 +13,7 @@ from evidence.store.access import Store
 def provenance(store: Store, as_of: AsOf) -> Provenance:
     """The last entry with its hash, which differs whenever the ledger has changed."""
     with store.reading(as_of) as snapshot:
-        return provenance_of(snapshot, DEFAULT_CORRECTION, ())
+        return provenance_of(snapshot, DEFAULT_SCOPE)
 
 
 def claims(store: Store, as_of: AsOf) -> dict[str, str | None]:
@@ -29,5 +28,4 @@ def reports(store: Store, effects: Sequence[str], as_of: AsOf) -> LabReport:
     if len(effects) > FEW_EFFECTS:
         raise InputError(f"Name at most {FEW_EFFECTS} effects, or use report for all.")
     with store.reading(as_of) as snapshot:
-        reports = report_on(snapshot, effects, DEFAULT_CORRECTION, (), steps=False)
-        return LabReport(tuple(reports), provenance_of(snapshot, DEFAULT_CORRECTION, ()))
+        return report_on(snapshot, effects)

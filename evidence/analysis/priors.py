@@ -5,17 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from evidence.analysis.holdings import Holdings
-from evidence.analysis.samples import Samples
-from evidence.analysis.scales import RAW_COLUMNS, Scaled, keep_raw, standardise
-from evidence.stats import effect_sizes, failure, likelihood
+from evidence.analysis.samples import Samples, count_samples
+from evidence.analysis.scales import Scaled, keep_raw, standardise
+from evidence.records.metrics import METRICS, RAW
+from evidence.stats import failure, likelihood
 from evidence.stats.arrays import Bools, Floats
-from evidence.stats.groups import Groups
-from evidence.stats.pooling import Pooled, pool
-
-# What the holdings need for `fit_prior`.
-PRIOR_COLUMNS = ("t", "df", "n_effective", "sd_error", "k2", *RAW_COLUMNS)
-# The raw size of a correlation is r, and that of counts is the log odds ratio.
-_OWN_RAW_SCALE = ("z", "log-odds", "log-ratio")
 
 
 @dataclass(frozen=True)
@@ -27,9 +21,9 @@ class PriorFit:
 
 
 def raw_scale(holdings: Holdings, counted: Bools) -> Scaled:
-    """The scale of a raw size: differences where an effect has any, and otherwise its own."""
+    """The scale for a size given in raw units: differences, except for correlations and ratios."""
     own, raw = standardise(holdings, counted), keep_raw(holdings, counted)
-    keeps_own = np.isin(own.metric.astype(str), _OWN_RAW_SCALE)
+    keeps_own = np.array([bool(key) and METRICS[key].transformed for key in own.metric], bool)
     rows = keeps_own[holdings.effect]
     per_result = ("y", "v", "converted", "unpooled")
     return Scaled(
@@ -38,33 +32,32 @@ def raw_scale(holdings: Holdings, counted: Bools) -> Scaled:
     )
 
 
-def raw_on_scale(size: Floats, samples: Samples) -> Floats:
-    """Each effect's raw size on the scale of `raw_scale`. NaN for an r that cannot be one."""
-    r = np.where(np.abs(size) < 1, size, np.nan)
-    return np.where(samples.scaled.metric == "z", np.arctanh(r), size)
+def at_size(samples: Samples, sizes: object, *, standardised: bool) -> tuple[Samples, Floats]:
+    """Given a d or a raw size per effect: the samples on a scale that suits it, and it on that.
 
-
-def d_on_scale(d: Floats, samples: Samples) -> Floats:
-    """Each effect's standardised size on its pooled scale. NaN where the unit is unknown."""
-    return np.where(samples.scaled.metric == "z", effect_sizes.fisher_z_from_d(d), d * samples.unit)
-
-
-def pool_of(samples: Samples, chosen: Bools | bool = True) -> Pooled:
-    """The pooled estimate of the chosen samples, for each effect where any has a size."""
-    rows = chosen & ~np.isnan(samples.y)
-    return pool(samples.y[rows], samples.v[rows], Groups.of(samples.effect[rows]))
+    The size is NaN for a d where the unit is unknown, and for an r that cannot be one.
+    """
+    if not standardised:
+        samples = count_samples(samples.holdings, raw_scale)
+    metrics = (METRICS.get(key, RAW) for key in samples.scaled.metric)
+    each = zip(metrics, np.array(sizes, np.float64).tolist(), samples.unit.tolist(), strict=True)
+    on_scale = [
+        m.from_d(size, unit) if standardised else m.from_raw(size) for m, size, unit in each
+    ]
+    return samples, np.array(on_scale)
 
 
 def fit_prior(samples: Samples, prior: Floats) -> PriorFit:
-    """`prior` has each effect's size on the scale of `samples`, along its last axis.
+    """Each result's ratios for a prior size. The holdings need `PRIOR_COLUMNS`.
 
+    `prior` has each effect's size on the scale of `samples`, along its last axis.
     A difference of means has its exact likelihood, with the variance fitted under each model.
     Anything else, and anything that was converted, is taken as a normal estimate.
     """
     holdings, scaled = samples.holdings, samples.scaled
     t, df, n, m, sd, k2 = map(holdings.numbers, ("t", "df", "n", "n_effective", "sd_error", "k2"))
     size = np.where(np.isnan(scaled.y), np.nan, prior[..., holdings.effect])
-    is_raw = scaled.metric[holdings.effect] == "raw"
+    is_raw = scaled.metric[holdings.effect] == RAW.key
     exact = ~np.isnan(t + m) & ~scaled.converted.astype(bool) & ~(is_raw & np.isnan(sd))
 
     def misfit(fixed: Floats) -> Floats:

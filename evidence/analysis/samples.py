@@ -1,4 +1,4 @@
-"""One sample counts once: from an effect's results to its independent pieces of evidence."""
+"""Results grouped into independent samples, each of which counts once."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -7,13 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from evidence.analysis.holdings import Holdings, Objects
+from evidence.analysis.holdings import Holdings, Objects, Reason, nulled
 from evidence.analysis.scales import Scaled, standardise
 from evidence.records.fields import CORRECTIONS
-from evidence.records.report import LeftOut
+from evidence.records.metrics import METRICS, Metric
+from evidence.records.report import LeftOut, PooledEstimate
 from evidence.stats.arrays import Bools, Floats, Ints
-from evidence.stats.effect_sizes import UNITS
+from evidence.stats.evidence import Evidence, weigh
 from evidence.stats.groups import Groups
+from evidence.stats.pooling import Pooled, pool
+
+_NOT_PRIMARY = Reason("not-primary", "another result of its sample is primary")
 
 
 @dataclass(frozen=True)
@@ -61,11 +65,40 @@ class Samples:
         """The precision-weighted estimate."""
         return self.mean(self.scaled.y / self.scaled.v) * self.v
 
+    @property
+    def metric(self) -> Metric | None:
+        """The scale of the first effect, for commands that load only one."""
+        return METRICS.get(self.scaled.metric[0])
+
     @cached_property
     def unit(self) -> Floats:
         """Per effect: the size of one d on its scale, or NaN where that is unknown."""
         pairs = zip(self.scaled.metric, self.holdings.effects["unit"], strict=True)
-        return np.array([UNITS.get(metric, unit) for metric, unit in pairs], dtype=np.float64)
+        return np.array([(key and METRICS[key].unit) or unit for key, unit in pairs], np.float64)
+
+    def evidence(self, *, running: bool = False) -> tuple[Evidence, Evidence]:
+        """Per effect; and, if `running`, per sample: the evidence up to and including it."""
+        groups = Groups.of(self.effect)
+        effects = self.effect[groups.first]
+        found = weigh(self.y, self.v, self.log_lr, groups, self.unit[effects], running=running)
+        at = np.full(len(self.unit), -1)
+        at[effects] = groups.last if running else np.arange(len(effects))
+        return found.take(at), found
+
+    def pool(self, chosen: Bools | bool = True) -> Pooled:
+        """The pooled estimate of the chosen samples, for each effect where any has a size."""
+        rows = chosen & ~np.isnan(self.y)
+        return pool(self.y[rows], self.v[rows], Groups.of(self.effect[rows]))
+
+    def records(self, pooled: Pooled) -> list[PooledEstimate | None]:
+        """A record for each effect's pooled estimate, or None where nothing was pooled."""
+        columns = map(nulled, vars(pooled).values())
+        return [
+            PooledEstimate(metric, k, estimate, se, (low, high), tau2, i2, q) if k else None
+            for metric, k, estimate, se, low, high, tau2, i2, q in zip(
+                self.scaled.metric, *columns, strict=True
+            )
+        ]
 
     def mean(self, per_result: Floats) -> Floats:
         """Each sample's mean over those of its results that have a value."""
@@ -88,17 +121,15 @@ class Samples:
     def count(self, per_sample: Bools) -> Ints:
         return np.bincount(self.effect[per_sample], minlength=len(self.holdings.effects["id"]))
 
-    def left_out(
-        self, unmultiplied: Objects | None = None, *, pooling: bool = True
-    ) -> dict[int, list[LeftOut]]:
-        """By the effect's place. `unmultiplied` gives other reasons to be out of the product."""
-        holdings = self.holdings
+    def left_out(self, unmultiplied: Objects | None = None) -> dict[int, list[LeftOut]]:
+        """What does not count, by the effect's index.
+
+        `unmultiplied` has each result's `Reason` to be out of the product, if not the usual one.
+        """
+        holdings, unpooled = self.holdings, self.scaled.unpooled
         if unmultiplied is None:
             unmultiplied = self._uncorrected()
-        unpooled = self.scaled.unpooled if pooling else np.full(len(holdings), None, object)
-        wholly = np.where(
-            self.superseded, "another result of its sample is primary", holdings.excluded
-        )
+        wholly = _NOT_PRIMARY.where(self.superseded, holdings.excluded)
         rows = np.flatnonzero(
             wholly.astype(bool) | unmultiplied.astype(bool) | unpooled.astype(bool)
         )
@@ -111,7 +142,7 @@ class Samples:
             if not wholly[row]:
                 parts = {"product": unmultiplied[row], "pool": unpooled[row]}
             found[int(holdings.effect[row])] += [
-                LeftOut(studies[row], part, reason, ids[row])
+                LeftOut(studies[row], part, reason.text, ids[row], reason.code)
                 for part, reason in parts.items()
                 if reason
             ]
@@ -120,16 +151,15 @@ class Samples:
     def _uncorrected(self) -> Objects:
         name = CORRECTIONS[self.holdings.correction]
         undefined = np.isnan(self.result_log_lr)
-        reasons = np.full(len(undefined), None, object)
-        reasons[undefined] = f"n is too small for {name}"
-        reasons[undefined & np.isnan(self.holdings.numbers("n"))] = f"{name} needs n"
-        return reasons
+        too_few = Reason("no-correction", f"n is too small for {name}").where(undefined)
+        unknown = undefined & np.isnan(self.holdings.numbers("n"))
+        return Reason("no-correction", f"{name} needs n").where(unknown, too_few)
 
 
 def count_samples(
     holdings: Holdings, scale: Callable[[Holdings, Bools], Scaled] = standardise
 ) -> Samples:
-    """Of a sample's results, those marked primary count; failing that, the unmarked ones."""
+    """Group results by sample. If some of a sample's are marked primary, only those count."""
     rows = np.flatnonzero(holdings.included)
     _, sample = np.unique(holdings.sample[rows], return_inverse=True)
     rank = np.nan_to_num(holdings.numbers("is_primary")[rows], nan=0.5)
@@ -139,7 +169,7 @@ def count_samples(
     superseded[rows] = rank < best[sample]
     rows, sample = rows[rank == best[sample]], sample[rank == best[sample]]
 
-    # A sample takes its place in the steps when the last of its results is in.
+    # Samples are ordered by their latest result.
     place = np.zeros(len(best), np.int64)
     np.maximum.at(place, sample, rows)
     order = np.argsort(place[sample], kind="stable")

@@ -1,16 +1,7 @@
 """The reading of an effect in words."""
 
-import math
-
-from evidence.records.notation import (
-    METRIC_NAMES,
-    as_written,
-    counted,
-    favouring,
-    magnitude,
-    sides,
-    size,
-)
+from evidence.records.metrics import METRICS
+from evidence.records.notation import counted, favouring, magnitude, sides
 from evidence.records.report import PooledEstimate
 from evidence.stats.reading import CLEAR, STRONG
 
@@ -22,30 +13,15 @@ _CLAIMS = {
 
 
 def strength(log_ratio: float) -> str:
-    """A word that describes a ratio, and decides nothing."""
-    return (
-        "strong"
-        if abs(log_ratio) >= STRONG
-        else "clear"
-        if abs(log_ratio) >= CLEAR - 1e-12
-        else "weak"
-    )
+    """Weak, clear from 3:1, or strong from 10:1. The word has no part in the reading."""
+    if abs(log_ratio) >= STRONG:
+        return "strong"
+    return "clear" if abs(log_ratio) >= CLEAR - 1e-12 else "weak"
 
 
 def estimate_phrase(pooled: PooledEstimate) -> str:
-    """The estimate and its interval, as a correlation or odds ratio where it is one."""
-    name, _ = as_read(pooled.metric, 0)
-    middle, low, high = as_written(pooled.metric, pooled.estimate, *pooled.ci)
-    return f"{name} = {middle} [{low}, {high}]"
-
-
-def as_read(metric: str, *values: float) -> tuple[str, list[float]]:
-    """The name of a scale as people read it, and these sizes on it."""
-    if metric == "z":
-        return "r", [math.tanh(value) for value in values]
-    if metric == "log-odds" and max(map(abs, values)) < 100:
-        return "odds ratio", [math.exp(value) for value in values]
-    return METRIC_NAMES[metric], list(values)
+    """The estimate and its interval, as a correlation or a ratio where it is one."""
+    return METRICS[pooled.metric].phrase(pooled.estimate, *pooled.ci)
 
 
 def basis_phrase(pooled: PooledEstimate, samples: int) -> str:
@@ -61,8 +37,8 @@ def pooled_sentence(reading: str, log_bf: float, pooled: PooledEstimate, samples
     number = f"Bayes factor {magnitude(abs(log_bf))} : 1"
     if reading != "no effect":
         return f"There is {strength(log_bf)} evidence for {_CLAIMS[reading]}: {number}; {basis}."
-    _, (low, high) = as_read(pooled.metric, *pooled.ci)
-    largest = size(low if pooled.estimate < 0 else high, (high - low) / 4)
+    _, low, high = METRICS[pooled.metric].written(pooled.estimate, *pooled.ci)
+    largest = low if pooled.estimate < 0 else high
     return (
         f"The evidence favours no effect: {number}; {basis}, so the largest size that the "
         f"interval allows is {largest}."

@@ -1,17 +1,16 @@
 """`report --since`: which results came in, and which readings changed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 
-from evidence.analysis.holdings import provenance_of, read_effects, read_holdings
-from evidence.analysis.report import report_on
+from evidence.analysis.holdings import load, provenance_of
+from evidence.analysis.report import reports_of
 from evidence.errors import InputError
 from evidence.records.base import Row, rows_of
-from evidence.records.fields import RETRACTED
-from evidence.records.filters import Filter, Scope
+from evidence.records.filters import Scope
 from evidence.records.report import Changes, EffectChange, Report, ResultChange
 from evidence.store import lookup
 from evidence.store.access import Store, entry_at
@@ -28,7 +27,6 @@ class _State:
 
 def since(store: Store, since: int | str | date, effect: str | None, scope: Scope) -> Changes:
     """What changed after an entry or a moment, or from the start of a day."""
-    correction, filters = scope.correction, scope.filters
     written = since.isoformat() if isinstance(since, date) else str(since).strip()
     with store.reading(scope.as_of) as snapshot:
         start = entry_at(snapshot, _day_before(written))
@@ -36,10 +34,10 @@ def since(store: Store, since: int | str | date, effect: str | None, scope: Scop
             raise InputError("`since` must not be later than `as_of`.")
         chosen = None if effect is None else lookup.find(snapshot, "effects", effect)
         ids = None if chosen is None else [chosen["id"]]
-        now = _state(snapshot, ids, correction, filters)
-        lenient = [replace(condition, strict=False) for condition in filters]
-        then = _state(snapshot.at(start), ids, correction, lenient)
-        provenance = provenance_of(snapshot, correction, filters)
+        now = _state(snapshot, ids, scope)
+        lenient = tuple(replace(condition, strict=False) for condition in scope.filters)
+        then = _state(snapshot.at(start), ids, replace(scope, filters=lenient))
+        provenance = provenance_of(snapshot, scope)
     results = list(_result_changes(then, now))
     effects = _effect_changes(then, now)
     return Changes(
@@ -62,21 +60,18 @@ def _day_before(written: str) -> str:
         return written
 
 
-def _state(
-    snapshot: Snapshot, ids: list[int] | None, correction: str, filters: Sequence[Filter]
-) -> _State:
+def _state(snapshot: Snapshot, ids: list[int] | None, scope: Scope) -> _State:
     # By id, because the effect may have had another name.
     names = None if ids is None else snapshot.current("effects", ["name"], id=ids)["name"]
-    effects = read_effects(snapshot, names)
-    reports = report_on(snapshot, names, correction, filters, steps=False)
-    holdings = read_holdings(snapshot, effects, correction, filters, ["entry", "effect"])
+    holdings = load(snapshot, names, scope, ["entry", "effect"])
+    reports = reports_of(snapshot, holdings, steps=False)
     kept = ("id", "entry", "effect_id", "effect", "study", "date", "participants")
     columns: dict[str, Any] = {name: holdings[name] for name in kept}
-    columns["log_lr"] = holdings[f"log_lr_{correction}"]
-    columns["counts"] = holdings.excluded != RETRACTED
-    rows = zip(rows_of(columns), holdings.passes(*filters), strict=True)
+    columns["log_lr"] = holdings[f"log_lr_{scope.correction}"]
+    columns["counts"] = ~holdings.retracted
+    rows = zip(rows_of(columns), holdings.passes(*scope.filters), strict=True)
     results = {row["id"]: row for row, passes in rows if passes}
-    return _State(dict(zip(effects["id"], reports, strict=True)), results)
+    return _State(dict(zip(holdings.effects["id"], reports, strict=True)), results)
 
 
 def _result_changes(then: _State, now: _State) -> Iterator[ResultChange]:

@@ -10,7 +10,6 @@ from evidence.changes.effect import effect
 from evidence.changes.import_ import import_
 from evidence.errors import InputError
 from evidence.files.results.draft import Options
-from evidence.records.fields import DEFAULT_CORRECTION
 from evidence.records.report import Demo
 from evidence.records.resources import shipped_folder
 from evidence.store.access import Store
@@ -33,6 +32,6 @@ def demo(db: str | os.PathLike[str] | None) -> Demo:
                 f"{store.location} is not the sample ledger, so the demo leaves it alone. "
                 "Name a new file with `db`."
             )
-        effects = report_on(snapshot, None, DEFAULT_CORRECTION, (), steps=False)
-        [example] = report_on(snapshot, "brain-image", DEFAULT_CORRECTION, (), steps=True)
-    return Demo(store.location, created, tuple(effects), example)
+        effects = report_on(snapshot, None).effects
+        [example] = report_on(snapshot, "brain-image", steps=True).effects
+    return Demo(store.location, created, effects, example)

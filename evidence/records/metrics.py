@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from evidence.records.notation import alike, magnitude
+from evidence.records.notation import alike, magnitude, number
 
 
 class Link(NamedTuple):
@@ -35,13 +35,19 @@ class Metric:
     conversion: str = ""  # how a result is converted to join a pool of g
     # The words of an APA paragraph, where *stars* mark italics and _bars_ a subscript.
     apa_symbol: str = ""
+    apa_noun: str = "estimate"  # "The pooled ... was"
     apa_sizes: str = ""  # "Effect sizes were expressed as ..."
     apa_converted: str = ""  # "Results given as ... were converted"
+    apa_scale: str = ""  # "τ = 0.1 on ... scale", where that is not the scale that people read
     apa_priors: str = "multiplied by the stated size of one *d* on this scale"
 
     @property
     def transformed(self) -> bool:
         return self.link is not IDENTITY
+
+    @property
+    def is_ratio(self) -> bool:
+        return self.link is LOG
 
     def back(self, size: float) -> float:
         """A size on the pooling scale as people read it; infinite if a ratio overflows."""
@@ -59,13 +65,25 @@ class Metric:
         """The inverse of `to_d`. An effect's `unit` serves where the scale has none; else NaN."""
         return d * (self.unit or unit or math.nan)
 
+    def from_raw(self, size: float) -> float:
+        """A size stated as raw, on the pooling scale: a ratio is stated as its log already."""
+        return size if self.is_ratio else self.link.forward(size)
+
     def written(self, estimate: float, low: float, high: float) -> list[str]:
         """A size and its interval's ends as people read them, with the same decimals."""
         values = (estimate, low, high)
-        if self.link is LOG and not all(-4.6 < value < 9.2 for value in values):  # 0.01 to 10,000
+        if self.is_ratio and not all(-4.6 < value < 9.2 for value in values):  # 0.01 to 10,000
             return list(map(magnitude, values))
         estimate, low, high = map(self.back, values)
         return alike(estimate, low, high, null=self.back(0), bounded=self.link is FISHER)
+
+    def point(self, size: float) -> str:
+        """One size as people read it, to three digits."""
+        if self.is_ratio and abs(size) > 6.9:  # beyond 0.001 to 1,000
+            return magnitude(size)
+        if self.link is FISHER and abs(size) > 3:  # Three digits could round it to 1.
+            return self.written(size, size, size)[0]
+        return number(self.back(size), 3)
 
     def phrase(self, estimate: float, low: float, high: float) -> str:
         """Such as "odds ratio = 1.52 [1.10, 2.09]"."""
@@ -126,6 +144,7 @@ Z = _FisherZ(
     apa_symbol="*r*",
     apa_sizes="Fisher's *z*, and are reported as correlations",
     apa_converted="correlations (Borenstein et al., 2009)",
+    apa_scale="Fisher's *z*",
     apa_priors="halved for Fisher's *z*",
 )
 LOG_ODDS = Metric(
@@ -138,13 +157,24 @@ LOG_ODDS = Metric(
     apa_symbol="*OR*",
     apa_sizes="log odds ratios, and are reported as odds ratios",
     apa_converted="log odds ratios (Borenstein et al., 2009)",
+    apa_scale="the log odds",
     apa_priors="multiplied by π/√3",
 )
 LOG_RATIO = Metric(
-    "log-ratio", "log ratio", "ratio", LOG, apa_sizes="log ratios, and are reported as ratios"
+    "log-ratio",
+    "log ratio",
+    "ratio",
+    LOG,
+    apa_noun="ratio",
+    apa_sizes="log ratios, and are reported as ratios",
+    apa_scale="the log",
 )
 RAW = Metric(
-    "raw", "raw difference", "raw difference", apa_sizes="differences in the units of the measure"
+    "raw",
+    "raw difference",
+    "raw difference",
+    apa_noun="difference",
+    apa_sizes="differences in the units of the measure",
 )
 # Where an effect's results cannot share a scale, the earliest here is pooled.
 METRICS = {metric.key: metric for metric in (G, DZ, Z, LOG_ODDS, LOG_RATIO, RAW)}

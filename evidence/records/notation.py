@@ -5,14 +5,6 @@ from collections.abc import Sequence
 
 MISSING = "–"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-METRIC_NAMES = {
-    "g": "g",
-    "dz": "g_z",
-    "z": "Fisher's z",
-    "log-odds": "log odds ratio",
-    "log-ratio": "log ratio",
-    "raw": "raw difference",
-}
 
 
 def magnitude(log_value: float) -> str:
@@ -83,18 +75,6 @@ def interval(estimate: float | None, low: float | None, high: float | None, name
     return "{} [{}, {}]".format(*alike(estimate, low, high, null=null, bounded=bounded))
 
 
-def as_written(metric: str, estimate: float, low: float, high: float) -> list[str]:
-    """A size on a pooling scale and its interval's ends, as an r or odds ratio where it is one."""
-    values = (estimate, low, high)
-    if metric == "z":
-        return alike(*map(math.tanh, values), bounded=True)
-    if metric != "log-odds":
-        return alike(*values)
-    if not all(-4.6 < value < 9.2 for value in values):  # beyond 0.01 to 10,000
-        return list(map(magnitude, values))
-    return alike(*map(math.exp, values), null=1)
-
-
 def alike(
     estimate: float, low: float, high: float, *, null: float = 0, bounded: bool = False
 ) -> list[str]:
@@ -142,7 +122,7 @@ def percent(probability: float) -> str:
 
 
 def people(n: int | None, design: str) -> str:
-    """The size of a planned study; None is beyond the largest that is searched."""
+    """The size of a planned study. None means larger than any that was searched."""
     count = "more than ten million" if n is None else f"{n:,}"
     return f"{count} {'per group' if design == 'between' else 'participants'}"
 

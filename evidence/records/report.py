@@ -8,7 +8,7 @@ from evidence.records.base import Record, Rows
 
 @dataclass(frozen=True, repr=False)
 class Provenance(Record):
-    """What makes a figure again: the same version and settings, with `as_of` set to `entry`."""
+    """How to reproduce a result: the same version and settings, with `as_of` set to `entry`."""
 
     entry: int
     hash: str | None
@@ -19,12 +19,16 @@ class Provenance(Record):
 
 @dataclass(frozen=True, repr=False)
 class LeftOut(Record):
-    """A result that does not count. `from_` is "product", "pool" or "both"."""
+    """A result that does not count. `from_` is "product", "pool" or "both".
+
+    `reason` is for people and `code` for programs; docs/reference.md lists the codes.
+    """
 
     study: str
     from_: str
     reason: str
     result: int
+    code: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +47,7 @@ class PooledEstimate(Record):
 
 @dataclass(frozen=True, repr=False)
 class Step(Record):
-    """One sample's own evidence, and its effect's evidence once it is in."""
+    """One sample's own evidence, and the cumulative evidence up to and including it."""
 
     study: str
     date: str | None
@@ -77,6 +81,7 @@ class Report(Record):
     """The evidence for one effect. `log_lr` is the product; `log_bf` is the pooled one.
 
     `rivals` counts the results in the product whose model 1 is a rival, and not "no effect".
+    `product_remark` is the one of the `remarks` that says why the product points the other way.
     """
 
     rows_field: ClassVar[str] = "steps"
@@ -88,6 +93,7 @@ class Report(Record):
     reading: str
     sentence: str
     remarks: tuple[str, ...] = field(repr=False)
+    product_remark: str | None = field(repr=False)
     samples: int
     results: int = field(repr=False)
     participants: int | None

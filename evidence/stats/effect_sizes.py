@@ -7,10 +7,6 @@ from scipy.special import poch
 
 from evidence.stats.arrays import Floats
 
-LOG_ODDS_PER_D = np.pi / np.sqrt(3)
-# The size of a d of 1 on each standardised scale, which sets the width of the priors there.
-UNITS = {"g": 1.0, "dz": 1.0, "z": 0.5, "log-odds": float(LOG_ODDS_PER_D)}
-
 
 class Estimate(NamedTuple):
     value: Floats
@@ -59,17 +55,3 @@ def log_odds_ratio(events1: Floats, n1: Floats, events2: Floats, n2: Floats) -> 
     cells = np.array([events1, n1 - events1, events2, n2 - events2])
     a, b, c, d = cells + 0.5 * (cells == 0).any(axis=0)
     return Estimate(np.log(a * d / (b * c)), 1 / a + 1 / b + 1 / c + 1 / d)
-
-
-def d_from_fisher_z(z: Floats, variance: Floats) -> Estimate:
-    """d = 2r/√(1 - r²) = 2 sinh z, with the delta-method variance (Borenstein et al. 2009)."""
-    return Estimate(2 * np.sinh(z), 4 * np.cosh(z) ** 2 * variance)
-
-
-def fisher_z_from_d(d: Floats) -> Floats:
-    return np.arcsinh(d / 2)
-
-
-def d_from_log_odds(log_odds: Floats, variance: Floats) -> Estimate:
-    """The logistic conversion (Hasselblad & Hedges 1995)."""
-    return Estimate(log_odds / LOG_ODDS_PER_D, variance / LOG_ODDS_PER_D**2)

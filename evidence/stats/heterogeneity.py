@@ -1,11 +1,11 @@
 """How much true effects vary: the interval of τ², and the range of a new study's true effect."""
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtrc, chdtri
 
 from evidence.stats.arrays import Floats
 from evidence.stats.moments import Moments
-from evidence.stats.regression import critical_value
+from evidence.stats.pooling import wald_interval
 from evidence.stats.tabulated import lowest_points
 from evidence.stats.tau2 import tau2_at
 
@@ -25,7 +25,14 @@ def typical_variance(v: Floats) -> float:
     return float((len(v) - 1) * w.sum() / (2 * w[1:] @ np.cumsum(w)[:-1]))
 
 
-def prediction_interval(estimate: float, se: float, tau2: float, df: float) -> tuple[float, float]:
+def q_p_value(q: float, df: int) -> float:
+    """Of Cochran's test that all samples share one true effect."""
+    return float(chdtrc(df, q))
+
+
+def prediction_interval(
+    estimate: float, se: float, tau2: float, df: float | None = None
+) -> tuple[float, float]:
     """Where 95% of true effects lie, on the same reference distribution as the mean's interval."""
-    half = float(critical_value(df) * np.sqrt(tau2 + se**2))
-    return estimate - half, estimate + half
+    low, high = wald_interval(estimate, np.sqrt(tau2 + se**2), df)
+    return float(low), float(high)

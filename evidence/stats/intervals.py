@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
 
 from evidence.stats.arrays import Floats
 from evidence.stats.bayes import NORMAL_DF, broadcast
 from evidence.stats.effect_sizes import fisher_z, r_from_t
 from evidence.stats.noncentral import f_cdf, t_cdf
+from evidence.stats.pooling import wald_interval
 from evidence.stats.roots import crossing
 
 # How many approximate standard errors either side of an estimate hold any interval's ends.
@@ -34,8 +34,7 @@ def wald(
 ) -> Interval:
     """The estimate ± a t quantile times its SE; normal by default."""
     estimate, se, df = broadcast(estimate, se, np.minimum(df, NORMAL_DF))
-    margin = stdtrit(df, (1 + level) / 2) * se
-    return Interval(estimate, estimate - margin, estimate + margin)
+    return Interval(estimate, *wald_interval(estimate, se, df, level))
 
 
 def noncentrality(t: ArrayLike, df: ArrayLike, level: float = 0.95) -> Interval:
@@ -71,8 +70,7 @@ def glass_d(
 def correlation(t: ArrayLike, df: ArrayLike, level: float = 0.95) -> Interval:
     """Pearson's or a partial r, by Fisher's z. With one predictor it is also the standardised β."""
     z, variance = fisher_z(*broadcast(t, df))
-    margin = ndtri((1 + level) / 2) * np.sqrt(variance)
-    return Interval(np.tanh(z), np.tanh(z - margin), np.tanh(z + margin))
+    return Interval(*map(np.tanh, (z, *wald_interval(z, np.sqrt(variance), level=level))))
 
 
 def point_biserial(t: ArrayLike, df: ArrayLike, level: float = 0.95) -> Interval:

@@ -16,9 +16,9 @@ from evidence.stats import failure, likelihood, reading
 from evidence.stats.arrays import Floats
 from evidence.stats.bayes import correlation_log_bf, jzs_log_bf
 from evidence.stats.effect_sizes import Estimate, fisher_z, hedges_g, r_from_t
+from evidence.stats.evidence import weigh
 from evidence.stats.groups import Groups
 from evidence.stats.noncentral import correlation_t_cdf, t_cdf
-from evidence.stats.pooled_bayes import pooled_log_bf
 from evidence.stats.pooling import pool
 from evidence.stats.roots import crossing
 
@@ -195,9 +195,8 @@ def outlook(y: Floats, v: Floats, unit: float, study: Studies, log_ratio: float)
             for old, added in ((y, new), (v, variance_at(new)))
         )
         groups = Groups(np.full(len(z), len(y) + 1))
-        log_bf = pooled_log_bf(all_y, all_v, groups, np.full(len(z), unit))
-        both_signs = (groups.min(all_y) < 0) & (groups.max(all_y) > 0)
-        read = reading.from_pooled(log_bf, pool(all_y, all_v, groups), both_signs)
+        found = weigh(all_y, all_v, np.full(len(all_y), np.nan), groups, np.full(len(z), unit))
+        read, log_bf = found.reading, found.log_bf
         marks = [read[:, None] == reading.READINGS, log_bf >= log_ratio, log_bf <= -log_ratio]
         return np.column_stack(marks).astype(float)
 

@@ -1,9 +1,10 @@
 """The pooled estimate of a normal random-effects model, y ~ N(μ, v + τ²)."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.groups import Groups
@@ -25,6 +26,19 @@ class Pooled:
     tau2: Floats
     i2: Floats
     q: Floats
+
+
+def wald_interval(estimate: Any, se: Any, df: Any = None, level: float = 0.95) -> tuple[Any, Any]:
+    """Numbers or arrays: the estimate ± its SE times a normal quantile, or a t quantile on `df`."""
+    tail = (1 + level) / 2
+    margin = (ndtri(tail) if df is None else stdtrit(df, tail)) * se
+    return estimate - margin, estimate + margin
+
+
+def weights(v: Floats, tau2: float) -> Floats:
+    """Each estimate's share in the pooled one; an infinite variance has none."""
+    inverse = 1 / (v + tau2)
+    return np.asarray(inverse / (inverse.sum() or 1))
 
 
 def pool(y: Floats, v: Floats, groups: Groups, method: str = "reml") -> Pooled:
@@ -57,7 +71,7 @@ def in_units(k: Ints, solution: Floats, unit2: Floats) -> Pooled:
     """A solution on the data's own scale, where the smallest variance is `unit2`."""
     mean, variance, tau2, i2, q = solution
     estimate, se = mean * np.sqrt(unit2), np.sqrt(variance * unit2)
-    return Pooled(k, estimate, se, estimate - Z_95 * se, estimate + Z_95 * se, tau2 * unit2, i2, q)
+    return Pooled(k, estimate, se, *wald_interval(estimate, se), tau2 * unit2, i2, q)
 
 
 def _pool(y: Floats, v: Floats, groups: Groups, method: str, *, running: bool) -> Pooled:

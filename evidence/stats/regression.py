@@ -7,18 +7,14 @@ than rows.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
+from scipy.special import chdtrc, fdtrc, stdtr
 
 from evidence.errors import InputError
 from evidence.records.meta import JointTest
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.linear import is_perfect
+from evidence.stats.pooling import wald_interval
 from evidence.stats.tau2 import Tables, i_squared, nodes_to_reach, tau2_at, tau2_nodes
-
-
-def critical_value(df: Floats | float) -> Floats:
-    """How many SEs a 95% interval reaches on each side. Infinite df give the normal value."""
-    return np.asarray(stdtrit(df, 0.975), dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +31,7 @@ class Coefficients:
 
     @property
     def ci(self) -> tuple[Floats, Floats]:
-        half = critical_value(self.df) * self.se
-        return self.estimate - half, self.estimate + half
+        return wald_interval(self.estimate, self.se, self.df)
 
     @property
     def p(self) -> Floats:

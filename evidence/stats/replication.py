@@ -4,9 +4,10 @@
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, stdtrit
 
 from evidence.stats.arrays import Floats
@@ -15,6 +16,7 @@ from evidence.stats.effect_sizes import Estimate
 from evidence.stats.intervals import Interval, wald
 from evidence.stats.likelihood import from_normal
 from evidence.stats.noncentral import t_cdf
+from evidence.stats.reading import CLEAR
 from evidence.stats.roots import crossing
 
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
@@ -81,3 +83,28 @@ def log_e_value(positive: Floats, negative: Floats) -> Floats:
     often one looks (Grünwald, de Heide & Koolen 2024).
     """
     return np.asarray(np.logaddexp(positive, negative) - math.log(2))
+
+
+OUTCOMES = ("replicated", "larger", "inconclusive", "not found", "failed")
+
+
+class Judgement(NamedTuple):
+    direction: NDArray[np.str_]  # of the estimate from the prior
+    verdict: NDArray[np.str_]  # whether their sizes differ
+    outcome: NDArray[np.str_]  # the verdict or, where no difference is clear, what was found
+
+
+def judge(prior: ArrayLike, y: ArrayLike, log_lr: ArrayLike, log_bf: ArrayLike) -> Judgement:
+    """An estimate against a prior size, from the evidence that they differ and for the prior.
+
+    `log_bf` sets the prior against no effect: a weak study that differs from neither is no success.
+    """
+    opposite, differs = np.multiply(y, prior) < 0, np.greater_equal(log_lr, CLEAR)
+    larger = ~opposite & (np.abs(y) > np.abs(prior))
+    absent, found = np.less_equal(log_bf, -CLEAR), np.greater_equal(log_bf, CLEAR) & ~opposite
+    cases = [differs & larger, differs, absent, found]
+    return Judgement(
+        np.select([opposite, larger], ["opposite", "larger"], "smaller"),
+        np.select(cases[:2], ["larger", "failure"], "no clear difference"),
+        np.select(cases, ["larger", "failed", "not found", "replicated"], "inconclusive"),
+    )

@@ -199,3 +199,26 @@ def test_records_are_frozen_readable_and_have_frames(sample):
     assert report.to_frame()["study"].tolist() == [step.study for step in report.steps]
     assert list(report.steps[::-1]) == list(report.steps)[::-1]
     assert sample.report().to_frame()["pooled_estimate"][0] == approx(0.0997893)
+
+
+def test_a_log_ratio_is_a_ratio_in_every_sentence(ledger):
+    ledger.log("e", study="A", estimate=math.log(0.5), se=0.2, metric="log-ratio")
+    ledger.effect("e", unit=1)
+    shown = " ratio = 0.50 [0.34, 0.74] from 1 sample"  # 0.5 · exp(±1.96 · 0.2)
+    assert f";{shown}" in ledger.report("e").sentence
+    assert f"is{shown}" in ledger.meta("e").sentence
+    assert "replicate ratio = 0.25:" in ledger.replicate("e", prior=math.log(0.25)).sentence
+
+
+def test_what_is_left_out_has_a_code(ledger):
+    report = report_of(
+        ledger,
+        g(0.3, 0.1, primary=True, sample="a"),
+        g(0.2, 0.1, sample="a"),
+        g(0.1, 0.1, lab="Bern"),
+        {"lr": 3},
+        {"estimate": 2, "se": 1},
+        where="lab!=Bern",
+    )
+    codes = [item["code"] for item in report.to_dict()["left_out"]]
+    assert codes == ["not-primary", "filtered", "no-size", "other-scale"]

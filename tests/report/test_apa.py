@@ -139,3 +139,10 @@ def test_a_filter_is_not_claimed_for_the_original(sample):
 )
 def test_rounding_makes_no_size_perfect_or_null(metric, values, ends):
     assert apa_style.ends(metric, *values) == ends
+
+
+def test_a_log_ratio_is_reported_as_a_ratio(ledger):
+    ledger.log("e", study="A", estimate=-0.6931, se=0.2, metric="log-ratio")
+    method, found = written(ledger, "e")
+    assert "log ratios, and are reported as ratios" in method
+    assert "The ratio was 0.50, 95% CI [0.34, 0.74]" in found

@@ -4,30 +4,29 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtrc
 
 from evidence.analysis.meta.model import Estimates, fit, terms
 from evidence.analysis.meta.options import Options
-from evidence.analysis.report import pooled_estimates
+from evidence.analysis.samples import Samples
 from evidence.records.meta import BackTransformed, Heterogeneity, Interval, Term
+from evidence.records.metrics import METRICS
 from evidence.records.report import PooledEstimate
 from evidence.stats.groups import Groups
-from evidence.stats.heterogeneity import prediction_interval, tau2_interval, typical_variance
+from evidence.stats.heterogeneity import (
+    prediction_interval,
+    q_p_value,
+    tau2_interval,
+    typical_variance,
+)
 from evidence.stats.pooling import pool
 
-_BACK = {
-    "z": ("r", math.tanh),
-    "log-odds": ("odds ratio", math.exp),
-    "log-ratio": ("ratio", math.exp),
-}
 
-
-def pooled_mean(estimates: Estimates, metric: str, options: Options) -> tuple[PooledEstimate, Term]:
-    """The object that `report` gives, with the interval that was asked for, and its test."""
+def pooled_mean(
+    samples: Samples, estimates: Estimates, options: Options
+) -> tuple[PooledEstimate, Term]:
+    """The pooled estimate with the chosen kind of interval, and its test against zero."""
     k = len(estimates)
-    (pooled,) = pooled_estimates(
-        pool(estimates.y, estimates.v, Groups.single(k), options.method), [metric]
-    )
+    (pooled,) = samples.records(pool(estimates.y, estimates.v, Groups.single(k), options.method))
     assert pooled
     if options.interval == "wald":
         p = math.erfc(abs(pooled.estimate) / (pooled.se * math.sqrt(2)))
@@ -41,7 +40,7 @@ def heterogeneity(estimates: Estimates, q: float, method: str) -> Heterogeneity 
     df = len(estimates) - 1
     if not df or len(estimates.clusters) < len(estimates):
         return None
-    p = float(chdtrc(df, q))
+    p = q_p_value(q, df)
     if method == "common":
         return Heterogeneity(df, p, None, None)
     tau2_ci, typical = tau2_interval(estimates.y, estimates.v), typical_variance(estimates.v)
@@ -52,16 +51,13 @@ def heterogeneity(estimates: Estimates, q: float, method: str) -> Heterogeneity 
 def prediction(pooled: PooledEstimate, df: float | None, method: str) -> Interval | None:
     if method == "common" or pooled.samples < 2:
         return None
-    return prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0, df or math.inf)
+    return prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0, df)
 
 
 def back_transformed(pooled: PooledEstimate, predicted: Interval | None) -> BackTransformed | None:
-    if pooled.metric not in _BACK:
+    """None on a scale that is read as it is, or where a ratio overflows."""
+    metric = METRICS[pooled.metric]
+    estimate, low, high, *ends = map(metric.back, (pooled.estimate, *pooled.ci, *(predicted or ())))
+    if not metric.transformed or math.inf in (high, *ends):
         return None
-    name, back = _BACK[pooled.metric]
-    try:
-        ci = back(pooled.ci[0]), back(pooled.ci[1])
-        predicted = predicted and (back(predicted[0]), back(predicted[1]))
-    except OverflowError:
-        return None
-    return BackTransformed(name, back(pooled.estimate), ci, predicted)
+    return BackTransformed(metric.shown, estimate, (low, high), predicted and (ends[0], ends[1]))

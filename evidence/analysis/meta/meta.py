@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evidence.analysis.caveats import NEEDS_UNIT, conversions
-from evidence.analysis.holdings import Holdings, provenance_of, read_effects, read_holdings
+from evidence.analysis.holdings import load
 from evidence.analysis.meta import diagnostics, estimates, ratios, sensitivity
 from evidence.analysis.meta.model import Estimates
 from evidence.analysis.meta.moderators import moderators
@@ -17,24 +17,26 @@ from evidence.analysis.sentences import basis_phrase
 from evidence.errors import InputError
 from evidence.records.filters import Scope
 from evidence.records.meta import Meta, Term
-from evidence.records.report import LeftOut, PooledEstimate, Provenance
+from evidence.records.report import LeftOut, PooledEstimate
 from evidence.stats.pooled_likelihood import shared_effect, varying_effect
-from evidence.stats.pooling import Z_95
+from evidence.stats.pooling import wald_interval
 from evidence.stats.robust import FEWEST_DF
 from evidence.store.access import Store
 
 _FEW_SAMPLES = 5
 
 
-def analyse(holdings: Holdings, options: Options, provenance: Provenance) -> Meta:
+def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
+    with store.reading(scope.as_of) as snapshot:
+        holdings = load(snapshot, str(effect), scope, options.columns)
     # The reading and the Bayes factors always keep the scale of `report`, which has the priors.
     reported = count_samples(holdings)
     samples = count_samples(holdings, keep_raw) if options.raw else reported
     once, robust = Estimates.per_sample(samples), options.interval == "robust"
     if not len(once):
-        raise InputError(_nothing_to_pool(samples, options, provenance))
+        raise InputError(_nothing_to_pool(samples, options))
     modelled = Estimates.per_result(samples) if robust else once
-    pooled, mean = estimates.pooled_mean(modelled, samples.scaled.metric[0], options)
+    pooled, mean = estimates.pooled_mean(samples, modelled, options)
     found_moderators = moderators(samples, modelled, options)
 
     prediction = estimates.prediction(pooled, mean.df, options.method)
@@ -80,12 +82,12 @@ def analyse(holdings: Holdings, options: Options, provenance: Provenance) -> Met
         small_studies=diagnostics.small_study_effects(once, options.method, pooled.estimate),
         influence=influence,
         left_out=_left_out(samples, modelled),
-        provenance=provenance,
+        provenance=holdings.provenance,
     )
 
 
-def _nothing_to_pool(samples: Samples, options: Options, provenance: Provenance) -> str:
-    name = samples.holdings.effects["name"][0]
+def _nothing_to_pool(samples: Samples, options: Options) -> str:
+    name, provenance = samples.holdings.effects["name"][0], samples.holdings.provenance
     if not len(samples):
         within = f" within {', '.join(provenance.where)}" if provenance.where else ""
         return (
@@ -115,7 +117,8 @@ def _remarks(
             + " Knapp-Hartung intervals allow for that." * (options.interval == "wald")
         )
     wald_se = np.sum(1 / (modelled.v + (pooled.tau2 or 0))) ** -0.5
-    if options.interval == "knapp-hartung" and pooled.ci[1] - pooled.estimate < Z_95 * wald_se:
+    _, wald_high = wald_interval(pooled.estimate, wald_se)
+    if options.interval == "knapp-hartung" and pooled.ci[1] < wald_high:
         yield "The estimates scatter so little that this interval is narrower than the Wald one."
     if options.interval == "robust":
         yield (
@@ -135,12 +138,3 @@ def _left_out(samples: Samples, modelled: Estimates) -> tuple[LeftOut, ...]:
         else item
         for item in samples.left_out().get(0, ())
     )
-
-
-def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
-    correction, filters = scope.correction, scope.filters
-    with store.reading(scope.as_of) as snapshot:
-        effects = read_effects(snapshot, str(effect))
-        holdings = read_holdings(snapshot, effects, correction, filters, options.columns)
-        provenance = provenance_of(snapshot, correction, filters)
-    return analyse(holdings, options, provenance)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from evidence.analysis.scales import RAW_COLUMNS
+from evidence.analysis.holdings import RAW_COLUMNS
 from evidence.errors import InputError
 from evidence.records import values
 from evidence.records.fields import checked

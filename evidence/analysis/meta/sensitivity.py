@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from evidence.analysis import cumulative
-from evidence.analysis.holdings import nulled
-from evidence.analysis.report import pooled_estimates
+from evidence.analysis.holdings import Reason, nulled
 from evidence.analysis.samples import Samples, count_samples
 from evidence.records.meta import Variant
 from evidence.records.notation import listed
@@ -19,7 +17,8 @@ def variants(samples: Samples, most_influential: int | None) -> tuple[Variant, .
     def without(name: str, dropped: Bools, study: str | None = None) -> Variant:
         if not (dropped & counting).any():
             return Variant(**{**vars(whole), "name": name})
-        return _variant(name, study, count_samples(holdings.without(dropped, name)), whole.reading)
+        rest = count_samples(holdings.without(dropped, Reason("set-aside", name)))
+        return _variant(name, study, rest, whole.reading)
 
     ids = holdings.numbers("sample_id")
     originals = ids[(holdings["role"] == "original") & counting]
@@ -39,15 +38,15 @@ def variants(samples: Samples, most_influential: int | None) -> tuple[Variant, .
 def _variant(name: str, study: str | None, samples: Samples, reading: str | None) -> Variant:
     if not len(samples):
         return Variant(name, study, 0, None, None, None, None, None)
-    final = cumulative.overall(samples)
-    (pooled,) = pooled_estimates(final.pooled, samples.scaled.metric.tolist())
+    final, _ = samples.evidence()
+    (pooled,) = samples.records(final.pooled)
     log_lr, log_bf = nulled(np.append(final.log_lr, final.log_bf))
     survives = None if reading is None else final.reading[0] == reading
     return Variant(name, study, len(samples), pooled, log_lr, log_bf, final.reading[0], survives)
 
 
 def survival(found: tuple[Variant, ...]) -> str:
-    """The table in a sentence or two."""
+    """Which variants keep the reading and which change it, in words."""
     holds = [variant.name for variant in found if variant.survives]
     changes = [
         f'"{variant.reading}" {variant.name}' for variant in found if variant.survives is False

@@ -4,11 +4,12 @@ import numpy as np
 
 from evidence.analysis import priors
 from evidence.analysis.holdings import nulled
-from evidence.analysis.samples import Samples, count_samples
+from evidence.analysis.samples import Samples
 from evidence.records.base import Row, rows_of
+from evidence.records.metrics import RAW, Z
 from evidence.records.plan import EValue
 from evidence.stats.arrays import Bools, Floats
-from evidence.stats.effect_sizes import UNITS, r_from_t
+from evidence.stats.effect_sizes import r_from_t
 from evidence.stats.noncentral import correlation_log_density_ratio, log_density_ratio
 from evidence.stats.replication import log_e_value
 from evidence.store.snapshot import Snapshot
@@ -20,13 +21,9 @@ def e_value(snapshot: Snapshot, samples: Samples) -> EValue | None:
     """For the one effect of `samples`, if it has a smallest size."""
     effect = next(rows_of(samples.holdings.effects))
     raw, d = (effect[name] for name in _SIZES)
-    if d:
-        size = priors.d_on_scale(np.array([d]), samples)
-    elif raw:
-        samples = count_samples(samples.holdings, priors.raw_scale)
-        size = priors.raw_on_scale(np.array([raw]), samples)
-    else:
+    if not (d or raw):
         return None
+    samples, size = priors.at_size(samples, [d or raw], standardised=bool(d))
     (positive, exact), (negative, _) = (_log_ratios(samples, way * size[0]) for way in (1, -1))
     positive, negative = samples.mean(positive), samples.mean(negative)
     counts = ~np.isnan(positive)
@@ -36,7 +33,7 @@ def e_value(snapshot: Snapshot, samples: Samples) -> EValue | None:
         return nulled(both)[0] if chosen.any() else None
 
     # A d becomes a size in an effect's own units through its `unit`.
-    needs_unit = bool(d) and samples.scaled.metric[0] not in (None, *UNITS)
+    needs_unit = bool(d and samples.metric and not samples.metric.unit)
     entry = _entry_that_set_it(snapshot, effect, _SIZES + ("unit",) * needs_unit)
     day = snapshot.entries([entry])["at"][0][:10]
     since = counts & ~_known_by(snapshot, samples, entry, day)
@@ -61,10 +58,9 @@ def _log_ratios(samples: Samples, size: float) -> tuple[Floats, Bools]:
     """
     holdings, scaled = samples.holdings, samples.scaled
     t, df, m, sd = map(holdings.numbers, ("t", "df", "n_effective", "sd_error"))
-    metric = scaled.metric[0]
-    if metric == "z":
+    if samples.metric is Z:
         exact = correlation_log_density_ratio(r_from_t(t, df), df + 2, np.tanh(size))
-    elif metric == "raw":
+    elif samples.metric is RAW:
         # With no effect, t is independent of the SD about the null, which may therefore set δ.
         null_sd = sd * np.sqrt((df + t**2) / (df + 1))
         exact = log_density_ratio(t, df, size / null_sd * np.sqrt(m))
@@ -75,7 +71,7 @@ def _log_ratios(samples: Samples, size: float) -> tuple[Floats, Bools]:
 
 
 def _entry_that_set_it(snapshot: Snapshot, effect: Row, settings: tuple[str, ...]) -> int:
-    """The entry since which the size has been what it is now."""
+    """The entry that last changed any of these settings of the effect."""
     entry: int = effect["entry"]
     for version in reversed(list(rows_of(snapshot.versions("effects", id=[effect["id"]])))):
         if any(version[name] != effect[name] for name in settings):
@@ -85,7 +81,7 @@ def _entry_that_set_it(snapshot: Snapshot, effect: Row, settings: tuple[str, ...
 
 
 def _known_by(snapshot: Snapshot, samples: Samples, entry: int, day: str) -> Bools:
-    """The samples with any result, counted or not, held by that entry or dated before that day."""
+    """Which samples had a result, counted or not, logged by that entry or dated before that day."""
     holdings = samples.holdings
     held = snapshot.at(entry).current("results", ["id"], id=holdings["id"].tolist())["id"]
     dated_before = [bool(date) and date < day[: len(date)] for date in holdings["date"]]

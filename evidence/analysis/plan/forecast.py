@@ -6,16 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from evidence.analysis import cumulative
 from evidence.analysis.plan.target import Target
-from evidence.analysis.priors import pool_of
 from evidence.analysis.samples import Samples
 from evidence.forms.interpretation import probability
 from evidence.records import values
 from evidence.records.fields import CORRECTIONS, checked
 from evidence.records.notation import number, people, percent
 from evidence.records.plan import Chances, EValue, FailurePlan, MeasurePlan, NextStudy, Plan
-from evidence.records.report import Provenance
 from evidence.stats import planning
 from evidence.stats.arrays import Floats
 from evidence.stats.planning import LARGEST_N, SMALLEST_N, Studies
@@ -46,13 +43,9 @@ class Goal:
 
 
 def make_plan(
-    goal: Goal,
-    target: Target,
-    samples: Samples | None = None,
-    e_value: EValue | None = None,
-    provenance: Provenance | None = None,
+    goal: Goal, target: Target, samples: Samples | None = None, e_value: EValue | None = None
 ) -> Plan:
-    size = _as_planned(target, target.size)
+    size = target.metric.back(target.size)
 
     def chances(measure: str, n: Floats) -> tuple[planning.Chances, planning.Chances]:
         studies = Studies(target.design, n)
@@ -99,23 +92,19 @@ def make_plan(
         e_value=e_value,
         remarks=remarks,
         left_out=tuple(left_out),
-        provenance=provenance,
+        provenance=None if samples is None else samples.holdings.provenance,
     )
 
 
-def _as_planned(target: Target, size: float) -> float:
-    return math.tanh(size) if target.design == "correlation" else size
-
-
 def _failure(goal: Goal, target: Target, samples: Samples | None, n: int | None) -> FailurePlan:
-    """By the ratio on which `replicate` would rest its conclusion."""
-    against, size, variance = "size", _as_planned(target, target.size), 0.0
+    """The n that would show a failure to replicate, by the test that `replicate` uses."""
+    against, size, variance = "size", target.metric.back(target.size), 0.0
     shown = size
     if samples is not None and target.factor:
-        fit = pool_of(samples, samples.any(samples.holdings["role"] == "original"))
+        fit = samples.pool(samples.any(samples.holdings["role"] == "original"))
         if len(fit.k):
             against, size = "originals", float(fit.estimate[0]) * target.factor
-            variance, shown = float(fit.se[0] * target.factor) ** 2, _as_planned(target, size)
+            variance, shown = float(fit.se[0] * target.factor) ** 2, target.metric.back(size)
 
     def chance(n: Floats) -> Floats:
         studies = Studies(target.design, n)
@@ -129,7 +118,8 @@ def _next_study(samples: Samples, factor: float, study: Studies, goal: Goal) -> 
     known = ~np.isnan(samples.y)
     y, v = samples.y[known] * factor, samples.v[known] * factor**2
     found = planning.outlook(y, v, float(samples.unit[0]) * factor, study, goal.log_ratio)
-    return NextStudy(cumulative.overall(samples).reading[0], **vars(found))
+    now, _ = samples.evidence()
+    return NextStudy(now.reading[0], **vars(found))
 
 
 def _sentence(size: str, design: str, goal: Goal, plan: MeasurePlan) -> str:

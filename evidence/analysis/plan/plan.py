@@ -1,10 +1,9 @@
 """`plan`: how large the next study must be, and what it is likely to show."""
 
-from evidence.analysis.holdings import provenance_of, read_effects, read_holdings
+from evidence.analysis.holdings import PRIOR_COLUMNS, load
 from evidence.analysis.plan import e_values
-from evidence.analysis.plan import target as plan_sizes
 from evidence.analysis.plan.forecast import Goal, make_plan
-from evidence.analysis.priors import PRIOR_COLUMNS
+from evidence.analysis.plan.target import Stated, target_of
 from evidence.analysis.samples import count_samples
 from evidence.errors import InputError
 from evidence.records.filters import Scope
@@ -26,16 +25,12 @@ def plan(
 ) -> Plan:
     """The n that reaches `ratio` with this `probability`, and what a study of `n` would show."""
     goal = Goal.of(ratio, probability, n, scope.correction)
-    stated, filters = plan_sizes.Stated.of(d, dz, r, design), scope.filters
+    stated = Stated.of(d, dz, r, design)
     if effect is None:
-        if filters or scope.as_of is not None:
+        if scope.filters or scope.as_of is not None:
             raise InputError("Filters and `as_of` need the name of an effect.")
-        return make_plan(goal, plan_sizes.target_of(stated, None))
+        return make_plan(goal, target_of(stated, None))
     with store.reading(scope.as_of) as snapshot:
-        effects = read_effects(snapshot, str(effect))
-        holdings = read_holdings(snapshot, effects, goal.correction, filters, PRIOR_COLUMNS)
-        samples = count_samples(holdings)
+        samples = count_samples(load(snapshot, str(effect), scope, PRIOR_COLUMNS))
         e_value = e_values.e_value(snapshot, samples)
-        provenance = provenance_of(snapshot, goal.correction, filters)
-    target = plan_sizes.target_of(stated, samples)
-    return make_plan(goal, target, samples, e_value, provenance)
+    return make_plan(goal, target_of(stated, samples), samples, e_value)

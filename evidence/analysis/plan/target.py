@@ -6,23 +6,22 @@ from typing import Self
 
 import numpy as np
 
-from evidence.analysis import priors
 from evidence.analysis.samples import Samples
 from evidence.errors import InputError
 from evidence.records import values
 from evidence.records.fields import FIELDS, checked
-from evidence.records.notation import METRIC_NAMES, number
+from evidence.records.metrics import DZ, G, Metric, Z
+from evidence.records.notation import number
 
 _LARGEST_SIZE = 20
-_USUAL_DESIGNS = {"dz": "within", "z": "correlation"}
 _GIVE_A_SIZE = "Give a size: `d` for two groups, `dz` for pairs or one sample, or `r`."
 
 
 @dataclass(frozen=True)
 class Stated:
-    """`size` is on the scale `metric`: "g", "dz" or "z". `pair_r` correlates paired scores."""
+    """`size` is on the scale `metric`; `pair_r` is the correlation of paired scores."""
 
-    metric: str | None
+    metric: Metric | None
     size: float | None
     design: str | None
     pair_r: float | None
@@ -39,14 +38,14 @@ class Stated:
         sizes = {
             metric: checked(name, _size, given)
             for metric, name, given in (
-                ("dz" if chosen == "one-sample" else "g", "d", d),
-                ("dz", "dz", dz),
+                (DZ if chosen == "one-sample" else G, "d", d),
+                (DZ, "dz", dz),
             )
             if given is not None
         }
         pair_r = correlation if chosen == "within" else None
         if correlation is not None and pair_r is None:
-            sizes["z"] = math.atanh(checked("r", values.nonzero, correlation))
+            sizes[Z] = Z.link.forward(checked("r", values.nonzero, correlation))
         if len(sizes) > 1 or (d is not None and dz is not None):
             raise InputError(
                 "Give only one of `d`, `dz` and `r`. If `r` is the correlation of paired scores, "
@@ -69,20 +68,24 @@ class Target:
     factor: float | None
     remarks: tuple[str, ...]
 
+    @property
+    def metric(self) -> Metric:
+        return _metric_of(self.design)
+
 
 def target_of(stated: Stated, samples: Samples | None) -> Target:
-    held = None if samples is None else samples.scaled.metric[0]
-    design = stated.design or _USUAL_DESIGNS.get(stated.metric or held or "", "between")
+    held = None if samples is None else samples.metric
+    design = stated.design or (stated.metric or held or G).design or "between"
     remarks = []
     factor = None
     if samples is not None and held:
         # Log odds and raw units are planned for as a d.
-        metric, unit = (held, 1.0) if held in _USUAL_DESIGNS else ("g", float(samples.unit[0]))
+        metric, unit = (held, 1.0) if held.design else (G, float(samples.unit[0]))
         factor = _factor(metric, design, stated.pair_r)
         factor = factor / unit if factor and not math.isnan(unit) else None
-        if factor and held != metric:
+        if factor and held is not metric:
             remarks.append(
-                f"The next study is taken to compare means; one d is a {METRIC_NAMES[held]} of "
+                f"The next study is taken to compare means; one d is a {held.name} of "
                 f"{number(unit, 3)}."
             )
     if stated.metric and stated.size:
@@ -91,7 +94,7 @@ def target_of(stated: Stated, samples: Samples | None) -> Target:
         raise InputError(f"There is nothing to plan for. {_GIVE_A_SIZE} Or name an effect.")
     else:
         size, source = _held_size(samples, design, stated.pair_r, factor, remarks)
-    if not abs(size) <= (math.atanh(0.999) if design == "correlation" else _LARGEST_SIZE):
+    if not abs(size) <= (Z.link.forward(0.999) if design == Z.design else _LARGEST_SIZE):
         raise InputError(f"That size is too large to need a plan. {_GIVE_A_SIZE}")
     return Target(design, size, source, factor, tuple(remarks))
 
@@ -102,57 +105,60 @@ def _size(value: object) -> float:
     return size
 
 
-def _factor(metric: str, design: str, pair_r: float | None) -> float | None:
-    """What turns a size on this metric into the design's own."""
-    if metric == "g" and pair_r is not None:
+def _factor(metric: Metric, design: str, pair_r: float | None) -> float | None:
+    """The factor that converts a size on this metric to the design's, if there is one."""
+    if metric is G and pair_r is not None:
         return 1 / math.sqrt(2 * (1 - pair_r))
-    own = {"between": "g", "correlation": "z"}.get(design, "dz")
-    return 1.0 if metric == own else None
+    return 1.0 if metric is _metric_of(design) else None
 
 
-def _required(metric: str, design: str, pair_r: float | None) -> float:
+def _metric_of(design: str) -> Metric:
+    return {G.design: G, Z.design: Z}.get(design, DZ)
+
+
+def _required(metric: Metric, design: str, pair_r: float | None) -> float:
     if factor := _factor(metric, design, pair_r):
         return factor
-    if (metric, design) == ("g", "within"):
+    if (metric, design) == (G, "within"):
         raise InputError(
             "A within design needs `dz`, or `r`, the correlation of the paired scores, to turn a "
             "d into it. No correlation is assumed."
         )
-    name = {"g": "A d", "dz": "A d_z", "z": "An r"}[metric]
+    name = {G: "A d", DZ: "A d_z", Z: "An r"}[metric]
     raise InputError(f"{name} is not the size of a {design} `design`. {_GIVE_A_SIZE}")
 
 
 def _held_size(
     samples: Samples, design: str, pair_r: float | None, factor: float | None, remarks: list[str]
 ) -> tuple[float, str]:
-    effects, held = samples.holdings.effects, samples.scaled.metric[0]
+    effects, held = samples.holdings.effects, samples.metric
     name, smallest, smallest_d = (effects[key][0] for key in ("name", "smallest", "smallest_d"))
     if held is None or (factor is None and math.isnan(samples.unit[0])):
         d = smallest_d or (smallest and effects["unit"][0] and smallest / effects["unit"][0])
         if not d:
             lack = "is in its own units, with no unit set" if held else "has no effect size yet"
             raise InputError(f'"{name}" {lack}. {_GIVE_A_SIZE}')
-        if design == "correlation":
-            return math.asinh(d / 2), "smallest"
-        return d * _required("dz" if design == "one-sample" else "g", design, pair_r), "smallest"
-    factor = factor or _required(held if held in _USUAL_DESIGNS else "g", design, pair_r)
+        if design == Z.design:
+            return Z.from_d(d), "smallest"
+        return d * _required(DZ if design == "one-sample" else G, design, pair_r), "smallest"
+    factor = factor or _required(held if held.design else G, design, pair_r)
     if smallest_d:
-        return factor * float(priors.d_on_scale(np.array([smallest_d]), samples)[0]), "smallest"
+        return factor * held.from_d(smallest_d, effects["unit"][0]), "smallest"
     if smallest:
         return factor * _raw_on_pooled_scale(samples, smallest, remarks), "smallest"
     remarks.append(
         "The pooled estimate is uncertain, and often too large. To plan for the smallest size "
         "that matters, set it with evidence effect --smallest-d."
     )
-    return factor * float(priors.pool_of(samples).estimate[0]), "pooled"
+    return factor * float(samples.pool().estimate[0]), "pooled"
 
 
 def _raw_on_pooled_scale(samples: Samples, raw: float, remarks: list[str]) -> float:
-    holdings, metric = samples.holdings, samples.scaled.metric[0]
-    if metric not in ("g", "dz"):
-        size = float(priors.raw_on_scale(np.array([raw]), samples)[0])
+    holdings, metric = samples.holdings, samples.metric or G
+    if metric not in (G, DZ):
+        size = metric.from_raw(raw)
     else:
-        own = samples.members[holdings["metric"][samples.members] == metric]
+        own = samples.members[holdings["metric"][samples.members] == metric.key]
         sd, df = (holdings.numbers(name)[own] for name in ("sd_error", "df"))
         known = ~np.isnan(sd + df)
         unit = holdings.effects["unit"][0]

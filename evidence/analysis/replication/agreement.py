@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence.analysis.holdings import Holdings, nulled
-from evidence.analysis.priors import pool_of
+from evidence.analysis.holdings import Holdings, Reason, nulled
 from evidence.analysis.samples import Samples, count_samples
 from evidence.records.base import rows_of
 from evidence.records.filters import Filter
@@ -17,11 +16,9 @@ from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.common_effect import TTests, common_log_bf, replication_log_bf
 from evidence.stats.effect_sizes import Estimate
 from evidence.stats.groups import Groups
-from evidence.stats.reading import CLEAR
 
 # What the holdings need for `agreement`.
 T_COLUMNS = ("t", "df", "n_effective")
-OUTCOMES = ("replicated", "larger", "inconclusive", "not found", "failed")
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -47,16 +44,9 @@ def split_samples(
     sample = holdings.sample
     shared = np.isin(sample, sample[source]) & ~source
     holdings = holdings.filtered(filters, sparing=source)
-    samples = count_samples(holdings.without(shared, "shares its sample with the prior"))
+    reason = Reason("shared-sample", "shares its sample with the prior")
+    samples = count_samples(holdings.without(shared, reason))
     return samples, samples.any(source)
-
-
-def judge(prior: Floats, y: Floats, log_ratio: Floats) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The direction of an estimate from the prior, and the verdict of a ratio for a difference."""
-    larger = np.abs(y) > np.abs(prior)
-    direction = np.select([y * prior < 0, larger], ["opposite", "larger"], "smaller")
-    cases = [~(log_ratio >= CLEAR), direction == "larger"]
-    return direction, np.select(cases, ["no clear difference", "larger"], "failure")
 
 
 def agreement(samples: Samples, originals: Bools, replications: Bools) -> Arrays:
@@ -70,17 +60,13 @@ def agreement(samples: Samples, originals: Bools, replications: Bools) -> Arrays
     original, found = first.estimate, again.estimate
     both_errors = failure.disagreement(*original, *found)
     log_bf = replication.normal_log_bf(original, found)
-    direction, verdict = judge(original.value, found.value, both_errors)
-    cases = [verdict == "failure", verdict == "larger", log_bf <= -CLEAR]
-    cases.append((log_bf >= CLEAR) & (direction != "opposite"))
+    direction, _, outcome = replication.judge(original.value, found.value, both_errors, log_bf)
     detectable = replication.detectable_noncentrality(first.df) / first.root
     detectable = np.copysign(detectable, original.value)
     _, low, high = replication.prediction_interval(original, found.variance)
     return {
         "effect": np.array(samples.holdings.effects["name"], object)[paired],
-        "outcome": np.select(
-            cases, ["failed", "larger", "not found", "replicated"], "inconclusive"
-        ),
+        "outcome": outcome,
         "metric": samples.scaled.metric[paired],
         "originals": first.samples,
         "original": original.value,
@@ -106,7 +92,7 @@ def agreement(samples: Samples, originals: Bools, replications: Bools) -> Arrays
 
 
 def measures_of(samples: Samples, originals: Bools, replications: Bools) -> Measures | None:
-    """Everything for one effect, if it has samples of both kinds."""
+    """`agreement` for one effect, with its exact Bayes factors; None unless it has both kinds."""
     arrays = agreement(samples, originals, replications)
     if not len(arrays["effect"]):
         return None
@@ -133,7 +119,7 @@ def _t_tests(samples: Samples) -> Floats:
 
 def _side(samples: Samples, tests: Floats, chosen: Bools) -> _Side:
     groups = Groups.of(samples.effect[chosen])
-    fit = pool_of(samples, chosen)
+    fit = samples.pool(chosen)
     t, df, m = tests[:, chosen][:, groups.first]
     lone = (groups.sizes == 1) & ~np.isnan(t)
     return _Side(

@@ -1,17 +1,16 @@
 """Likelihood curves of an effect's size: the likelihoods that `replicate` compares at two sizes."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from evidence.analysis import priors
-from evidence.analysis.holdings import provenance_of, read_effects, read_holdings
+from evidence.analysis.holdings import PRIOR_COLUMNS, load
 from evidence.analysis.replication.replicate import against_prior
 from evidence.analysis.samples import Samples, count_samples
 from evidence.errors import InputError
 from evidence.records.filters import Scope
 from evidence.records.replication import MOST_CURVES, Curve, Curves
 from evidence.stats.arrays import Bools, Floats
+from evidence.store import lookup
 from evidence.store.access import Store
 
 Size = float | str | None
@@ -23,20 +22,20 @@ def curves(
 ) -> Curves:
     """The prior is as in `replicate`; failing that, the smallest size of interest, or none."""
     with store.reading(scope.as_of) as snapshot:
-        filters, correction = scope.filters, scope.correction
-        effects = read_effects(snapshot, effect)
-        holdings = read_holdings(snapshot, effects, correction, filters, priors.PRIOR_COLUMNS)
-        provenance = provenance_of(snapshot, correction, filters)
-    samples, basis = count_samples(holdings), None
+        holdings = load(snapshot, effect, scope, PRIOR_COLUMNS, filtered=False)
+        study = None if against is None else lookup.find(snapshot, "studies", against)
+    samples, basis, effects = (
+        count_samples(holdings.filtered(scope.filters)),
+        None,
+        holdings.effects,
+    )
     tested = ~np.isnan(samples.y)
-    asked: tuple[Size, Size, str | None] = (prior, prior_d, against)
+    asked = (prior, prior_d, study)
     [raw], [standardised] = effects["smallest"], effects["smallest_d"]
     smallest = [(raw, None, None)] * bool(raw) + [(None, standardised, None)] * bool(standardised)
     for choice in (asked, *smallest):
         try:
-            samples, tested, basis, _ = against_prior(
-                store, effect, *choice, replace(scope, as_of=provenance.entry)
-            )
+            samples, tested, basis = against_prior(holdings, *choice, scope)
             break
         except InputError:  # there is no such size on the results' scale
             if asked != (None, None, None):
@@ -56,7 +55,7 @@ def curves(
         joint=_curve(samples, tested),
         originals=_curve(samples, ~tested & ~np.isnan(samples.y)),
         each=tuple(filter(None, each)),
-        provenance=provenance,
+        provenance=holdings.provenance,
     )
 
 
@@ -83,7 +82,7 @@ def _curve(samples: Samples, chosen: Bools) -> Curve | None:
 
 
 def _log_likelihood(samples: Samples, chosen: Bools, sizes: Floats) -> Floats:
-    """Of each size against zero. A sample's results share its weight, as everywhere."""
+    """The log likelihood ratio of each size against zero, averaged over a sample's results."""
     sized = ~np.isnan(samples.scaled.y[samples.members])
     within = samples.groups.index
     rows = sized & chosen[within]

@@ -3,17 +3,17 @@
 import numpy as np
 
 from evidence.analysis import priors
-from evidence.analysis.holdings import Holdings, nulled, provenance_of, read_effects, read_holdings
-from evidence.analysis.replication.agreement import judge, measures_of, split_samples
+from evidence.analysis.holdings import PRIOR_COLUMNS, Holdings, Reason, load, nulled
+from evidence.analysis.replication.agreement import measures_of, split_samples
 from evidence.analysis.replication.scoreboard import scoreboard
-from evidence.analysis.report import pooled_estimates
 from evidence.analysis.samples import Samples, count_samples
-from evidence.analysis.sentences import as_read, estimate_phrase, strength
+from evidence.analysis.sentences import estimate_phrase, strength
 from evidence.errors import InputError
 from evidence.records import values
 from evidence.records.base import Row, rows_of
 from evidence.records.fields import CORRECTIONS, checked
 from evidence.records.filters import Scope
+from evidence.records.metrics import METRICS
 from evidence.records.notation import counted, favouring, magnitude
 from evidence.records.replication import (
     Measures,
@@ -23,10 +23,10 @@ from evidence.records.replication import (
     Scoreboard,
     StudyAttempt,
 )
-from evidence.records.report import PooledEstimate, Provenance
+from evidence.records.report import PooledEstimate
 from evidence.stats import failure, likelihood
 from evidence.stats.arrays import Bools, Floats
-from evidence.stats.reading import CLEAR
+from evidence.stats.replication import judge
 from evidence.store import lookup
 from evidence.store.access import Store
 
@@ -40,40 +40,32 @@ def replicate(
     scope: Scope,
 ) -> Replication | Scoreboard:
     """Test each sample, and all together, against a prior size."""
-    if effect is not None:
-        return _test(*against_prior(store, effect, prior, prior_d, against, scope))
-    if (prior, prior_d, against) != (None, None, None):
-        raise InputError("Name the effect that `prior`, `prior_d` or `against` is for.")
-    correction, filters = scope.correction, scope.filters
+    if effect is None:
+        if (prior, prior_d, against) != (None, None, None):
+            raise InputError("Name the effect that `prior`, `prior_d` or `against` is for.")
+        return scoreboard(store, scope)
     with store.reading(scope.as_of) as snapshot:
-        return scoreboard(snapshot, correction, filters)
+        holdings = load(snapshot, str(effect), scope, PRIOR_COLUMNS, filtered=False)
+        study = None if against is None else lookup.find(snapshot, "studies", against)
+    return _test(*against_prior(holdings, prior, prior_d, study, scope))
 
 
 def against_prior(
-    store: Store,
-    effect: str,
-    prior: float | str | None,
-    prior_d: float | str | None,
-    against: str | None,
-    scope: Scope,
-) -> tuple[Samples, Bools, Prior, Provenance]:
-    """The samples on the prior's scale, and which of them are tested: not the prior's own."""
-    if sum(option is not None for option in (prior, prior_d, against)) > 1:
+    holdings: Holdings, prior: object, prior_d: object, study: Row | None, scope: Scope
+) -> tuple[Samples, Bools, Prior]:
+    """The samples on the prior's scale, which of them test it, and the prior.
+
+    The holdings must be unfiltered, as the filters do not apply to the prior's own samples.
+    """
+    if sum(option is not None for option in (prior, prior_d, study)) > 1:
         raise InputError("Give only one of `prior`, `prior_d` and `against`.")
-    correction, filters = scope.correction, scope.filters
-    with store.reading(scope.as_of) as snapshot:
-        columns = [*priors.PRIOR_COLUMNS, *(f.column for f in filters)]
-        effects = read_effects(snapshot, str(effect))
-        holdings = read_holdings(snapshot, effects, correction, (), columns)
-        study = None if against is None else lookup.find(snapshot, "studies", against)
-        provenance = provenance_of(snapshot, correction, filters)
     if prior is None and prior_d is None:
-        samples, source = split_samples(holdings, _source_results(holdings, study), filters)
+        samples, source = split_samples(holdings, _source_results(holdings, study), scope.filters)
         basis = _estimated_prior(samples, source, "study" if study else "originals")
     else:
-        samples, basis = _stated_prior(holdings.filtered(filters), prior, prior_d)
+        samples, basis = _stated_prior(holdings.filtered(scope.filters), prior, prior_d)
         source = np.zeros(len(samples), bool)
-    return samples, ~source & ~np.isnan(samples.y), basis, provenance
+    return samples, ~source & ~np.isnan(samples.y), basis
 
 
 def _source_results(holdings: Holdings, study: Row | None) -> Bools:
@@ -93,7 +85,7 @@ def _estimated_prior(samples: Samples, source: Bools, kind: str) -> Prior:
     usable = source & ~np.isnan(samples.y)
     if not usable.any():
         reason = samples.scaled.unpooled[samples.lead[source][0]]
-        raise InputError(f"The prior study {reason}. Give `prior` or `prior_d` instead.")
+        raise InputError(f"The prior study {reason.text}. Give `prior` or `prior_d` instead.")
     pooled = _pool(samples, usable)
     studies = tuple(samples.holdings["study"][samples.lead[usable]])
     return Prior(kind, pooled.metric, pooled.estimate, pooled.se, None, studies)
@@ -102,9 +94,8 @@ def _estimated_prior(samples: Samples, source: Bools, kind: str) -> Prior:
 def _stated_prior(holdings: Holdings, raw: object, d: object) -> tuple[Samples, Prior]:
     name, source = ("prior", "raw") if d is None else ("prior_d", "standardised")
     stated = checked(name, values.nonzero, raw if d is None else d)
-    samples = count_samples(holdings, priors.raw_scale) if d is None else count_samples(holdings)
-    on_scale = priors.raw_on_scale if d is None else priors.d_on_scale
-    size, metric = float(on_scale(np.array([stated]), samples)[0]), samples.scaled.metric[0]
+    samples, sizes = priors.at_size(count_samples(holdings), [stated], standardised=d is not None)
+    size, metric = sizes.item(), samples.scaled.metric[0]
     effect = holdings.effects["name"][0]
     if metric is None:
         lack = "a difference in raw units; try `prior_d`" if d is None else "a signed effect size"
@@ -119,12 +110,12 @@ def _stated_prior(holdings: Holdings, raw: object, d: object) -> tuple[Samples, 
 
 
 def _pool(samples: Samples, chosen: Bools) -> PooledEstimate:
-    [pooled] = pooled_estimates(priors.pool_of(samples, chosen), samples.scaled.metric.tolist())
+    [pooled] = samples.records(samples.pool(chosen))
     assert pooled is not None
     return pooled
 
 
-def _test(samples: Samples, tested: Bools, prior: Prior, provenance: Provenance) -> Replication:
+def _test(samples: Samples, tested: Bools, prior: Prior) -> Replication:
     holdings = samples.holdings
     fit = priors.fit_prior(samples, np.array([prior.estimate]))
     log_lr, vs_null = samples.mean(fit.log_lr_failure), samples.mean(fit.log_lr_prior_vs_null)
@@ -146,20 +137,20 @@ def _test(samples: Samples, tested: Bools, prior: Prior, provenance: Provenance)
         [attempt] = _attempts(prior, y, v, ratio, vs_null[counts].sum(keepdims=True))
         overall = Overall(samples=pooled.samples, pooled=pooled, **attempt)
     uncorrected = np.isnan(fit.log_lr_failure) & ~np.isnan(samples.scaled.y)
-    reason = f"has no {CORRECTIONS[holdings.correction]} for its ratio"
-    left_out = samples.left_out(np.where(uncorrected, reason, None))  # type: ignore[call-overload]
+    reason = Reason("no-correction", f"has no {CORRECTIONS[holdings.correction]} for its ratio")
+    left_out = tuple(samples.left_out(reason.where(uncorrected))[0])
     effect = holdings.effects["name"][0]
     measures = measures_of(samples, ~tested, counts)
     sentence = _sentence(prior, overall, measures)
     return Replication(
-        effect, sentence, prior, studies, overall, measures, tuple(left_out[0]), provenance
+        effect, sentence, prior, studies, overall, measures, left_out, holdings.provenance
     )
 
 
 def _attempts(prior: Prior, y: Floats, v: Floats, log_lr: Floats, vs_null: Floats) -> list[Row]:
     size = np.array(prior.estimate)
     both = failure.disagreement(size, np.array(prior.se, dtype=np.float64) ** 2, y, v)
-    direction, verdict = judge(size, y, log_lr if prior.se is None else both)
+    direction, verdict, _ = judge(size, y, log_lr if prior.se is None else both, vs_null)
     columns = {
         "estimate": y,
         "se": np.sqrt(v),
@@ -176,35 +167,31 @@ def _sentence(prior: Prior, overall: Overall | None, measures: Measures | None) 
     if overall is None:
         return "There is no replication to test yet."
     log_lr = (overall.log_lr if prior.se is None else overall.log_lr_both_errors) or 0.0
-    name, (value,) = as_read(prior.metric, prior.estimate)
-    size = f"{name} = {value:.3g}"
+    log_bf = measures.log_bf_replication if measures else overall.log_lr_prior_vs_null
+    outcome = judge(prior.estimate, overall.estimate, log_lr, log_bf).outcome.item()
+    metric = METRICS[prior.metric]
+    size = f"{metric.shown} = {metric.point(prior.estimate)}"
     found = f"{estimate_phrase(overall.pooled)} from {counted(overall.samples, 'sample')}"
     ratio = f"{magnitude(abs(log_lr))} : 1"
-    if overall.verdict == "failure":
+    if outcome == "failed":
         how = "of the opposite sign" if overall.direction == "opposite" else "smaller"
         return (
             f"There is {strength(log_lr)} evidence of failure to replicate {size}: {ratio}. "
             f"The estimate is {how}: {found}."
         )
-    if overall.verdict == "larger":
+    if outcome == "larger":
         return (
             f"The effect is larger than the prior {size}, which is no failure to find it: "
             f"{ratio} for a different size; {found}."
         )
+    name = "the original effect" if measures else "the prior size"
+    odds = f"{magnitude(abs(log_bf))} : 1"
+    success = {
+        "not found": f"But the effect was not found: the new data favour none over {name}, {odds}",
+        "replicated": f"The effect is replicated: the new data favour {name} over none, {odds}",
+        "inconclusive": f"Nor is there clear evidence of success: {favouring(log_bf, name)}",
+    }[outcome]
     return (
         f"There is no clear evidence of failure to replicate {size}: "
-        f"{favouring(log_lr, 'a different size', 'the same size')}; {found}. "
-        + _whether_found(overall, measures)
+        f"{favouring(log_lr, 'a different size', 'the same size')}; {found}. {success}."
     )
-
-
-def _whether_found(overall: Overall, measures: Measures | None) -> str:
-    """A lack of failure is no success: a weak replication differs clearly from nothing."""
-    log_ratio = measures.log_bf_replication if measures else overall.log_lr_prior_vs_null
-    ratio = f"{magnitude(abs(log_ratio))} : 1"
-    name = "the original effect" if measures else "the prior size"
-    if log_ratio <= -CLEAR:
-        return f"But the effect was not found: the new data favour none over {name}, {ratio}."
-    if log_ratio >= CLEAR and overall.direction != "opposite":
-        return f"The effect is replicated: the new data favour {name} over none, {ratio}."
-    return f"Nor is there clear evidence of success: {favouring(log_ratio, name)}."

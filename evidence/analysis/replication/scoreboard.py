@@ -5,24 +5,24 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evidence.analysis.holdings import nulled, provenance_of, read_effects, read_holdings
-from evidence.analysis.replication.agreement import OUTCOMES, T_COLUMNS, agreement, split_samples
+from evidence.analysis.holdings import load, nulled
+from evidence.analysis.replication.agreement import T_COLUMNS, agreement, split_samples
 from evidence.records.base import Rows
-from evidence.records.filters import Filter
+from evidence.records.filters import Scope
 from evidence.records.notation import counted, listed
 from evidence.records.replication import Agreement, Scoreboard
-from evidence.store.snapshot import Snapshot
+from evidence.stats.replication import OUTCOMES
+from evidence.store.access import Store
 
 
-def scoreboard(snapshot: Snapshot, correction: str, filters: tuple[Filter, ...]) -> Scoreboard:
-    effects = read_effects(snapshot, None)
-    columns = [*T_COLUMNS, *(f.column for f in filters)]
-    holdings = read_holdings(snapshot, effects, correction, (), columns)
+def scoreboard(store: Store, scope: Scope) -> Scoreboard:
+    with store.reading(scope.as_of) as snapshot:
+        holdings = load(snapshot, None, scope, T_COLUMNS, filtered=False)
     source = (holdings["role"] == "original") & holdings.included
-    samples, originals = split_samples(holdings, source, filters)
+    samples, originals = split_samples(holdings, source, scope.filters)
     arrays = agreement(samples, originals, ~originals)
 
-    names = np.array(effects["name"], object)
+    names = np.array(holdings.effects["name"], object)
     has_original, has_other = (
         samples.count(side & ~np.isnan(samples.y)) > 0 for side in (originals, ~originals)
     )
@@ -41,7 +41,7 @@ def scoreboard(snapshot: Snapshot, correction: str, filters: tuple[Filter, ...])
         left_out=tuple(
             item for at in np.unique(holdings.effect[source]).tolist() for item in left_out[at]
         ),
-        provenance=provenance_of(snapshot, correction, filters),
+        provenance=holdings.provenance,
     )
 
 

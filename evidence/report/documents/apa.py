@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from scipy.special import chdtrc
-
 from evidence.analysis.sentences import strength
 from evidence.forms.catalogue import FORMS, form_named
 from evidence.forms.form import Form
 from evidence.records.contents import Listed
 from evidence.records.fields import CORRECTIONS
+from evidence.records.metrics import DZ, METRICS, G, Z
 from evidence.records.notation import counted, listed, number, sides
 from evidence.records.replication import Replication
 from evidence.records.report import PooledEstimate, Report
@@ -25,29 +24,14 @@ from evidence.report.documents.apa_style import (
 )
 from evidence.report.documents.references import REFERENCES
 from evidence.report.views.report import file_drawer
-from evidence.stats.heterogeneity import prediction_interval
-from evidence.stats.pooling import Z_95
+from evidence.stats.heterogeneity import prediction_interval, q_p_value
+from evidence.stats.pooling import wald_interval
 
 _CORRECTION_SOURCES = {
     "aicc": "Hurvich & Tsai, 1989",
     "aic": "Akaike, 1974",
     "bic": "Schwarz, 1978",
 }
-_SIZES = {
-    "g": "Hedges' *g* (Hedges, 1981)",
-    "dz": "the mean difference (between paired scores, or from a test value) divided by the "
-    "standard deviation of the differences, corrected for bias (*g*_z_; Hedges, 1981)",
-    "z": "Fisher's *z*, and are reported as correlations",
-    "log-odds": "log odds ratios, and are reported as odds ratios",
-    "log-ratio": "log ratios",
-    "raw": "differences in the units of the measure",
-}
-_CONVERSIONS = {
-    "z": "correlations (Borenstein et al., 2009)",
-    "log-odds": "log odds ratios (Borenstein et al., 2009)",
-    "dz": "paired differences (standardised by the raw scores' standard deviation)",
-}
-_UNITS = {"g": "", "dz": "", "z": "halved for Fisher's *z*", "log-odds": "multiplied by π/√3"}
 _CLAIMS = {
     "effect": "an effect",
     "opposite effect": "an effect in the negative direction",
@@ -97,7 +81,7 @@ def _methods(
         listed(list(made.where)),
     )
     yield from _ratio_methods(report, _counting(report, results, "product"))
-    if any(item.reason.endswith("is primary") for item in report.left_out):
+    if any(item.code == "not-primary" for item in report.left_out):
         yield say("Where one of a sample's results was designated primary, only that one was used.")
     if report.results > report.samples:
         yield say(
@@ -171,12 +155,13 @@ def _ratio_methods(report: Report, results: list[Listed]) -> Iterator[Spans]:
 def _pooling_methods(
     report: Report, pooled: PooledEstimate, results: list[Listed]
 ) -> Iterator[Spans]:
-    yield say(f"Effect sizes were expressed as {_SIZES[pooled.metric]}.")
+    metric = METRICS[pooled.metric]
+    yield say(f"Effect sizes were expressed as {metric.apa_sizes}.")
     yield from (say(form.size_method) for form in _forms_of(results) if form.size_method)
-    if any(r.n is None and r.metric in ("g", "dz") for r in results):
+    if any(r.n is None and r.metric in (G.key, DZ.key) for r in results):
         yield say("Sizes reported without a sample size were used as reported.")
     metrics = {result.metric for result in results} - {pooled.metric}
-    if converted := [how for metric, how in _CONVERSIONS.items() if metric in metrics]:
+    if converted := [each.apa_converted for key, each in METRICS.items() if key in metrics]:
         yield say(f"Results given as {listed(converted)} were converted to this scale.")
     if pooled.samples > 1:
         yield say(
@@ -188,12 +173,11 @@ def _pooling_methods(
     if report.log_bf is None:
         yield say("No Bayes factor was computed, because the scale has no standard unit.")
         return
-    unit = _UNITS.get(pooled.metric, "multiplied by the stated size of one *d* on this scale")
     yield say(
         "A Bayes factor compared no effect in any sample with an equal mixture of a common-effect "
         "and a random-effects model, with a Cauchy(0, 1/√2) prior on the mean effect and an "
         "inverse-gamma(1, 0.15) prior on τ (Gronau et al., 2017)"
-        + f"; both priors' scales were {unit}" * bool(unit)
+        + f"; both priors' scales were {metric.apa_priors}" * bool(metric.apa_priors)
         + "."
     )
 
@@ -211,7 +195,7 @@ def _results(report: Report, replication: Replication | None) -> Iterator[Spans]
     if report.log_lr is not None:
         yield from _product_results(report, report.log_lr)
     if (smallest := report.smallest) and smallest.log_lr is not None:
-        symbol = "*r* = " if pooled and pooled.metric == "z" else "a raw difference of "
+        symbol = "*r* = " if pooled and pooled.metric == Z.key else "a raw difference of "
         size = ("*d* = " if smallest.standardised else symbol) + number(smallest.size)
         part = f" in the {counted(smallest.samples, 'sample')} on that scale"
         yield say(
@@ -259,18 +243,17 @@ def _conclusion(reading: str, log_bf: float, basis: str) -> str:
 
 
 def _pooled_results(report: Report, pooled: PooledEstimate) -> Iterator[Spans]:
-    metric, k = pooled.metric, pooled.samples
-    noun = {"raw": "difference", "log-ratio": "log ratio"}.get(metric, "estimate")
+    metric, k = METRICS[pooled.metric], pooled.samples
     yield say(
-        f"The {'pooled ' * (k > 1)}{noun}{_basis(report, pooled)} was "
-        f"{estimate(metric, pooled.estimate, *pooled.ci)}."
+        f"The {'pooled ' * (k > 1)}{metric.apa_noun}{_basis(report, pooled)} was "
+        f"{estimate(metric.key, pooled.estimate, *pooled.ci)}."
     )
     if k > 1:
         tau2, q = pooled.tau2 or 0.0, pooled.q or 0.0
-        predicted = prediction_interval(pooled.estimate, pooled.se, tau2, math.inf)
-        _, low, high = ends(metric, pooled.estimate, *predicted)
-        p = probability(float(chdtrc(k - 1, q)))
-        on = {"z": " on Fisher's *z* scale", "log-odds": " on the log odds scale"}.get(metric, "")
+        predicted = prediction_interval(pooled.estimate, pooled.se, tau2)
+        _, low, high = ends(metric.key, pooled.estimate, *predicted)
+        p = probability(q_p_value(q, k - 1))
+        on = metric.apa_scale and f" on {metric.apa_scale} scale"
         yield say(
             f"Heterogeneity was estimated as τ = {plain(math.sqrt(tau2))}{on}, *I*² = "
             f"{pooled.i2:.0f}%, *Q*({k - 1}) = {plain(q)}, {p}, "
@@ -283,9 +266,9 @@ def _replication_result(replication: Replication) -> str:
     assert overall
     assert replication.measures
     log_bf = replication.measures.log_bf_replication
-    reach, log_lr = Z_95 * (prior.se or 0), overall.log_lr_both_errors or 0.0
-    first = estimate(prior.metric, prior.estimate, prior.estimate - reach, prior.estimate + reach)
-    again = estimate(prior.metric, overall.estimate, *overall.pooled.ci)
+    metric, log_lr = prior.metric, overall.log_lr_both_errors or 0.0
+    first = estimate(metric, prior.estimate, *wald_interval(prior.estimate, prior.se or 0))
+    again = estimate(metric, overall.estimate, *overall.pooled.ci)
     verdict = {
         "failure": f"{strength(log_lr)} evidence of a failure to replicate",
         "larger": f"{strength(log_lr)} evidence that the effect is larger than first found",

@@ -2,11 +2,11 @@
 
 import re
 
-from evidence.records.notation import SUPERSCRIPTS, as_written, magnitude, p_phrase
+from evidence.records.metrics import FISHER, METRICS
+from evidence.records.notation import SUPERSCRIPTS, magnitude, p_phrase
 from evidence.report.blocks import Italic, Subscript
 
 Spans = list[str]
-SYMBOLS = {"g": "*g*", "dz": "*g*_z_", "z": "*r*", "log-odds": "*OR*"}
 _TOKEN = re.compile(r"(\*[^*]+\*|_[^_]+_|\{\})")
 _RAISED = str.maketrans("0123456789-", f"{SUPERSCRIPTS}⁻")
 
@@ -36,23 +36,25 @@ def probability(p: float) -> str:
 
 def ends(metric: str, estimate: float, low: float, high: float) -> list[str]:
     """A pooled estimate and the ends of an interval, as people read them."""
-    return [_signed(part, metric) for part in as_written(metric, estimate, low, high)]
+    parts = map(_signed, METRICS[metric].written(estimate, low, high))
+    # A correlation cannot exceed 1, so it has no leading zero.
+    return [
+        part.replace("0.", ".", 1) if METRICS[metric].link is FISHER else part for part in parts
+    ]
 
 
 def estimate(metric: str, value: float, low: float, high: float) -> str:
-    symbol = f"{SYMBOLS[metric]} = " if metric in SYMBOLS else ""
+    symbol = METRICS[metric].apa_symbol
     middle, left, right = ends(metric, value, low, high)
-    return f"{symbol}{middle}, 95% CI [{left}, {right}]"
+    return f"{symbol}{' = ' * bool(symbol)}{middle}, 95% CI [{left}, {right}]"
 
 
 def plain(value: float) -> str:
-    return _signed(f"{value:.2f}" if value == 0 or 0.1 <= value < 1e6 else f"{value:#.2g}", "")
+    return _signed(f"{value:.2f}" if value == 0 or 0.1 <= value < 1e6 else f"{value:#.2g}")
 
 
-def _signed(written: str, metric: str) -> str:
-    """A correlation cannot exceed 1, so it has no leading zero."""
-    written = _scientific(written).replace("-", "−")
-    return written.replace("0.", ".", 1) if metric == "z" else written
+def _signed(written: str) -> str:
+    return _scientific(written).replace("-", "−")
 
 
 def _scientific(written: str) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from evidence.errors import InputError
 from evidence.records.base import Record
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
-from evidence.records.notation import counted, listed
+from evidence.records.notation import counted, listed, reading_name
 from evidence.records.replication import Replication
 from evidence.records.report import Changes, LabReport, Provenance, Report
 from evidence.report import figures, parts
@@ -19,7 +19,7 @@ from evidence.report.documents import apa, html
 from evidence.report.figures.forests import cumulative_chart, forest_chart, overview_chart
 from evidence.report.figures.replications import replication_chart
 from evidence.report.views import view
-from evidence.report.views.report import marked_reading, opening, overview, overview_notes, studies
+from evidence.report.views.report import opening, overview, overview_notes, studies
 
 if TYPE_CHECKING:
     from evidence.ledger import Ledger
@@ -107,7 +107,8 @@ class _Writer:
         if not lab.effects:
             yield Paragraph("The ledger holds no effects yet.", "lead")
             return
-        readings = Counter(marked_reading(r).removesuffix(" *") for r in lab.effects).most_common()
+        names = (reading_name(r.reading, r.rivals * (r.log_bf is None)) for r in lab.effects)
+        readings = Counter(names).most_common()
         tally = listed([f"{count:,} “{reading}”" for reading, count in readings])
         yield Paragraph(f"The readings of {counted(len(lab.effects), 'effect')}: {tally}.", "lead")
         yield from self._pictures("overview", overview_chart(lab).pages())

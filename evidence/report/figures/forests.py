@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from evidence.records.fields import CORRECTIONS
-from evidence.records.notation import METRIC_NAMES, MISSING, counted, odds
+from evidence.records.metrics import METRICS, RAW
+from evidence.records.notation import MISSING, counted, odds
 from evidence.records.report import LabReport, PooledEstimate, Report, Step
 from evidence.report.figures.charts import Chart, Row, Section, key_entry
 from evidence.report.figures.scales import Limits, Scale, limits_for
@@ -14,7 +15,7 @@ from evidence.report.figures.sheet import BLUE, Sheet, blank, house_style
 from evidence.report.figures.subjects import NO_RESULTS, steps_of, subtitle
 from evidence.report.views.report import marked_reading, ratio_key
 from evidence.stats.heterogeneity import prediction_interval
-from evidence.stats.pooling import Z_95
+from evidence.stats.pooling import wald_interval, weights
 
 _ARROWS = " An arrow marks an interval that runs off the axis."
 _READING_MARKS = {
@@ -75,12 +76,12 @@ def forest_chart(report: Report) -> Chart:
     steps, pooled = steps_of(report), report.pooled
     scale = Scale(pooled.metric) if pooled else None
     tau2 = (pooled and pooled.tau2) or 0
-    weights = np.array([1 / (step.se**2 + tau2) if step.se else 0 for step in steps])
-    largest, total = weights.max() or 1, weights.sum()
+    shares = weights(np.array([step.se or math.inf for step in steps]) ** 2, tau2)
+    largest = shares.max() or 1
     rows = []
-    for step, weight in zip(steps, weights.tolist(), strict=True):
+    for step, weight in zip(steps, shares.tolist(), strict=True):
         ends = wald(step.estimate, step.se)
-        share = _percent(weight / total) if ends and pooled and pooled.samples > 1 else MISSING
+        share = _percent(weight) if ends and pooled and pooled.samples > 1 else MISSING
         cells = (_count(step.n), _written(scale, ends), share, odds(step.log_lr))
         mark = "open" if step.role == "original" else "square"
         rows.append(Row(step.study, cells, ends, mark, weight / largest))
@@ -108,7 +109,7 @@ def forest_chart(report: Report) -> Chart:
 
 def _summaries(report: Report, pooled: PooledEstimate) -> list[Row]:
     scale, ends = Scale(pooled.metric), (pooled.estimate, *pooled.ci)
-    predicted = prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0, math.inf)
+    predicted = prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0)
     name = f"Pooled, {counted(pooled.samples, 'sample')}"
     sizes = [step.n for step in steps_of(report) if step.se]
     people = _count(sum(filter(None, sizes))) if all(sizes) else ""
@@ -125,7 +126,7 @@ def _summaries(report: Report, pooled: PooledEstimate) -> list[Row]:
 
 def overview_chart(lab: LabReport) -> Chart:
     """A section for each scale. Raw differences have no unit in common, so they get no axis."""
-    groups: dict[str | None, list[Report]] = {metric: [] for metric in (*METRIC_NAMES, None)}
+    groups: dict[str | None, list[Report]] = {metric: [] for metric in (*METRICS, None)}
     for report in lab.effects:
         groups[report.pooled.metric if report.pooled else None].append(report)
     sections = []
@@ -134,10 +135,10 @@ def overview_chart(lab: LabReport) -> Chart:
             reports.sort(key=lambda report: -report.pooled.estimate if report.pooled else 0)
             scale = Scale(metric) if metric else None
             rows = [_effect_row(report, scale) for report in reports]
-            name = {"raw": "In own units", None: "With no size"}.get(metric, "Effect")
+            name = {RAW.key: "In own units", None: "With no size"}.get(metric, "Effect")
             headers = (name, "k", _header(scale), "Bayes factor", "Reading")
             sections.append(
-                Section(headers, rows, None if metric == "raw" else scale, limits_of(rows))
+                Section(headers, rows, None if metric == RAW.key else scale, limits_of(rows))
             )
     caption = (
         "Lab overview. Each effect's pooled estimate with its 95% interval, from k samples, "
@@ -162,7 +163,7 @@ def _effect_row(report: Report, scale: Scale | None) -> Row:
 def wald(estimate: float | None, se: float | None) -> tuple[float, float, float] | None:
     if estimate is None or se is None:
         return None
-    return estimate, estimate - Z_95 * se, estimate + Z_95 * se
+    return estimate, *wald_interval(estimate, se)
 
 
 def limits_of(rows: list[Row], *also: float) -> Limits:
@@ -195,7 +196,7 @@ def _has_original(steps: list[Step]) -> bool:
 
 
 def _header(scale: Scale | None) -> str:
-    return f"{scale.name} [95% CI]" if scale else ""
+    return f"{scale.metric.shown} [95% CI]" if scale else ""
 
 
 def _written(scale: Scale | None, ends: tuple[float, float, float] | None) -> str:

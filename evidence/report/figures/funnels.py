@@ -19,7 +19,7 @@ from evidence.report.figures.sheet import (
     room_for,
 )
 from evidence.report.figures.subjects import NO_RESULTS, NO_SIZES, steps_of, subtitle
-from evidence.stats.pooling import Z_95
+from evidence.stats.pooling import wald_interval
 
 _HEIGHT = 230.0
 _NOT_SIGNIFICANT = "#e8ecf1"
@@ -34,7 +34,7 @@ def funnel(report: Report) -> Sheet:
     original = np.array([step.role == "original" for step in steps])
     shown = se <= ordinary(se)
     floor = 1.1 * se[shown].max()
-    reach = np.array([-Z_95, 0, Z_95]) * floor
+    reach = np.insert(wald_interval(0, floor), 1, 0)
     everything = np.concatenate([y[shown], reach, pooled.estimate + reach])
     limits = padded(everything.min(), everything.max(), 0.03)
 
@@ -55,7 +55,7 @@ def funnel(report: Report) -> Sheet:
     axes = sheet.panel(left, sheet.top + 26, width, _HEIGHT)
     axes.set(xlim=limits, ylim=(floor, 0))
     scale = Scale(pooled.metric)
-    of = {"z": " of Fisher's z", "log-odds": " of the log odds ratio"}.get(pooled.metric, "")
+    of = f" of {scale.metric.name}" * scale.metric.transformed
     sheet.upward(axes, ticks, f"Standard error{of}")
     sheet.across(axes, scale.ticks(limits, width), scale.label)
 

@@ -29,8 +29,6 @@ _TICKS = ((0, "0"), (1 / 8, "1/8"), (1 / 3, "1/3"), (1, "1"))
 _JOINT: Style = {"color": BLUE, "lw": 1.9, "zorder": 4}
 _ORIGINALS: Style = {"color": VERMILION, "lw": 1.3, "ls": (0, (3, 1.5)), "zorder": 3}
 _EACH: Style = {"color": RULE, "lw": 0.6}
-# The curves are of the population's size, which needs no correction for bias.
-_LABELS = {"g": "Standardised difference (δ)", "dz": "Standardised paired difference (δ_z)"}
 
 
 @house_style()
@@ -51,7 +49,7 @@ def likelihood(curves: Curves) -> Sheet:
     axes = sheet.panel(left, top, width, _HEIGHT)
     axes.set(xlim=limits, ylim=(0, 1.04))
     sheet.upward(axes, _TICKS, "Likelihood, relative to the best size")
-    sheet.across(axes, scale.ticks(limits, width), _LABELS.get(scale.metric, scale.label))
+    sheet.across(axes, scale.ticks(limits, width), scale.metric.parameter or scale.label)
     axes.axhline(1 / 8, color=MUTED, lw=0.4, ls=(0, (1, 2)))
 
     key: list[tuple[str, Style | str]] = []

@@ -31,7 +31,7 @@ def replication_chart(result: Replication) -> Chart:
     rows.insert(0, Row(prior_name(prior), (written, "", ""), ends, "open", 0.5, always_named=True))
 
     ratio = "With both errors" if prior.se else "Different size"
-    headers = ("Study", f"{scale.name} [95% CI]", "Direction", ratio)
+    headers = ("Study", f"{scale.metric.shown} [95% CI]", "Direction", ratio)
     band = ends[1:] if prior.se else None
     section = Section(headers, rows, scale, limits_of(rows, *ends), prior.estimate, band)
     key: list[tuple[str, Style | str]] = [("Prior size", {"color": BLUE, "ls": (0, (2, 2))})]

@@ -6,45 +6,34 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from evidence.records.notation import METRIC_NAMES, as_written, magnitude, number
+from evidence.records.metrics import FISHER, METRICS, Metric
 from evidence.report.figures import lettering
 from evidence.report.figures.sheet import SMALL, Ticks
 from evidence.stats.arrays import Floats
 
 Limits = tuple[float, float]
-_NAMES = {"z": "r", "log-odds": "odds ratio"}
-_LABELS = {
-    "g": "Standardised difference (Hedges' g)",
-    "dz": "Standardised paired difference (g_z)",
-    "z": "Correlation (r)",
-    "log-odds": "Odds ratio",
-}
 
 
 @dataclass(frozen=True)
 class Scale:
-    metric: str
+    key: str
 
     @property
-    def name(self) -> str:
-        return _NAMES.get(self.metric, METRIC_NAMES[self.metric])
+    def metric(self) -> Metric:
+        return METRICS[self.key]
 
     @property
     def label(self) -> str:
-        return _LABELS.get(self.metric, self.name.capitalize())
+        return self.metric.label or self.metric.shown.capitalize()
 
     def interval(self, estimate: float, low: float, high: float) -> str:
-        return minus("{} [{}, {}]".format(*as_written(self.metric, estimate, low, high)))
+        return minus("{} [{}, {}]".format(*self.metric.written(estimate, low, high)))
 
     def range(self, low: float, high: float) -> str:
         return self.interval(low, low, high).partition(" ")[2]
 
     def point(self, value: float) -> str:
-        if self.metric == "log-odds":
-            return magnitude(value)
-        if self.metric == "z" and abs(value) > 3:  # Three digits could round it to 1.
-            return minus(as_written("z", value, value, value)[0])
-        return minus(number(math.tanh(value) if self.metric == "z" else value, 3))
+        return minus(self.metric.point(value))
 
     def ticks(self, limits: Limits, room: float) -> Ticks:
         """As many round values as fit side by side in so many points."""
@@ -56,12 +45,9 @@ class Scale:
         return ticks
 
     def _ticks(self, limits: Limits, most: int) -> Ticks:
-        if self.metric == "z" and max(map(abs, limits)) > 1.1:
+        if self.metric.link is FISHER:
             return _correlation_ticks(limits, most)
-        if self.metric == "z":
-            rounded = round_ticks((math.tanh(limits[0]), math.tanh(limits[1])), most)
-            return [(math.atanh(r), text) for r, text in rounded if abs(r) < 1]
-        if self.metric != "log-odds":
+        if not self.metric.is_ratio:
             return round_ticks(limits, most)
         low, high = (limit / math.log(10) for limit in limits)
         if high - low < 0.8:
@@ -75,11 +61,14 @@ class Scale:
 
 def _correlation_ticks(limits: Limits, most: int) -> Ticks:
     """Fisher's z stretches the correlations near 1, so even steps of r would leave them bare."""
+    if max(map(abs, limits)) <= 1.1:
+        rounded = round_ticks((FISHER.back(limits[0]), FISHER.back(limits[1])), most)
+        return [(FISHER.forward(r), text) for r, text in rounded if abs(r) < 1]
     chosen: dict[float, str] = {}
     gap = (limits[1] - limits[0]) / (2 * most)
     for size in (0, 0.5, 0.9, 0.99, 0.999, 0.9999, 0.8, 0.95, 0.2):
         for r in (size, -size):
-            z = math.atanh(r)
+            z = FISHER.forward(r)
             if limits[0] <= z <= limits[1] and all(abs(z - other) > gap for other in chosen):
                 chosen[z] = minus(str(r))
     return sorted(chosen.items())

@@ -3,7 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from evidence.records.notation import METRIC_NAMES, counted
+from evidence.records.metrics import METRICS, RAW
+from evidence.records.notation import counted
 from evidence.records.replication import Agreement, Scoreboard
 from evidence.report.figures import lettering
 from evidence.report.figures.charts import MARKS
@@ -21,7 +22,7 @@ from evidence.report.figures.sheet import (
     room_for,
 )
 from evidence.report.figures.subjects import subtitle
-from evidence.stats.pooling import Z_95
+from evidence.stats.pooling import wald_interval
 
 _TITLE = "Original against replication"
 _OUTCOMES = {
@@ -37,11 +38,11 @@ _MOST_WITH_BARS, _MOST_NAMED = 30, 12
 @house_style()
 def scoreboard(board: Scoreboard) -> Sheet:
     # Raw differences have no unit in common.
-    effects = [each for each in board.effects if each.metric != "raw"]
+    effects = [each for each in board.effects if each.metric != RAW.key]
     if not effects:
         reason = "No effect on a standard scale has both an original and a replication."
         return blank("All effects", _TITLE, reason)
-    panels = {m: found for m in METRIC_NAMES if (found := [e for e in effects if e.metric == m])}
+    panels = {m: found for m in METRICS if (found := [e for e in effects if e.metric == m])}
     named = len(panels) == 1 and len(effects) <= _MOST_NAMED
     side = 270.0 if len(panels) == 1 else 190.0
     caption = (
@@ -61,7 +62,7 @@ def scoreboard(board: Scoreboard) -> Sheet:
         scale = Scale(metric)
         pairs = [(e.original, e.original_se, e.replication, e.replication_se) for e in found]
         sizes, ses = np.reshape(pairs, (-1, 2)).T
-        reach = Z_95 * ses * (len(found) <= _MOST_WITH_BARS)
+        _, reach = wald_interval(0, ses * (len(found) <= _MOST_WITH_BARS))
         limits = limits_for(sizes, reach, sizes.min(), sizes.max())
         ticks = scale.ticks(limits, side)
         left = MARGIN + room_for(ticks) + at % 2 * (WIDTH / 2 - MARGIN)
@@ -89,8 +90,8 @@ def _draw(axes: Axes, pairs: np.ndarray, outcomes: np.ndarray) -> None:
     axes.axvline(0, color=MUTED, lw=0.5)
     axes.plot(axes.get_xlim(), axes.get_ylim(), color=MUTED, lw=0.7, ls=(0, (3, 2)))
     if len(x) <= _MOST_WITH_BARS:
-        axes.hlines(y, x - Z_95 * x_se, x + Z_95 * x_se, color=RULE, lw=0.7)
-        axes.vlines(x, y - Z_95 * y_se, y + Z_95 * y_se, color=RULE, lw=0.7)
+        axes.hlines(y, *wald_interval(x, x_se), color=RULE, lw=0.7)
+        axes.vlines(x, *wald_interval(y, y_se), color=RULE, lw=0.7)
     size = float(np.clip(50 / np.sqrt(len(x)), 1.8, 6))
     for outcome in _OUTCOMES:
         axes.plot(x[outcomes == outcome], y[outcomes == outcome], **_style(outcome, size))

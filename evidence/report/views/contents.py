@@ -2,7 +2,8 @@
 
 from evidence.records.contents import Created, Effect, Listing, Study
 from evidence.records.fields import CORRECTIONS
-from evidence.records.notation import METRIC_NAMES, counted, number, odds
+from evidence.records.metrics import METRICS
+from evidence.records.notation import counted, number, odds
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table
 from evidence.report.views import view
 
@@ -43,7 +44,7 @@ def _listing(listing: Listing) -> list[Block]:
             + " (retracted)" * result.retracted,
             result.date,
             result.n and number(result.n),
-            result.metric and f"{METRIC_NAMES[result.metric]} {number(result.estimate, 2)}",
+            result.metric and f"{METRICS[result.metric].name} {number(result.estimate, 2)}",
             odds(result.log_lr),
         )
         for result in results

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from evidence.analysis.sentences import estimate_phrase
 from evidence.records.fields import CORRECTIONS
 from evidence.records.meta import Meta
+from evidence.records.metrics import METRICS
 from evidence.records.notation import (
-    METRIC_NAMES,
     counted,
     favouring,
     interval,
@@ -85,7 +85,7 @@ def _summary(meta: Meta) -> Facts:
         ("Model", f"{_MODELS[meta.method]}, 95% {_INTERVALS[meta.interval]} intervals"),
         (
             "Pooled estimate",
-            f"{METRIC_NAMES[pooled.metric]} = {interval(pooled.estimate, *pooled.ci)}",
+            f"{METRICS[pooled.metric].name} = {interval(pooled.estimate, *pooled.ci)}",
         ),
         (
             "Back-transformed",
@@ -123,7 +123,7 @@ def _moderator(meta: Meta, moderator: "Moderator") -> list[Block]:
         (level.name, level.samples, interval(level.estimate, *level.ci), difference)
         for level, difference in zip(moderator.levels, differences, strict=True)
     ]
-    columns = [(name, "l"), ("Samples", "r"), (METRIC_NAMES[meta.pooled.metric], "r")]
+    columns = [(name, "l"), ("Samples", "r"), (METRICS[meta.pooled.metric].name, "r")]
     missing = list(moderator.missing[:_MOST_ROWS])
     if more := len(moderator.missing) - len(missing):
         missing.append(f"{more:,} more, which the JSON names")

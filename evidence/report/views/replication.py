@@ -1,12 +1,11 @@
 """The views of `replicate`: one effect, and the scoreboard."""
 
-import math
-
+from evidence.records.metrics import METRICS
 from evidence.records.notation import (
-    METRIC_NAMES,
     counted,
     favouring,
     listed,
+    magnitude,
     number,
     odds,
     p_phrase,
@@ -25,13 +24,12 @@ from evidence.report.blocks import Block, Heading, Paragraph, facts, table
 from evidence.report.views import view
 
 _MOST_NAMED = 8
-_SHORT_NAMES = METRIC_NAMES | {"z": "r", "log-odds": "ln OR", "raw": "raw"}
 
 
 @view.register
 def _replication(result: Replication) -> list[Block]:
     prior = result.prior
-    columns = [("Study", "l"), (METRIC_NAMES[prior.metric], "r"), ("Direction", "r")]
+    columns = [("Study", "l"), (METRICS[prior.metric].name, "r"), ("Direction", "r")]
     columns += [("Different size", "r"), ("With both errors", "r"), ("Prior against null", "r")]
     rows = [_row(s.study + " *" * (s.role == "original"), s) for s in result.studies]
     if result.overall and len(rows) > 1:
@@ -61,7 +59,7 @@ def _replication(result: Replication) -> list[Block]:
 
 
 def _prior(prior: Prior) -> str:
-    on_scale = f"{METRIC_NAMES[prior.metric]} = {number(prior.estimate, 3)}"
+    on_scale = f"{METRICS[prior.metric].name} = {number(prior.estimate, 3)}"
     if prior.se is not None:
         return f"{on_scale} (SE {number(prior.se, 3)}), from {listed(list(prior.studies))}"
     if prior.stated == prior.estimate:
@@ -111,8 +109,8 @@ def _measures(found: Measures) -> list[Block]:
         ),
         (
             "Small telescopes",
-            f"Is the effect too small for the original to have detected ({_name(found)} = "
-            f"{detectable}, at 1/3 power)?",
+            "Is the effect too small for the original to have detected "
+            f"({METRICS[found.metric].shown} = {detectable}, at 1/3 power)?",
             _answer(found.small_telescopes_p, 0.05),
         ),
         (
@@ -150,12 +148,9 @@ def _shrinkage(share: float) -> str:
     return f"{share:.0%}" if share <= 1 else "all: the sign is reversed"
 
 
-def _name(found: Agreement) -> str:
-    return _SHORT_NAMES[found.metric]
-
-
 def _as_read(found: Agreement, value: float) -> str:
-    return size(math.tanh(value) if found.metric == "z" else value, found.original_se)
+    metric = METRICS[found.metric]
+    return magnitude(value) if metric.is_ratio else size(metric.back(value), found.original_se)
 
 
 @view.register
@@ -165,7 +160,7 @@ def _scoreboard(board: Scoreboard) -> list[Block]:
     rows = [
         (
             each.effect,
-            f"{_name(each)} {_as_read(each, each.original)}",
+            f"{METRICS[each.metric].shown} {_as_read(each, each.original)}",
             _as_read(each, each.replication),
             None if each.shrinkage is None else f"{each.shrinkage:,.0%}",
             odds(each.log_lr_both_errors),
@@ -178,7 +173,7 @@ def _scoreboard(board: Scoreboard) -> list[Block]:
         "Failure ratio: 10:1 favours different sizes, allowing for both errors; from 3:1 the "
         "outcome is failed, or larger. Otherwise the replication Bayes factor decides: replicated "
         "from 3:1 for the original's effect, not found from 1:3. Shrinkage over 100% is a "
-        "reversed sign; that of a correlation is in Fisher's z."
+        "reversed sign; that of a correlation is in Fisher's z, and of a ratio in logs."
     )
     scored: list[Block] = [table(columns, rows), Paragraph(key, "note")]
     return [

@@ -4,8 +4,8 @@ import math
 
 from evidence.analysis.sentences import estimate_phrase, rivals_remark
 from evidence.records.fields import CORRECTIONS
+from evidence.records.metrics import METRICS
 from evidence.records.notation import (
-    METRIC_NAMES,
     abridged,
     counted,
     favouring,
@@ -48,7 +48,7 @@ def opening(report: Report) -> list[Block]:
 def _summary(report: Report) -> Facts:
     pooled, estimate, spread = report.pooled, None, None
     if pooled:
-        estimate = f"{METRIC_NAMES[pooled.metric]} = {interval(pooled.estimate, *pooled.ci)}"
+        estimate = f"{METRICS[pooled.metric].name} = {interval(pooled.estimate, *pooled.ci)}"
         estimate += ", 95% interval" + (", random effects (REML)" if pooled.samples > 1 else "")
     if pooled and pooled.samples > 1:
         spread = (
@@ -94,7 +94,7 @@ def file_drawer(planned: int, abandoned: int, retracted: int) -> str | None:
 def studies(report: Report) -> list[Block]:
     if not report.steps:
         return []
-    metric = METRIC_NAMES[report.pooled.metric] if report.pooled else ""
+    metric = METRICS[report.pooled.metric].name if report.pooled else ""
     columns = [("Study", "l"), ("Date", "r"), ("n", "r"), (metric, "r"), ("Ratio", "r")]
     columns += [("Running product", "r"), ("Running Bayes factor", "r")]
     steps = list(report.steps)

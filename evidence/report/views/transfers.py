@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from evidence.records.notation import METRIC_NAMES, abridged, counted, listed, number, odds
+from evidence.records.metrics import METRICS
+from evidence.records.notation import abridged, counted, listed, number, odds
 from evidence.records.transfers import PREVIEW_ROWS, Export, Import, Remark, TableRead, grouped
 from evidence.report.blocks import Block, Bullets, Code, Heading, Paragraph, facts, table
 from evidence.report.views import view
@@ -71,7 +72,7 @@ def _preview(report: Import) -> list[Block]:
             row.row,
             row.study,
             row.stat or row.form,
-            row.metric and f"{METRIC_NAMES[row.metric]} {number(row.estimate, 2)}",
+            row.metric and f"{METRICS[row.metric].name} {number(row.estimate, 2)}",
             odds(row.log_lr),
             row.status,
         )
