@@ -1,7 +1,7 @@
 """The reading of an effect in words."""
 
 from evidence.records.metrics import METRICS
-from evidence.records.notation import counted, favouring, magnitude, sides
+from evidence.records.notation import counted, favouring, magnitude, sides, size
 from evidence.records.report import PooledEstimate
 from evidence.stats.reading import CLEAR, STRONG
 
@@ -37,8 +37,8 @@ def pooled_sentence(reading: str, log_bf: float, pooled: PooledEstimate, samples
     number = f"Bayes factor {magnitude(abs(log_bf))} : 1"
     if reading != "no effect":
         return f"There is {strength(log_bf)} evidence for {_CLAIMS[reading]}: {number}; {basis}."
-    _, low, high = METRICS[pooled.metric].written(pooled.estimate, *pooled.ci)
-    largest = low if pooled.estimate < 0 else high
+    low, high = map(METRICS[pooled.metric].back, pooled.ci)
+    largest = size(low if pooled.estimate < 0 else high, min((high - low) / 4, 1))
     return (
         f"The evidence favours no effect: {number}; {basis}, so the largest size that the "
         f"interval allows is {largest}."
