@@ -1,4 +1,4 @@
-"""Reading the history: each version of a thing, compared with the one before."""
+"""Reading the history: each version of a row, compared with the one before."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -44,7 +44,7 @@ class Names:
         return f"{self.of(row, 'effect_id')}: {self.of(row, 'study_id')}"
 
     def fields(self, table: str, row: Row) -> Row:
-        """A row in the words in which it was entered."""
+        """A stored row as the fields that a user enters, with names in place of ids."""
         if table != "results":
             return {name: value for name, value in row.items() if name not in _UNSHOWN}
         study, sample = self.of(row, "study_id"), self.of(row, "sample_id")
@@ -61,7 +61,7 @@ class Names:
 
 
 def latest(snapshot: Snapshot, most: int | None) -> tuple[Entry, ...]:
-    """So many of the last entries or, given None, all."""
+    """The last `most` entries, or all of them if that is None."""
     if most is None or most >= snapshot.entry:
         return _entries(snapshot, None, _changes(snapshot, dict.fromkeys(_SHOWN)))
     numbers = range(snapshot.entry - most + 1, snapshot.entry + 1)
@@ -87,7 +87,7 @@ def of_either(snapshot: Snapshot, name: str, most: int | None) -> History:
 
 
 def of_named(snapshot: Snapshot, table: str, name: str, most: int | None) -> History:
-    """The history of an effect or a study, with all that was ever a part of it."""
+    """The history of an effect or a study, and of every result that ever belonged to it."""
     named = lookup.find_ever(snapshot, table, name)
     having = {f"{NOUNS[table]}_id": [named["id"]]}
     scope: dict[str, list[int]] = {"studies": [], table: [named["id"]]}

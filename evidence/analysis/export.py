@@ -1,4 +1,4 @@
-"""`export` and `template`: tables for other programs, and for bringing back."""
+"""`export` and `template`: tables for other programs, or to edit and import again."""
 
 import os
 from pathlib import Path

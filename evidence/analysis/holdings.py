@@ -83,7 +83,7 @@ class Holdings:
         return self.effect << 32 | ids
 
     def without(self, where: Bools, reason: Reason) -> "Holdings":
-        """The same, with more results left out."""
+        """A copy with these results excluded too. An earlier reason is kept."""
         return replace(self, excluded=reason.where(where & self.included, self.excluded))
 
     def passes(self, *filters: Filter) -> Bools:
@@ -126,7 +126,7 @@ def load(
 
 
 def read_effects(snapshot: Snapshot, effect: str | Sequence[str] | None) -> Columns:
-    """One effect; or several or all, in order of name."""
+    """The rows of one effect, or of several or all in order of name."""
     if isinstance(effect, str):
         return {name: [value] for name, value in lookup.find(snapshot, "effects", effect).items()}
     effects = snapshot.current("effects", name_key=effect and list(map(name_key, effect)))

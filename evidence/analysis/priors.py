@@ -33,7 +33,7 @@ def raw_scale(holdings: Holdings, counted: Bools) -> Scaled:
 
 
 def at_size(samples: Samples, sizes: object, *, standardised: bool) -> tuple[Samples, Floats]:
-    """Given a d or a raw size per effect: the samples on a scale that suits it, and it on that.
+    """Put the samples, and one stated d or raw size per effect, on a common scale.
 
     The size is NaN for a d where the unit is unknown, and for an r that cannot be one.
     """

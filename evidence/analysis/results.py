@@ -1,4 +1,4 @@
-"""Stored rows as `Calculation` and `Result` records."""
+"""Stored rows as `Result` records."""
 
 import dataclasses
 from collections import defaultdict

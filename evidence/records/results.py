@@ -31,6 +31,11 @@ class Condition(Record):
     fit1: float | None
     fit2: float | None
 
+    @property
+    def se(self) -> float:
+        """The standard error of the mean, or 0 where it is unknown."""
+        return float(self.sd / self.n**0.5) if self.sd and self.n else 0.0
+
 
 @dataclass(frozen=True, repr=False)
 class Size(Record):

@@ -17,7 +17,7 @@ from evidence.stats.robust import ClusterRobust
 
 @dataclass(frozen=True)
 class Estimates:
-    """One for each sample or, for robust errors, for each result. Those of a sample adjoin."""
+    """An estimate per sample or, for robust errors, per result, sorted by sample."""
 
     y: Floats
     v: Floats
@@ -26,7 +26,7 @@ class Estimates:
 
     @classmethod
     def per_sample(cls, samples: Samples) -> Self:
-        """`sample` is the place in `samples`."""
+        """Every sample that can be pooled. `sample` is its index in `samples`."""
         at = np.flatnonzero(~np.isnan(samples.y))
         return cls(samples.y[at], samples.v[at], samples.lead[at], at)
 
@@ -61,7 +61,7 @@ def terms(names: list[str], found: Coefficients) -> tuple[Term, ...]:
 def fit(
     estimates: Estimates, x: Floats, options: Options
 ) -> tuple[Regression, Coefficients | ClusterRobust]:
-    """The fit, and the source of the intervals that were asked for."""
+    """The regression on `x`, and its Wald, Knapp-Hartung or cluster-robust inference."""
     if options.interval != "wald" and len(estimates.clusters) < 2:
         option = options.interval.replace("-", "_")
         raise InputError(f"`{option}` needs at least 2 samples, and there is 1. Leave it out.")

@@ -18,20 +18,20 @@ _SCALES = (0.25, 0.5, MEAN_SCALE, 1.0, math.sqrt(2))
 
 
 def corrected(log_lr: float, correction: str, k1: int, k2: int, n: float) -> float | None:
-    """None where the correction is undefined."""
+    """A log ratio corrected for `k2` parameters against `k1`, or None if that is undefined."""
     term = likelihood.correction(correction, *np.array([[k1], [k2], [n]], dtype=float))
     found: float | None = nulled(log_lr + term)[0]
     return found
 
 
 def pooled_ratio(support: Support, correction: str, participants: int | None) -> PooledRatio:
-    """The variances are taken as known, so the mean is the one parameter to pay for."""
+    """The ratio corrected for one parameter, the mean, as the variances are taken as known."""
     log_lr = corrected(support.log_lr, correction, 0, 1, participants or math.nan)
     return PooledRatio(log_lr, support.log_lr, support.estimate, support.interval)
 
 
 def bayes_factors(samples: Samples, further_scales: Sequence[float]) -> PooledBayesFactors | None:
-    """None where nothing says how large a d is on the samples' scale."""
+    """The Bayes factors at each prior scale; None if the samples' scale has no unit."""
     estimates, unit = Estimates.per_sample(samples), samples.unit.item()
     if math.isnan(unit) or not len(estimates):
         return None

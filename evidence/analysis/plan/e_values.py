@@ -18,7 +18,7 @@ _SIZES = ("smallest", "smallest_d")
 
 
 def e_value(snapshot: Snapshot, samples: Samples) -> EValue | None:
-    """For the one effect of `samples`, if it has a smallest size."""
+    """The e-value of the one effect in `samples`, or None if it has no smallest size."""
     effect = next(rows_of(samples.holdings.effects))
     raw, d = (effect[name] for name in _SIZES)
     if not (d or raw):

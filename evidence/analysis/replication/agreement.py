@@ -24,7 +24,7 @@ Arrays = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class _Side:
-    """One side's pooled estimate per effect. `t` over `root` is that estimate as a size.
+    """The pooled originals, or replications, of each effect. `t / root` is the effect size.
 
     A lone t test keeps its own t and df; anything else is a z, with infinite df.
     """
@@ -40,7 +40,7 @@ class _Side:
 def split_samples(
     holdings: Holdings, source: Bools, filters: tuple[Filter, ...]
 ) -> tuple[Samples, Bools]:
-    """The samples, and which of them hold a `source` result. Filters choose only among the rest."""
+    """The samples, and which of them hold a `source` result. Those are never filtered out."""
     sample = holdings.sample
     shared = np.isin(sample, sample[source]) & ~source
     holdings = holdings.filtered(filters, sparing=source)

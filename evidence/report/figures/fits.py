@@ -1,6 +1,5 @@
 """Condition means beside each model's fit, as in figures 3 to 5 of Glover & Dixon (2004)."""
 
-import math
 import re
 from collections.abc import Sequence
 
@@ -45,7 +44,7 @@ def means(result: Calculation, correction: str = DEFAULT_CORRECTION) -> Sheet:
     if not (conditions := result.conditions):
         raise InputError("This result has no condition means to draw.")
     factor, levels, series = _arrange(conditions)
-    values = [c.mean + side * _se(c) for c in conditions for side in (-1, 1)]
+    values = [c.mean + side * c.se for c in conditions for side in (-1, 1)]
     values += [fit for c in conditions for fit in (c.fit1, c.fit2) if fit is not None]
     limits = padded(min(values), max(values), 0.1)
     ticks = round_ticks(limits, 7)
@@ -57,7 +56,7 @@ def means(result: Calculation, correction: str = DEFAULT_CORRECTION) -> Sheet:
 
     correction = parse_correction(correction)
     ratio = favouring(getattr(result.log_lr, correction), "model 2", "model 1")
-    bars = any(map(_se, conditions))
+    bars = any(c.se for c in conditions)
     caption = (
         f"Condition means and the two models' fits. Points are the observed means"
         f"{', with one standard error of each' * bars}; lines are what each model predicts. "
@@ -108,7 +107,7 @@ def _arrange(conditions: Sequence[Condition]) -> tuple[str, list[str], Series]:
 
 def _draw(axes: Axes, series: Series, model: int) -> None:
     for at, (members, style) in enumerate(zip(series.values(), _SERIES, strict=False)):
-        rows = [(place, c.mean, _se(c), c.fit1 if model == 1 else c.fit2) for place, c in members]
+        rows = [(place, c.mean, c.se, c.fit1 if model == 1 else c.fit2) for place, c in members]
         x, mean, se, fit = np.array(rows, dtype=np.float64).T
         x += 0.06 * (at - (len(series) - 1) / 2)
         line = (x, fit) if len(x) > 1 else (x + np.array([-0.2, 0.2]), fit.repeat(2))
@@ -116,10 +115,6 @@ def _draw(axes: Axes, series: Series, model: int) -> None:
         axes.vlines(x, mean - se, mean + se, color=style["color"], lw=0.7)
         size = 5 if len(x) <= 30 else 2.5
         axes.plot(x, mean, style["marker"], color=style["color"], ms=size, mec="white", mew=0.5)
-
-
-def _se(condition: Condition) -> float:
-    return condition.sd / math.sqrt(condition.n) if condition.sd and condition.n else 0.0
 
 
 def _plain_model(result: Calculation, model: int) -> str:
