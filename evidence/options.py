@@ -8,7 +8,7 @@ Prose above these lines describes the command; prose below them is for Python's 
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
@@ -147,6 +147,15 @@ def _kind(types: str) -> Kind:
     if "Sequence" in types or "Iterable" in types:
         return Kind.SEVERAL
     return Kind.SWITCH if "bool" in types else Kind.VALUE
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def with_flags(text: str, options: Collection[str]) -> str:
+    """Write `sd_diff` as --sd-diff where it is one of these options."""
+    return re.sub(r"`(\w+)`", lambda m: flag(m[1]) if m[1] in options else m[1], text)
 
 
 def keywords(options: Iterable[Option], given: Mapping[str, Sequence[str]]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from evidence import InputError, Ledger, records
 from evidence.cli.commands import COMMANDS
 from evidence.options import Kind, documented, keywords, options_of
 from evidence.records.base import Record
+from evidence.report.views import VIEWS
 
 METHODS = [name for name, _ in inspect.getmembers(Ledger, callable) if name[0] != "_"]
 
@@ -61,3 +62,10 @@ def test_texts_become_keywords():
     assert keywords(log, {"moderator": ["age =a=b"]}) == {"moderators": {"age": "a=b"}}
     with pytest.raises(InputError, match="`n` is given more than once"):
         keywords(log, {"n": ["20", "30"]})
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_every_listed_view_exists_and_takes_its_record(name):
+    module, function = VIEWS[name].split(".")
+    shows = getattr(import_module(f"evidence.report.views.{module}"), function)
+    assert getattr(evidence, name) in inspect.get_annotations(shows).values()

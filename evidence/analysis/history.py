@@ -26,7 +26,7 @@ def history(
     with store.reading(as_of) as snapshot:
         if entry is not None:
             number = lookup.find_entry(snapshot, entry)["id"]
-            return History(f"entry {number}", differences.latest(snapshot.at(number), 1), 0)
+            return History(f"entry {number}", differences.latest(snapshot.at(number), 1), 0, number)
         if result is not None:
             return differences.of_result(snapshot, lookup.whole_number("result", result), most)
         if effect is not None:

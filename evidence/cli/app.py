@@ -7,8 +7,9 @@ import typer
 from typer.core import TyperGroup
 
 from evidence.cli.commands import COMMANDS
-from evidence.cli.parser import DB, callback, with_options
+from evidence.cli.parser import DB, callback
 from evidence.errors import EvidenceError, nearest
+from evidence.options import with_flags
 from evidence.records.fields import FIELDS
 from evidence.version import __version__
 
@@ -46,9 +47,8 @@ class _Commands(TyperGroup):
         except EvidenceError as error:
             from evidence.report.text import printable
 
-            parameters = self.commands[ctx.invoked_subcommand].params
-            options = {option for parameter in parameters for option in parameter.opts}
-            lines = with_options(_without_passwords(str(error)), options).splitlines()
+            options = [option.name for option in COMMANDS[ctx.invoked_subcommand].options]
+            lines = with_flags(_without_passwords(str(error)), options).splitlines()
             typer.echo("Error: " + "\n".join(map(printable, lines)), err=True)
             raise typer.Exit(1) from None
         except Exception as error:

@@ -1,7 +1,6 @@
 """From a command's declared options to what Typer parses and shows as help."""
 
 import inspect
-import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -10,7 +9,7 @@ import typer
 
 from evidence.cli.console import Console
 from evidence.ledger import Ledger
-from evidence.options import Kind, Option, description, keywords, options_of
+from evidence.options import Kind, Option, description, flag, keywords, options_of, with_flags
 
 DB = Option("db", "The ledger; else EVIDENCE_DB, else evidence.db.", "PATH")
 _JSON = Option("json", "Print JSON, with ratios as natural logs.", kind=Kind.SWITCH)
@@ -69,26 +68,26 @@ def callback(command: Command) -> Callable[..., None]:
                 ledger = [console.ledger] if command.needs_ledger else []
                 console.emit(command.method(*ledger, **chosen))
 
-    flags = {_flag(option.name) for option in options}
+    known = {option.name for option in options}
     examples = "".join(f"\n  evidence {command.name} {each}".rstrip() for each in command.examples)
     verbatim = [command.more, f"Example{'s' * (len(command.examples) > 1)}:{examples}"]
-    paragraphs = [with_options(command.description, flags), *(f"\b\n{v}" for v in verbatim if v)]
+    paragraphs = [with_flags(command.description, known), *(f"\b\n{v}" for v in verbatim if v)]
     call.__doc__ = "\n\n".join(paragraphs)
     parameters = [
         inspect.signature(call).parameters["ctx"],
-        *(_parameter(o, flags) for o in options),
+        *(_parameter(o, known) for o in options),
     ]
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return call
 
 
-def _parameter(option: Option, flags: Collection[str]) -> inspect.Parameter:
-    metavar, help = option.metavar, with_options(option.help, flags)
+def _parameter(option: Option, known: Collection[str]) -> inspect.Parameter:
+    metavar, help = option.metavar, with_flags(option.help, known)
     if len(metavar) > _LONGEST_METAVAR:
         metavar, help = "WORD", f"{help} One of: {', '.join(option.choices)}."
     help += " Repeatable." * (option.repeatable and not option.prefix)
-    names = [_flag(option.name), *_ALIASES.get(option.name, ())]
+    names = [flag(option.name), *_ALIASES.get(option.name, ())]
     shown: dict[str, Any] = {"help": help, "show_default": False}
     annotation: Any
     if option.positional:
@@ -100,12 +99,3 @@ def _parameter(option: Option, flags: Collection[str]) -> inspect.Parameter:
     default = inspect.Parameter.empty if option.required else None
     kind = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(option.name, kind, default=default, annotation=annotation)
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def with_options(text: str, flags: Collection[str]) -> str:
-    """Write `sd_diff` as --sd-diff where the command has that option."""
-    return re.sub(r"`(\w+)`", lambda m: _flag(m[1]) if _flag(m[1]) in flags else m[1], text)

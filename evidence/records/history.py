@@ -54,12 +54,15 @@ class Entry(Record):
 class History(Record):
     """The entries that bear on `subject`, or all of them, oldest first.
 
-    `earlier` counts those that a limit left out.
+    `earlier` counts those that a limit left out. `entry` is set if one entry was asked for.
     """
+
+    omitted_if_none = ("entry",)
 
     subject: str | None
     entries: tuple[Entry, ...]
     earlier: int
+    entry: int | None = None
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each change, with its entry's number, time, author, action and reason."""

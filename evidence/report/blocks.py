@@ -3,8 +3,8 @@
 Every string in a block is plain text. Each renderer escapes it for its own format.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from evidence.records.notation import MISSING, yes_or_no
 
@@ -48,11 +48,16 @@ class Facts:
 
 @dataclass(frozen=True)
 class Table:
-    """`align` has a letter for each column: l for text, which may wrap, and r for numbers."""
+    """`align` has a letter for each column: l for text, which may wrap, and r for numbers.
+
+    `subjects` says, for a column's index, what kind of thing its cells name and which one each
+    does, so that a page can link them.
+    """
 
     headers: Sequence[str]
     align: str
     rows: Sequence[Sequence[str]]
+    subjects: Mapping[int, tuple[str, Sequence[object]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -98,19 +103,55 @@ class Link(str):
 Block = Heading | Paragraph | Code | Bullets | Facts | Table | Picture | Prose
 
 
+class View:
+    """Blocks in named sections, such as title, lead, body and provenance. It iterates in order."""
+
+    def __init__(self, **sections: Iterable[Block]) -> None:
+        self.sections = {name: list(blocks) for name, blocks in sections.items()}
+
+    def __iter__(self) -> Iterator[Block]:
+        return (block for blocks in self.sections.values() for block in blocks)
+
+    def __getitem__(self, name: str) -> list[Block]:
+        return self.sections[name]
+
+    def only(self, *names: str) -> "View":
+        return View(**{name: self[name] for name in names})
+
+    def without(self, *names: str) -> "View":
+        return self.only(*(name for name in self.sections if name not in names))
+
+    def lowered(self) -> "View":
+        """With every heading a level lower, to fit under another."""
+
+        def lower(block: Block) -> Block:
+            return replace(block, level=block.level + 1) if isinstance(block, Heading) else block
+
+        return View(**{name: map(lower, blocks) for name, blocks in self.sections.items()})
+
+
 def facts(*items: tuple[str, object]) -> Facts:
     """The facts that have a value."""
     return Facts([(label, cell(value)) for label, value in items if value is not None])
 
 
-def table(columns: Sequence[tuple[str, str]], rows: Iterable[Sequence[object]]) -> Table:
-    """From (header, alignment) pairs, without the columns that are blank in every row."""
+def table(
+    columns: Sequence[tuple[str, str]],
+    rows: Iterable[Sequence[object]],
+    **subjects: tuple[str, Sequence[object]],
+) -> Table:
+    """From (header, alignment) pairs, without the columns that are blank in every row.
+
+    `study=("Study", names)` says that the column headed Study shows these studies.
+    """
     cells = [[cell(value) for value in row] for row in rows]
     kept = [at for at in range(len(columns)) if any(row[at] not in ("", MISSING) for row in cells)]
+    headers = [columns[at][0] for at in kept]
     return Table(
-        [columns[at][0] for at in kept],
+        headers,
         "".join(columns[at][1] for at in kept),
         [[row[at] for at in kept] for row in cells],
+        {headers.index(h): (kind, each) for kind, (h, each) in subjects.items() if h in headers},
     )
 
 

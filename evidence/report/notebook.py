@@ -6,7 +6,7 @@ from evidence.records.base import Record, Rows, brief
 from evidence.records.notation import counted
 from evidence.report.blocks import Block, Paragraph, Table, table
 from evidence.report.documents import html
-from evidence.report.views import view
+from evidence.report.views import has_view, view
 
 # A notebook keeps its output in its own file, and slows down with the size of it.
 _MOST_ROWS, _MOST_BLOCKS = 200, 200
@@ -14,8 +14,8 @@ _MOST_ROWS, _MOST_BLOCKS = 200, 200
 
 def as_html(record: Record) -> str:
     """A part of a result, such as `report.pooled`, has no view, and shows its fields."""
-    if view.dispatch(type(record)) is not view.dispatch(Record):
-        return _framed(view(record))
+    if has_view(record):
+        return _framed(list(view(record)))
     return _framed([table([("Field", "l"), ("Value", "l")], _fields(record).items())])
 
 

@@ -16,7 +16,9 @@ def left_out(items: Sequence[LeftOut]) -> list[Block]:
         return []
     columns = [("Result", "r"), ("Study", "l"), ("Left out of", "l"), ("Reason", "l")]
     rows = [(item.result, item.study, _PARTS[item.from_], item.reason) for item in items]
-    return [Heading("Left out"), table(columns, rows)]
+    results, studies = [item.result for item in items], [item.study for item in items]
+    listing = table(columns, rows, result=("Result", results), study=("Study", studies))
+    return [Heading("Left out"), listing]
 
 
 def provenance(made: Provenance) -> Paragraph:

@@ -12,18 +12,23 @@ from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, LedgerError, NotFoun
 from evidence.ledger import Ledger
 from evidence.report import figures
 from evidence.report.documents import html
-from evidence.web.changing import changing
-from evidence.web.downloads import downloads
-from evidence.web.entering import entering
-from evidence.web.fields import fields
-from evidence.web.guards import guards
-from evidence.web.overview import overview
-from evidence.web.reading import reading
-from evidence.web.rendering import rendering
+from evidence.web import (
+    amend,
+    blocks,
+    controls,
+    done,
+    downloads,
+    effect,
+    guards,
+    history,
+    log,
+    overview,
+    results,
+    sign_in,
+    upload,
+)
 from evidence.web.settings import MEGABYTE, Settings
-from evidence.web.signing import signing
 from evidence.web.site import Site, site
-from evidence.web.uploading import uploading
 
 _STYLESHEET = html.STYLESHEET + files(__package__).joinpath("pages.css").read_text("utf-8")
 _EXPLANATIONS = {
@@ -49,10 +54,9 @@ def create_app(settings: Settings) -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     name = re.split(r"[/\\]", ledger.location.partition("?")[0])[-1]
     app.jinja_env.globals.update(settings=settings, ledger_name=name, figure_titles=figures.TITLES)
-    for blueprint in (guards, rendering, fields, signing, overview, reading, downloads):
-        app.register_blueprint(blueprint)
-    for blueprint in (entering, changing, uploading):
-        app.register_blueprint(blueprint)
+    reading = (overview, effect, results, history, downloads)
+    for module in (guards, blocks, controls, sign_in, *reading, log, amend, upload, done):
+        app.register_blueprint(module.blueprint)
     app.add_url_rule("/pages.css", "stylesheet", _stylesheet)
     app.register_error_handler(EvidenceError, _refusal)
     app.register_error_handler(HTTPException, _http_error)

@@ -7,36 +7,39 @@ from typing import Any
 from flask import Blueprint, Response, render_template, request, send_file, url_for
 
 from evidence.errors import NotFoundError
-from evidence.records.fields import DEFAULT_CORRECTION
+from evidence.options import Option
 from evidence.report import figures
 from evidence.report.documents.compose import html_file
 from evidence.report.figures.forests import overview_chart
 from evidence.report.figures.sheet import house_style
 from evidence.report.saving import file_name
+from evidence.web.controls import form_keywords
 from evidence.web.overview import page_of_effects
 from evidence.web.site import as_of, reader
 
-downloads = Blueprint("downloads", __name__)
+blueprint = Blueprint("downloads", __name__)
 
 # A figure or a document styles itself, and can do nothing else.
 _INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
-_FIGURE_PARAMETERS = ("effect", "result", "correction", "as_of", "search", "sort", "page")
+_OF_A_FIGURE = [Option(name) for name in ("result", "prior", "prior_d", "against")]
+_OF_A_FILE = [Option(name) for name in ("effect", "correction", "as_of")]
+_FIGURE_PARAMETERS = [*(each.name for each in _OF_A_FIGURE + _OF_A_FILE), "search", "sort", "page"]
 
 
-@downloads.app_template_global()
+@blueprint.app_template_global()
 def figure_address(name: str, query: dict[str, Any], format: str | None = None) -> str:
     """The figure's own page or, with a format, its file."""
     kept = {key: query.get(key) for key in _FIGURE_PARAMETERS}
     return url_for(f"downloads.{'image' if format else 'figure'}", name=name, format=format, **kept)
 
 
-@downloads.get("/figure/<name>")
+@blueprint.get("/figure/<name>")
 def figure(name: str) -> str:
     caption = _drawn(name).caption
     return render_template("figure.html", name=name, caption=caption, formats=figures.FORMATS)
 
 
-@downloads.get(f"/figure/<name>/<any({', '.join(figures.FORMATS)}):format>")
+@blueprint.get(f"/figure/<name>/<any({', '.join(figures.FORMATS)}):format>")
 def image(name: str, format: str) -> Response:
     made = reader().provenance(as_of=as_of())
     # The ledger's hash tells whether the browser's copy is still right, with nothing drawn.
@@ -53,7 +56,7 @@ def _drawn(name: str) -> figures.Sheet:
         raise NotFoundError(f'There is no figure "{name}".')
     if name == "overview":
         return _overview()
-    return figures.draw(reader(), name, result=request.args.get("result"), **_asked())
+    return figures.draw(reader(), name, **form_keywords(_OF_A_FIGURE, request.args), **_asked())
 
 
 @house_style()
@@ -66,24 +69,23 @@ def _overview() -> figures.Sheet:
     return (replace(chart, title="Some of the lab's effects") if is_part else chart).figure()
 
 
-@downloads.get("/results.<any(csv, xlsx):format>")
+@blueprint.get("/results.<any(csv, xlsx):format>")
 def results(format: str) -> Response:
     return _file(reader().export(format=format, **_asked()).content, "results", format)
 
 
-@downloads.get("/report.html")
+@blueprint.get("/report.html")
 def document() -> Response:
     return _file(html_file(reader(), **_asked()).encode(), "report", "html")
 
 
-@downloads.get("/template.xlsx")
+@blueprint.get("/template.xlsx")
 def template() -> Response:
     return _file(reader().template().content, "template", "xlsx")
 
 
 def _asked() -> dict[str, Any]:
-    correction = request.args.get("correction", DEFAULT_CORRECTION)
-    return {"effect": request.args.get("effect"), "correction": correction, "as_of": as_of()}
+    return form_keywords(_OF_A_FILE, request.args)
 
 
 def _file(content: bytes, kind: str, format: str, *, attached: bool = True) -> Response:

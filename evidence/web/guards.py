@@ -6,13 +6,14 @@ from urllib.parse import urlsplit
 from flask import Blueprint, Response, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from evidence.web.site import site
+from evidence.web.site import refuse_if_read_only, site
 
-guards = Blueprint("guards", __name__)
+blueprint = Blueprint("guards", __name__)
 
-# Every page of these blueprints changes the ledger, or leads up to a change.
-_WRITING = ("entering", "changing", "uploading")
-_PUBLIC = ("static", "stylesheet", "signing.sign_in")
+_SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
+# These take a form and leave the ledger alone. Any other page that takes one counts as writing.
+_HARMLESS = ("sign_in.sign_in", "sign_in.sign_out")
+_PUBLIC = ("static", "stylesheet", "sign_in.sign_in")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
@@ -25,7 +26,7 @@ _HEADERS = {
 }
 
 
-@guards.before_app_request
+@blueprint.before_app_request
 def _check_host() -> ResponseReturnValue | None:
     if site().settings.answers_to(_host_name(f"//{request.host}")):
         return None
@@ -34,25 +35,31 @@ def _check_host() -> ResponseReturnValue | None:
     return Response(advice, 400, mimetype="text/plain")
 
 
-@guards.before_app_request
+@blueprint.before_app_request
 def _check_visitor() -> ResponseReturnValue | None:
     if admitted() or request.endpoint in _PUBLIC:
         return None
-    if request.method == "POST" and request.blueprint in _WRITING and _same_origin():
+    if request.method == "POST" and _writes() and _same_origin():
         return render_template("resend.html"), 403  # A restart signs out, and must lose nothing.
     wanted = request.full_path.removesuffix("?") if request.method == "GET" else None
-    return redirect(url_for("signing.sign_in", next=wanted), 303)
+    return redirect(url_for("sign_in.sign_in", next=wanted), 303)
 
 
-@guards.before_app_request
+@blueprint.before_app_request
 def _check_read_only() -> None:
-    if site().settings.read_only and request.blueprint in _WRITING:
-        abort(403, "These pages are read-only: the ledger cannot be changed here.")
+    if _writes():
+        refuse_if_read_only()
 
 
-@guards.before_app_request
+def _writes() -> bool:
+    """Whether the page may change the ledger, or is the form that leads to a change."""
+    methods = (request.url_rule and request.url_rule.methods) or {request.method}
+    return not methods <= _SAFE_METHODS and request.endpoint not in _HARMLESS
+
+
+@blueprint.before_app_request
 def _check_form() -> ResponseReturnValue | None:
-    if request.method in ("GET", "HEAD", "OPTIONS"):
+    if request.method in _SAFE_METHODS:
         return None
     same_origin = _same_origin()
     if same_origin is not False and matches(request.form.get("token", ""), form_token()):
@@ -63,19 +70,19 @@ def _check_form() -> ResponseReturnValue | None:
     return render_template("resend.html"), 403
 
 
-@guards.after_app_request
+@blueprint.after_app_request
 def _add_headers(response: Response) -> Response:
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     return response
 
 
-@guards.app_template_global()
+@blueprint.app_template_global()
 def admitted() -> bool:
     return site().settings.password is None or "signed_in" in session
 
 
-@guards.app_template_global()
+@blueprint.app_template_global()
 def form_token() -> str:
     return str(session.setdefault("token", secrets.token_urlsafe(32)))
 

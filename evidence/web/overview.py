@@ -14,10 +14,10 @@ from evidence.records.values import name_key
 from evidence.report import parts
 from evidence.report.blocks import Link
 from evidence.report.views import report
-from evidence.web.rendering import Page, here, linked_table
+from evidence.web.blocks import Page, here
 from evidence.web.site import as_of, reader
 
-overview = Blueprint("overview", __name__)
+blueprint = Blueprint("overview", __name__)
 
 # What each column is sorted by. Estimates compare only within a scale.
 _KEYS: dict[str, Callable[[Report], Any]] = {
@@ -32,10 +32,10 @@ _KEYS: dict[str, Callable[[Report], Any]] = {
 _NAME = "Effect"
 
 
-@overview.get("/")
+@blueprint.get("/")
 def effects() -> str:
     lab, page = page_of_effects()
-    table = linked_table(report.overview(lab), effect=[each.effect for each in lab.effects])
+    table = report.overview(lab)
     blocks = [replace(table, headers=list(map(_sorting_link, table.headers)))]
     notes = [*report.overview_notes(lab), parts.provenance(lab.provenance)]
     return render_template("overview.html", lab=lab, page=page, blocks=blocks, notes=notes)

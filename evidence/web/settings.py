@@ -35,7 +35,7 @@ class Settings:
                 raise InputError(f'`allow_host` takes a name such as lab.example, not "{name}".')
 
     def answers_to(self, name: str) -> bool:
-        """Whether a request's host is this server. Any other name may be a rebound one."""
+        """Whether a request's host is this server. Another name may be DNS rebinding."""
         if is_loopback(name) or name in map(str.lower, self.names):
             return True
         if is_loopback(self.host):

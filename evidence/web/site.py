@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from flask import current_app, request, session
+from flask import abort, current_app, request, session
 
 from evidence.errors import InputError
 from evidence.ledger import Ledger
@@ -50,8 +50,14 @@ def reader() -> Ledger:
     return site().ledger
 
 
+def refuse_if_read_only() -> None:
+    if site().settings.read_only:
+        abort(403, "These pages are read-only: the ledger cannot be changed here.")
+
+
 def writer() -> Ledger:
     """The ledger, writing in the name that the form gives."""
+    refuse_if_read_only()
     author = request.form.get("author", "").strip()
     # Without a password the visitor is at the server's own keyboard, and its login name serves.
     if not author and site().settings.password:

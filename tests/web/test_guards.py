@@ -3,8 +3,9 @@ import socket
 import pytest
 
 from evidence.errors import InputError
-from evidence.web import signing
+from evidence.web import sign_in
 from evidence.web.settings import Settings
+from evidence.web.site import reader, writer
 
 PASSWORD = "correct horse battery"
 DESCRIBE = "/effect/describe?name=typeface"
@@ -58,7 +59,7 @@ def test_a_password_must_be_worth_having(password):
 def test_nothing_is_shown_before_signing_in(sample, serve):
     visitor = serve(password=PASSWORD)
     for rule, address in addresses(visitor):
-        if rule.endpoint not in ("static", "stylesheet", "signing.sign_in"):
+        if rule.endpoint not in ("static", "stylesheet", "sign_in.sign_in"):
             for method in rule.methods & {"GET", "POST"}:
                 response = visitor.client.open(address, method=method)
                 assert response.location.startswith("/sign-in"), address
@@ -70,6 +71,7 @@ def test_signing_in_leads_to_the_page_that_was_wanted(sample, serve):
     visitor.open("/effect?name=typeface")
     assert "not the password" in visitor.press("Sign in", password="é" * 12).text
     assert visitor.press("Sign in", password=PASSWORD).url.endswith("/effect?name=typeface")
+    visitor.open("/history")
     visitor.press("Sign out")
     assert "/sign-in" in visitor.open("/").url
 
@@ -82,11 +84,11 @@ def test_signing_in_never_leads_elsewhere(visitor, wanted):
 def test_guessing_is_slowed(sample, serve, monkeypatch):
     visitor = serve(password=PASSWORD)
     visitor.open("/")
-    for _ in range(signing.GUESSES_A_MINUTE):
+    for _ in range(sign_in.GUESSES_A_MINUTE):
         assert visitor.press("Sign in", password="a wrong guess").status == 403
     assert visitor.press("Sign in", password=PASSWORD).status == 429
-    later = signing.time.monotonic() + 61
-    monkeypatch.setattr(signing.time, "monotonic", lambda: later)
+    later = sign_in.time.monotonic() + 61
+    monkeypatch.setattr(sign_in.time, "monotonic", lambda: later)
     assert visitor.press("Sign in", password=PASSWORD).status == 200
 
 
@@ -134,7 +136,7 @@ def test_read_only_pages_change_nothing_and_offer_nothing(sample, serve):
     with visitor.client.session_transaction() as session:
         session["token"] = "token"
     for rule, address in addresses(visitor):
-        if "POST" in rule.methods and not rule.endpoint.startswith("signing"):
+        if "POST" in rule.methods and not rule.endpoint.startswith("sign_in"):
             response = visitor.client.post(address, data={"token": "token", "reason": "x"})
             assert (response.status_code, "read-only: the" in response.text) == (403, True)
     for address in ("/", "/effect?name=typeface", "/result/1", "/entry/1"):
@@ -143,6 +145,24 @@ def test_read_only_pages_change_nothing_and_offer_nothing(sample, serve):
         offered = " ".join(href for _, href in page.links)
         assert not any(w in offered for w in ("/log", "/upload", "amend", "retract", "undo"))
     assert sample.provenance() == before
+
+
+@pytest.mark.parametrize("read_only", [False, True])
+@pytest.mark.parametrize(("method", "ledger"), [("POST", reader), ("PUT", reader), ("GET", writer)])
+def test_a_new_route_that_writes_is_refused_when_read_only(
+    sample, serve, read_only, method, ledger
+):
+    client = serve(read_only=read_only).client
+
+    @client.application.route("/new", methods=[method])
+    def new():
+        return ledger().effect("typeface", description="changed").effect
+
+    with client.session_transaction() as session:
+        session["token"] = "token"
+    response = client.open("/new", method=method, data={"token": "token"})
+    assert response.status_code == (403 if read_only else 200)
+    assert (sample.effect("typeface").description == "changed") != read_only
 
 
 def test_a_file_beyond_the_limit_is_refused(sample, serve):

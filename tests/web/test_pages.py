@@ -1,9 +1,11 @@
 import csv
 import io
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import pytest
 
+from evidence import InputError
 from evidence.files.sources import Upload
 
 AWKWARD = [
@@ -136,3 +138,24 @@ def test_a_wrong_address_gets_a_page_that_says_why(visitor, address, status, wor
     page = visitor.open(address)
     assert page.status == status
     assert words in page.text
+
+
+def test_an_effect_whose_replication_cannot_be_tested_says_why(ledger, newcomer):
+    ledger.log("x", study="Smith et al. 2010", lr=4, role="original")
+    ledger.log("x", study="B", r=0.3, n=40)
+    with pytest.raises(InputError) as refusal:
+        ledger.replicate("x")
+    reason = f"Replication cannot be tested. {str(refusal.value)[:30]}"
+    assert reason in newcomer.open("/effect?name=x").text
+    assert reason in newcomer.open("/report.html?effect=x").text
+
+
+def test_an_effect_is_tested_against_the_prior_that_its_form_gives(sample, visitor):
+    page = visitor.open("/effect?name=typeface")
+    assert "Replication cannot" not in page.text
+    query = urlencode(dict(page.controls) | {"prior": "4", "correction": "bic"})
+    page = visitor.open(f"/effect?{query}")
+    assert sample.replicate("typeface", prior=4, correction="bic").sentence in page.text
+    assert all(visitor.client.get(image).status_code == 200 for image in page.images)
+    page = visitor.open("/effect?name=typeface&prior=big")
+    assert (page.invalid, page.value("prior")) == ({"prior"}, "big")

@@ -3,21 +3,19 @@
 import base64
 import shlex
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from evidence.errors import InputError
-from evidence.records.base import Record
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
 from evidence.records.notation import counted, listed, reading_name
-from evidence.records.replication import Replication
 from evidence.records.report import Changes, LabReport, Provenance, Report
 from evidence.report import figures, parts
 from evidence.report.blocks import Block, Code, Heading, Paragraph, Picture
 from evidence.report.documents import apa, html
 from evidence.report.figures.forests import cumulative_chart, forest_chart, overview_chart
 from evidence.report.figures.replications import replication_chart
+from evidence.report.replication import replication_section
 from evidence.report.views import view
 from evidence.report.views.report import opening, overview, overview_notes, studies
 
@@ -95,7 +93,11 @@ class _Writer:
         if report.steps:
             yield from (Heading("Studies"), *studies(report))
 
-        replication = yield from self._replication(report.effect)
+        section = replication_section(self.ledger, report.effect, self.reading)
+        yield from section.view.only("title", "lead")
+        if (replication := section.replication) and replication.studies:
+            yield from self._pictures("replication", replication_chart(replication).pages())
+        yield from section.view["body"]
         yield from parts.left_out(report.left_out)
         if in_full:
             results = self.ledger.list(report.effect, **self.reading).results
@@ -115,7 +117,7 @@ class _Writer:
         yield from (Heading("Effects"), overview(lab), *overview_notes(lab))
         board = self.ledger.replicate(**self.reading)
         if board.effects:
-            yield from (Heading("Replication"), *_inset(replace(board, left_out=())))
+            yield from (Heading("Replication"), *view(board).only("lead", "body"))
             yield from self._pictures("replication", [figures.scoreboard(board)])
         yield from parts.left_out(
             [
@@ -129,29 +131,12 @@ class _Writer:
                 yield from self.effect(report, in_full=False)
 
     def changes(self, changes: Changes) -> Iterator[Block]:
-        yield from view(changes)[:-1]
+        yield from view(changes).without("provenance")
         for effect in changes.effects:
             if effect.reading_changed and effect.samples:
                 yield Heading(effect.effect)
                 drawn = figures.draw(self.ledger, "trail", effect.effect, **self.reading)
                 yield from self._pictures("trail", [drawn])
-
-    def _replication(self, effect: str) -> Generator[Block, None, Replication | None]:
-        originals = self.ledger.list(effect, **self.reading | {"where": "role=original"}).results
-        if all(result.retracted for result in originals):
-            return None
-        yield Heading("Replication")
-        try:
-            replication = self.ledger.replicate(effect, **self.reading)
-        except InputError as error:
-            yield Paragraph(f"Replication cannot be tested. {str(error).partition('. ')[0]}.")
-            return None
-        lead, *rest = _inset(replication)
-        yield lead
-        if replication.studies:
-            yield from self._pictures("replication", replication_chart(replication).pages())
-        yield from rest
-        return replication
 
     def _pictures(self, name: str, sheets: list[figures.Sheet]) -> Iterator[Picture]:
         for at, sheet in enumerate(sheets, 1):
@@ -159,15 +144,6 @@ class _Writer:
             part = f", part {at} of {len(sheets)}" * (len(sheets) > 1)
             caption = f"{title}{part}." + f" {rest}{self.only}" * (at == len(sheets))
             yield Picture(self.place(sheet, name), caption, sheet.size_without_title)
-
-
-def _inset(record: Record) -> list[Block]:
-    """A record's view as a section: without its title and provenance, and a level lower."""
-    return [
-        replace(block, level=3) if isinstance(block, Heading) else block
-        for block in view(record)[:-1]
-        if not (isinstance(block, Heading) and block.level == 1)
-    ]
 
 
 def _reproduction(made: Provenance, effect: str | None, words: list[str]) -> list[Block]:

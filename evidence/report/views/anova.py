@@ -6,11 +6,9 @@ from evidence.records.anova import Anova
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import number, odds
 from evidence.report.blocks import Block, Bullets, Paragraph, table
-from evidence.report.views import view
 
 
-@view.register
-def _anova(analysis: Anova) -> list[Block]:
+def anova_view(analysis: Anova) -> list[Block]:
     name = CORRECTIONS[analysis.correction]
     numbers = ("df", "SS", "F", "Partial η²", f"Ratio ({name})")
     columns = [("Source", "l"), *((header, "r") for header in numbers), ("Favours", "l")]

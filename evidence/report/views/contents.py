@@ -5,17 +5,15 @@ from evidence.records.fields import CORRECTIONS
 from evidence.records.metrics import METRICS
 from evidence.records.notation import counted, number, odds
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table
-from evidence.report.views import view
+from evidence.report.views.results import result_view
 
 
-@view.register
-def _created(result: Created) -> list[Block]:
+def created_view(result: Created) -> list[Block]:
     done = "Created the ledger {}." if result.created else "{} is a ledger already."
     return [Paragraph(done.format(result.ledger))]
 
 
-@view.register
-def _effect(effect: Effect) -> list[Block]:
+def effect_view(effect: Effect) -> list[Block]:
     return [
         Heading(effect.effect, 1),
         facts(
@@ -28,8 +26,7 @@ def _effect(effect: Effect) -> list[Block]:
     ]
 
 
-@view.register
-def _listing(listing: Listing) -> list[Block]:
+def listing_view(listing: Listing) -> list[Block]:
     results = list(listing.results)
     several = len({result.effect for result in results}) > 1
     columns = [("Result", "r"), ("Effect", "l"), ("Study", "l"), ("Date", "r"), ("n", "r")]
@@ -52,12 +49,16 @@ def _listing(listing: Listing) -> list[Block]:
     total = (
         f"{counted(len(rows), 'result')}; ratios are {CORRECTIONS[listing.correction]}-corrected."
     )
-    return [table(columns, rows), Paragraph(total if rows else "There are no results.", "note")]
+    ids, studies = [result.id for result in results], [result.study for result in results]
+    listed = table(columns, rows, result=("Result", ids), study=("Study", studies))
+    return [listed, Paragraph(total if rows else "There are no results.", "note")]
 
 
-@view.register
-def _study(study: Study) -> list[Block]:
-    return [*study_opening(study), *(block for result in study.results for block in view(result))]
+def study_view(study: Study) -> list[Block]:
+    return [
+        *study_opening(study),
+        *(block for result in study.results for block in result_view(result)),
+    ]
 
 
 def study_opening(study: Study) -> list[Block]:

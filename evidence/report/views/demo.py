@@ -4,7 +4,6 @@ import shlex
 
 from evidence.records.report import Demo
 from evidence.report.blocks import Block, Code, Heading, Paragraph
-from evidence.report.views import view
 from evidence.report.views.report import opening, overview, overview_notes, studies
 
 _NEXT = (
@@ -15,8 +14,7 @@ _NEXT = (
 )
 
 
-@view.register
-def _demo(demo: Demo) -> list[Block]:
+def demo_view(demo: Demo) -> list[Block]:
     done = "Built the sample ledger" if demo.created else "The sample ledger is"
     return [
         Paragraph(f"{done} {demo.ledger}: published studies of four effects, and one made-up."),

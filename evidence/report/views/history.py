@@ -9,37 +9,33 @@ from evidence.records.contents import Drawer
 from evidence.records.history import Difference, Entry, History, Moved, Revised
 from evidence.records.notation import counted, listed, odds
 from evidence.report import parts
-from evidence.report.blocks import Block, Bullets, Heading, Link, Paragraph, cell, table
-from evidence.report.views import view
+from evidence.report.blocks import Block, Bullets, Heading, Link, Paragraph, View, cell, table
 
 # An entry with more changes than this is summed up, unless it is the one that was asked for.
 _MOST_CHANGES = 12
 _IN_THE_SUBJECT = ("name", "effect", "study", "form")
 
 
-@view.register
-def _history(history: History) -> list[Block]:
+def history_view(history: History) -> list[Block]:
     title = f"History of {history.subject or 'the ledger'}"
     if not history.entries:
         return [Heading(title, 1), Paragraph("There are no entries.")]
-    in_full = history.subject == f"entry {history.entries[0].entry}"
-    entries = [block for entry in history.entries for block in entry_blocks(entry, in_full=in_full)]
+    in_full = history.entry is not None
+    entries = [block for entry in history.entries for block in entry_view(entry, in_full=in_full)]
     earlier = f"Not shown: {counted(history.earlier, 'earlier entry', 'earlier entries')}."
     return [Heading(title, 1), *parts.notes(earlier if history.earlier else None), *entries]
 
 
-@view.register
-def _revised(revised: Revised) -> list[Block]:
+def revised_view(revised: Revised) -> list[Block]:
     if revised.entry is None:
         return [Paragraph(" ".join([*revised.remarks, "Nothing was changed."]))]
     columns = [("Effect", "l"), ("", "l"), ("k", "r"), ("Product", "r"), ("Bayes factor", "r")]
     states = [row for moved in revised.effects for row in _states(moved)]
     moved = [table([*columns, ("Reading", "l")], states)] if states else []
-    return [*entry_blocks(revised.entry, in_full=False), *parts.notes(*revised.remarks), *moved]
+    return [*entry_view(revised.entry, in_full=False), *parts.notes(*revised.remarks), *moved]
 
 
-@view.register
-def _drawer(drawer: Drawer) -> list[Block]:
+def drawer_view(drawer: Drawer) -> list[Block]:
     if not drawer.studies:
         return [Paragraph("No study is registered. Announce one with evidence register.")]
     columns = [("Effect", "l"), ("Study", "l"), ("Registered", "r"), ("Planned n", "r")]
@@ -73,19 +69,28 @@ def shown(value: object) -> str:
     return f'"{value}"' if isinstance(value, str) else cell(value)
 
 
-def entry_blocks(entry: Entry, *, in_full: bool, link: str | None = None) -> list[Block]:
+def entry_title(entry: Entry) -> str:
+    return f"Entry {entry.entry}: {entry.action}" + f" of entry {entry.undoes}" * bool(entry.undoes)
+
+
+def entry_view(entry: Entry, *, in_full: bool, link: str | None = None) -> View:
     """A long entry's summary points to the whole: with a command, or on a page with `link`."""
-    action = entry.action + f" of entry {entry.undoes}" * bool(entry.undoes)
     when = f"By {entry.author}, {local_time(entry.made_at or entry.at)}."
     if entry.made_at:
         when += f" Merged from {entry.merged_from} by {entry.merged_by}, {local_time(entry.at)}."
     why = f" Reason: {entry.reason}" * bool(entry.reason)
-    blocks: list[Block] = [Heading(f"Entry {entry.entry}: {action}"), Paragraph(when + why)]
+    changes = _changes(entry, in_full, link)
+    return View(
+        title=[Heading(entry_title(entry))], lead=[Paragraph(when + why)], changes=[changes]
+    )
+
+
+def _changes(entry: Entry, in_full: bool, link: str | None) -> Block:
     if not entry.changes:
-        return [*blocks, Paragraph("It changed no effect, study or result here.")]
+        return Paragraph("It changed no effect, study or result here.")
     things = [list(group) for _, group in groupby(entry.changes, attrgetter("kind", "id", "event"))]
     if in_full or len(things) <= _MOST_CHANGES:
-        return [*blocks, Bullets([_sentence(changes) for changes in things])]
+        return Bullets([_sentence(changes) for changes in things])
     counts = Counter((first.event, first.kind) for first, *_ in things)
     summary = listed(
         [
@@ -94,7 +99,7 @@ def entry_blocks(entry: Entry, *, in_full: bool, link: str | None = None) -> lis
         ]
     )
     command = f"{summary}. In full: evidence history --entry {entry.entry}"
-    return [*blocks, Bullets([Link(summary, link) if link else command])]
+    return Bullets([Link(summary, link) if link else command])
 
 
 def _sentence(changes: list[Difference]) -> str:

@@ -20,7 +20,6 @@ from evidence.records.notation import (
 )
 from evidence.report import parts
 from evidence.report.blocks import Block, Facts, Heading, Paragraph, facts, table
-from evidence.report.views import view
 
 if TYPE_CHECKING:
     from evidence.records.meta import JointTest, Moderator, Variant
@@ -36,8 +35,7 @@ _INTERVALS = {"wald": "Wald", "knapp-hartung": "Knapp-Hartung", "robust": "clust
 _MOST_ROWS = 12
 
 
-@view.register
-def _meta(meta: Meta) -> list[Block]:
+def meta_view(meta: Meta) -> list[Block]:
     return [
         Heading(meta.effect, 1),
         Paragraph(meta.sentence, "lead"),

@@ -7,7 +7,6 @@ from evidence.records.notation import counted, magnitude, number, people, percen
 from evidence.records.plan import Chances, EValue, NextStudy, Plan
 from evidence.report import parts
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table
-from evidence.report.views import view
 
 _SOURCES = {
     "stated": "as stated",
@@ -16,8 +15,7 @@ _SOURCES = {
 }
 
 
-@view.register
-def _plan(plan: Plan) -> list[Block]:
+def plan_view(plan: Plan) -> list[Block]:
     return [
         Heading(f"Plan for {plan.effect}" if plan.effect else "Plan", 1),
         Paragraph(plan.sentence, "lead"),

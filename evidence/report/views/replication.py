@@ -20,14 +20,12 @@ from evidence.records.replication import (
     Scoreboard,
 )
 from evidence.report import parts
-from evidence.report.blocks import Block, Heading, Paragraph, facts, table
-from evidence.report.views import view
+from evidence.report.blocks import Block, Heading, Paragraph, View, facts, table
 
 _MOST_NAMED = 8
 
 
-@view.register
-def _replication(result: Replication) -> list[Block]:
+def replication_view(result: Replication) -> View:
     prior = result.prior
     columns = [("Study", "l"), (METRICS[prior.metric].name, "r"), ("Direction", "r")]
     columns += [("Different size", "r"), ("With both errors", "r"), ("Prior against null", "r")]
@@ -47,15 +45,17 @@ def _replication(result: Replication) -> list[Block]:
         * any(study.role == "original" for study in result.studies)
     )
     tested: list[Block] = [Heading("Each sample"), table(columns, rows), Paragraph(key, "note")]
-    return [
-        Heading(result.effect, 1),
-        Paragraph(result.sentence, "lead"),
-        facts(("Prior", _prior(prior))),
-        *(_measures(result.measures) if result.measures else []),
-        *(tested if rows else []),
-        *parts.left_out(result.left_out),
-        parts.provenance(result.provenance),
-    ]
+    return View(
+        title=[Heading(result.effect, 1)],
+        lead=[Paragraph(result.sentence, "lead")],
+        body=[
+            facts(("Prior", _prior(prior))),
+            *(_measures(result.measures) if result.measures else []),
+            *(tested if rows else []),
+            *parts.left_out(result.left_out),
+        ],
+        provenance=[parts.provenance(result.provenance)],
+    )
 
 
 def _prior(prior: Prior) -> str:
@@ -153,8 +153,7 @@ def _as_read(found: Agreement, value: float) -> str:
     return magnitude(value) if metric.is_ratio else size(metric.back(value), found.original_se)
 
 
-@view.register
-def _scoreboard(board: Scoreboard) -> list[Block]:
+def scoreboard_view(board: Scoreboard) -> View:
     columns = [("Effect", "l"), ("Original", "r"), ("Replication", "r"), ("Shrunk by", "r")]
     columns += [("Failure ratio", "r"), ("Bayes factor", "r"), ("Outcome", "r")]
     rows = [
@@ -176,16 +175,18 @@ def _scoreboard(board: Scoreboard) -> list[Block]:
         "reversed sign; that of a correlation is in Fisher's z, and of a ratio in logs."
     )
     scored: list[Block] = [table(columns, rows), Paragraph(key, "note")]
-    return [
-        Paragraph(board.sentence, "lead"),
-        *(scored if rows else []),
-        *parts.notes(
-            _unscored(board.without_original, "original"),
-            _unscored(board.without_replication, "replication"),
-        ),
-        *parts.left_out(board.left_out),
-        parts.provenance(board.provenance),
-    ]
+    return View(
+        lead=[Paragraph(board.sentence, "lead")],
+        body=[
+            *(scored if rows else []),
+            *parts.notes(
+                _unscored(board.without_original, "original"),
+                _unscored(board.without_replication, "replication"),
+            ),
+        ],
+        left_out=parts.left_out(board.left_out),
+        provenance=[parts.provenance(board.provenance)],
+    )
 
 
 def _unscored(effects: tuple[str, ...], lack: str) -> str | None:

@@ -18,8 +18,7 @@ from evidence.records.notation import (
 )
 from evidence.records.report import Combined, LabReport, Report, SmallestSize
 from evidence.report import parts
-from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, facts, table
-from evidence.report.views import view
+from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, View, facts, table
 
 
 def ratio_key(rivals: int) -> str:
@@ -27,13 +26,13 @@ def ratio_key(rivals: int) -> str:
     return key + " For rival models, 10:1 favours model 2." * bool(rivals)
 
 
-@view.register
-def _report(report: Report) -> list[Block]:
-    return [*_effect(report), parts.provenance(report.provenance)]
-
-
-def _effect(report: Report) -> list[Block]:
-    return [*opening(report), *studies(report), *parts.left_out(report.left_out)]
+def report_view(report: Report) -> View:
+    return View(
+        opening=opening(report),
+        studies=studies(report),
+        left_out=parts.left_out(report.left_out),
+        provenance=[parts.provenance(report.provenance)],
+    )
 
 
 def opening(report: Report) -> list[Block]:
@@ -111,7 +110,8 @@ def studies(report: Report) -> list[Block]:
     key = ratio_key(report.rivals)
     key += " * Original." * any(step.role == "original" for step in steps)
     key += " † Several results share this sample's weight." * any(s.results > 1 for s in steps)
-    return [table(columns, rows), Paragraph(key, "note")]
+    names = [step.study for step in steps]
+    return [table(columns, rows, study=("Study", names)), Paragraph(key, "note")]
 
 
 def overview(lab: LabReport) -> Table:
@@ -128,14 +128,14 @@ def overview(lab: LabReport) -> Table:
         )
         for report in lab.effects
     ]
-    return table(columns, rows)
+    return table(columns, rows, effect=("Effect", [report.effect for report in lab.effects]))
 
 
-def marked_reading(report: Report) -> str:
-    """With a star where it rests on the product."""
+def marked_reading(report: Report, mark: str = " *") -> str:
+    """The reading, with a mark where it rests on the product."""
     if report.log_bf is not None or report.log_lr is None:
         return report.reading
-    return reading_name(report.reading, report.rivals) + " *"
+    return reading_name(report.reading, report.rivals) + mark
 
 
 def overview_notes(lab: LabReport) -> list[Block]:
@@ -157,16 +157,15 @@ def overview_notes(lab: LabReport) -> list[Block]:
     ]
 
 
-@view.register
-def _lab(lab: LabReport) -> list[Block]:
+def lab_view(lab: LabReport) -> list[Block]:
     if not lab.effects:
         return [Paragraph("The ledger holds no effects yet."), parts.provenance(lab.provenance)]
-    each = [block for report in lab.effects if report.steps for block in _effect(report)]
+    stepped = [report_view(report) for report in lab.effects if report.steps]
+    each = [block for view in stepped for block in view.without("provenance")]
     return [overview(lab), *overview_notes(lab), *each, parts.provenance(lab.provenance)]
 
 
-@view.register
-def _combined(combined: Combined) -> list[Block]:
+def combined_view(combined: Combined) -> list[Block]:
     correction = CORRECTIONS[combined.correction] if combined.correction else "taken as corrected"
     noun = "independent sample" if combined.effect else "ratio"
     ratio = favouring(combined.log_lr, *sides(combined.rivals))

@@ -17,8 +17,7 @@ from evidence.records.notation import (
 from evidence.records.report import Report
 from evidence.records.results import BayesFactors, Calculation, Result, Size
 from evidence.report import parts
-from evidence.report.blocks import Block, Bullets, Facts, Heading, Paragraph, facts, table
-from evidence.report.views import view
+from evidence.report.blocks import Block, Bullets, Facts, Heading, Paragraph, View, facts, table
 
 _RATIOS = {"none": "Uncorrected", "aic": "AIC", "aicc": "AICc", "bic": "BIC", "mdl": "MDL"}
 _UPDATES = _RATIOS | {"lr": "The ratio", "bf": "Bayes factor"}
@@ -53,8 +52,7 @@ _DETAILS = {
 _BAR = 40
 
 
-@view.register
-def _calculation(result: Calculation) -> list[Block]:
+def calculation_view(result: Calculation) -> list[Block]:
     assumed: list[Block] = [Heading("Assumed"), Bullets(result.assumptions)]
     return [
         *_ratios(result),
@@ -68,8 +66,7 @@ def _calculation(result: Calculation) -> list[Block]:
     ]
 
 
-@view.register
-def _result(result: Result) -> list[Block]:
+def result_view(result: Result) -> View:
     row = f", row {result.source_row}" if result.source_row else ""
     described = facts(
         ("Effect", result.effect),
@@ -87,11 +84,10 @@ def _result(result: Result) -> list[Block]:
         ("Input", _as_entered(result)),
     )
     title = f"Result {result.id}: {result.study}" + " (retracted)" * result.retracted
-    return [Heading(title, 1), described, *_calculation(result)]
+    return View(title=[Heading(title, 1)], body=[described, *calculation_view(result)])
 
 
-@view.register
-def _logged(logged: Logged) -> list[Block]:
+def logged_view(logged: Logged) -> list[Block]:
     done = f'Logged result {logged.id}: "{logged.study}" on "{logged.effect}".'
     if not logged.added:
         done = f"Nothing was added: the ledger holds this already, as result {logged.id}."
@@ -104,7 +100,7 @@ def _logged(logged: Logged) -> list[Block]:
             " ".join([done, *logged.remarks]),
             terminal=f"To do so, use evidence restore {logged.id}." * logged.retracted,
         ),
-        *_calculation(logged),
+        *calculation_view(logged),
         Heading(f"All the evidence on {logged.effect}"),
         table(columns, [_state(when, report) for when, report in states.items() if report]),
         Paragraph(logged.after.sentence, "lead"),

@@ -6,11 +6,9 @@ from evidence.records.notation import counted
 from evidence.records.saved import Saved
 from evidence.report import parts
 from evidence.report.blocks import Block
-from evidence.report.views import view
 
 
-@view.register
-def _saved(saved: Saved) -> list[Block]:
+def saved_view(saved: Saved) -> list[Block]:
     beside = ""
     if saved.figures:
         beside = (

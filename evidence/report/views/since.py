@@ -5,13 +5,11 @@ from collections import Counter
 from evidence.records.notation import counted, listed, odds, reading_name
 from evidence.records.report import Changes, EffectChange
 from evidence.report import parts
-from evidence.report.blocks import Block, Bullets, Heading, Paragraph, table
-from evidence.report.views import view
+from evidence.report.blocks import Block, Bullets, Heading, Paragraph, View, table
 from evidence.report.views.report import ratio_key
 
 
-@view.register
-def _changes(changes: Changes) -> list[Block]:
+def changes_view(changes: Changes) -> View:
     start = f"entry {changes.since}" if changes.since.isdecimal() else changes.since
     title = f"{changes.effect} since {start}" if changes.effect else f"Since {start}"
     turned = [
@@ -19,7 +17,7 @@ def _changes(changes: Changes) -> list[Block]:
         for each in changes.effects
         if each.reading_changed
     ]
-    blocks: list[Block] = [Heading(title, 1), Paragraph(_lead(changes, len(turned)), "lead")]
+    blocks: list[Block] = [Paragraph(_lead(changes, len(turned)), "lead")]
     if turned:
         blocks += [Heading("Readings that changed"), Bullets(turned)]
     if changes.effects:
@@ -28,7 +26,12 @@ def _changes(changes: Changes) -> list[Block]:
         rows = [_row(each) for each in changes.effects]
         ratios = ratio_key(sum(each.rivals + each.rivals_before for each in changes.effects))
         key = f"k counts samples. {ratios} Evidence is the pooled Bayes factor"
-        key += ", or where marked * the product" * any("*" in row[3] + row[4] for row in rows) + "."
+        on_product = any(
+            _on_product(each.log_bf, each.log_lr)
+            or _on_product(each.log_bf_before, each.log_lr_before)
+            for each in changes.effects
+        )
+        key += ", or where marked * the product." if on_product else "."
         if changes.unchanged:
             key += f" Unchanged: {counted(changes.unchanged, 'other effect')}."
         blocks += [Heading("Effects that moved"), table(columns, rows), Paragraph(key, "note")]
@@ -40,7 +43,9 @@ def _changes(changes: Changes) -> list[Block]:
             for r in changes.results
         ]
         blocks += [Heading("Results"), table(columns, results)]
-    return [*blocks, parts.provenance(changes.provenance)]
+    return View(
+        title=[Heading(title, 1)], body=blocks, provenance=[parts.provenance(changes.provenance)]
+    )
 
 
 def _lead(changes: Changes, turned: int) -> str:
@@ -77,4 +82,8 @@ def _readings(each: EffectChange) -> tuple[str, str]:
 
 
 def _basis(log_bf: float | None, log_lr: float | None) -> str:
-    return f"{odds(log_lr)} *" if log_bf is None and log_lr is not None else odds(log_bf)
+    return f"{odds(log_lr)} *" if _on_product(log_bf, log_lr) else odds(log_bf)
+
+
+def _on_product(log_bf: float | None, log_lr: float | None) -> bool:
+    return log_bf is None and log_lr is not None

@@ -1,55 +1,60 @@
 """Views of `import`, `export` and `template`."""
 
-import re
 from collections.abc import Sequence
 
+from evidence.ledger import Ledger
+from evidence.options import options_of, with_flags
 from evidence.records.metrics import METRICS
 from evidence.records.notation import abridged, counted, listed, number, odds
 from evidence.records.transfers import PREVIEW_ROWS, Export, Import, Remark, TableRead, grouped
-from evidence.report.blocks import Block, Bullets, Code, Heading, Paragraph, facts, table
-from evidence.report.views import view
+from evidence.report import parts
+from evidence.report.blocks import Block, Bullets, Code, Heading, Paragraph, View, facts, table
 
-_OPTION = re.compile(r"`(effect|map|set|sheet|treatment|decimal|dates|samples|prefer|confirm)`")
+_OPTIONS = options_of(Ledger.import_)
 
 
-@view.register
-def _import(report: Import) -> list[Block]:
-    blocks: list[Block] = []
-    if report.created_ledger:
-        blocks.append(Paragraph(f"Created the ledger {report.created_ledger}."))
-    blocks.append(Paragraph(_summary(report), "lead"))
+def import_view(report: Import, trial: str = "Dry run") -> View:
+    """`trial` is what a dry run is called."""
     forms = ", ".join(f"{form} ({count:,})" for form, count in report.forms.items())
-    blocks.append(facts(("Effects", abridged(report.effects) or None), ("Forms", forms or None)))
+    body: list[Block] = [
+        facts(("Effects", abridged(report.effects) or None), ("Forms", forms or None))
+    ]
     if report.dry_run:
-        blocks += [block for each in report.tables for block in _how_read(each, report.file)]
-        blocks += _preview(report)
+        body += [block for each in report.tables for block in _how_read(each, report.file)]
+        body += _preview(report)
     amending = "Would be amended" if report.dry_run else "Amended"
     undone = "Skipped, as the ledger holds other values" if report.ready else "Conflicts"
-    for title, remarks in (
-        ("Skipped as invalid" if report.ready else "Problems", report.problems),
-        (amending if report.amended else f"{undone} (--update amends them)", report.conflicts),
-        ("Not counted as results", report.skipped),
-        ("Notes", report.notes),
-    ):
-        blocks += _section(title, remarks)
+    differing = amending if report.amended else f"{undone} (--update amends them)"
+    onward: list[Block] = []
     if report.entry:
         undo = f'To take it all back: evidence undo {report.entry} --reason "..."'
-        blocks.append(Paragraph(undo, "note"))
+        onward.append(Paragraph(undo, "note"))
     if report.command:
-        blocks += [Paragraph("If this is right, run:"), Code(report.command)]
-    return blocks
+        onward += [Paragraph("If this is right, run:"), Code(report.command)]
+    return View(
+        created=parts.notes(
+            report.created_ledger and f"Created the ledger {report.created_ledger}."
+        ),
+        lead=[Paragraph(_summary(report, trial), "lead")],
+        body=body,
+        problems=_section("Skipped as invalid" if report.ready else "Problems", report.problems),
+        conflicts=_section(differing, report.conflicts),
+        skipped=_section("Not counted as results", report.skipped),
+        notes=_section("Notes", report.notes),
+        onward=onward,
+    )
 
 
-def _summary(report: Import) -> str:
-    parts = [f"{counted(report.added, 'result')} added"]
-    parts += [f"{report.amended:,} amended"] * bool(report.amended)
-    parts += [f"{report.unchanged:,} in the ledger already"] * bool(report.unchanged)
+def _summary(report: Import, trial: str) -> str:
+    counts = [f"{counted(report.added, 'result')} added"]
+    counts += [f"{report.amended:,} amended"] * bool(report.amended)
+    counts += [f"{report.unchanged:,} in the ledger already"] * bool(report.unchanged)
     if not report.dry_run:
         entry = f" as entry {report.entry}" if report.entry else ""
-        return f"Imported {report.file}{entry}: {listed(parts)}."
+        return f"Imported {report.file}{entry}: {listed(counts)}."
     if report.ready:
-        return f"Dry run of {report.file}, which would give: {listed(parts)}."
-    return f"Dry run: {report.file} cannot be imported yet."
+        return f"{trial} of {report.file}, which would give: {listed(counts)}."
+    return f"{trial}: {report.file} cannot be imported yet."
 
 
 def _how_read(read: TableRead, file: str) -> list[Block]:
@@ -85,12 +90,11 @@ def _preview(report: Import) -> list[Block]:
 
 
 def _section(title: str, remarks: Sequence[Remark]) -> list[Block]:
-    lines = [_OPTION.sub(r"--\1", line).replace("`", "") for line in grouped(remarks)]
+    lines = [with_flags(line, _OPTIONS) for line in grouped(remarks)]
     return [Heading(title), Bullets(lines)] if lines else []
 
 
-@view.register
-def _export(export: Export) -> list[Block]:
+def export_view(export: Export) -> list[Block]:
     if export.table == "template":
         advice = "Fill in its sheet Results, with Examples and Fields as a guide, and import it."
         return [Paragraph(f"Wrote {export.file}. {advice}")]

@@ -4,12 +4,10 @@ from evidence.records.notation import counted, listed
 from evidence.records.upkeep import Checked, Copied, Merged
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Paragraph, table
-from evidence.report.views import view
 from evidence.report.views.history import shown
 
 
-@view.register
-def _checked(checked: Checked) -> list[Block]:
+def checked_view(checked: Checked) -> list[Block]:
     blocks: list[Block] = []
     counts = []
     for level in ("error", "warning"):
@@ -29,16 +27,14 @@ def _checked(checked: Checked) -> list[Block]:
     ]
 
 
-@view.register
-def _copied(copied: Copied) -> list[Block]:
+def copied_view(copied: Copied) -> list[Block]:
     digest = f" ({copied.hash[:8]})" if copied.hash else ""
     return [
         Paragraph(f"Copied {copied.ledger} to {copied.copy}, up to entry {copied.entry}{digest}.")
     ]
 
 
-@view.register
-def _merged(merged: Merged) -> list[Block]:
+def merged_view(merged: Merged) -> list[Block]:
     if not merged.entries:
         return [Paragraph(f"Nothing to merge: every entry of {merged.source} is here already.")]
     return [*_conflicts(merged), *_clashes(merged), Paragraph(_outcome(merged), "lead")]

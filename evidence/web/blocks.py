@@ -1,7 +1,7 @@
 """Blocks on a page: with links in their tables, and long tables in parts."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
@@ -13,9 +13,11 @@ from evidence.report.blocks import Block, Link, Table
 from evidence.report.documents import html
 from evidence.web.site import as_of, site
 
-rendering = Blueprint("rendering", __name__)
+blueprint = Blueprint("blocks", __name__)
 
 TABLE_ROWS = 100
+_ENDPOINTS = {"effect": "effect.effect", "entry": "history.entry"}
+_ENDPOINTS |= {"study": "results.study", "result": "results.result"}
 
 
 @dataclass(frozen=True)
@@ -39,21 +41,32 @@ class Page:
         return slice((self.number - 1) * self.size, min(self.number * self.size, self.total))
 
 
-@rendering.app_template_filter()
+@blueprint.app_template_filter()
 def shown(blocks: Iterable[Block]) -> Markup:
     return Markup("\n").join(map(_shown, blocks))
 
 
 def _shown(block: Block) -> Markup:
-    if not isinstance(block, Table) or len(block.rows) <= TABLE_ROWS:
+    if not isinstance(block, Table):
         return Markup(html.render([block]))
+    if len(block.rows) <= TABLE_ROWS:
+        return _linked(block, slice(None))
     g.long_tables = g.get("long_tables", 0) + 1
     page = Page(f"table{g.long_tables}", TABLE_ROWS, len(block.rows))
-    part = _shown(replace(block, rows=block.rows[page.part]))
-    return Markup(render_template("long-table.html", page=page, part=part))
+    return Markup(render_template("long-table.html", page=page, part=_linked(block, page.part)))
 
 
-@rendering.app_template_global()
+def _linked(table: Table, part: slice) -> Markup:
+    """These rows of a table, with a link in each cell that names an effect, study or result."""
+    rows = [list(row) for row in table.rows[part]]
+    for column, (kind, targets) in table.subjects.items():
+        for row, target in zip(rows, targets[part], strict=True):
+            if row[column] and target is not None:
+                row[column] = Link(row[column], address(kind, target))
+    return Markup(html.render([replace(table, rows=rows)]))
+
+
+@blueprint.app_template_global()
 def here(**changes: object) -> str:
     """This page's address with some parameters changed, or dropped where None."""
     kept = [(key, value) for key, value in request.args.items(multi=True) if key not in changes]
@@ -61,51 +74,16 @@ def here(**changes: object) -> str:
     return f"{request.path}?{query}".removesuffix("?")
 
 
-@rendering.app_template_global()
+@blueprint.app_template_global()
 def address(kind: str, which: Any) -> str:
     """The page of an effect, study, result or entry, as of the same entry as this page.
 
     A name goes in the query: in a path, browsers would resolve one such as "..".
     """
     key: dict[str, Any] = {"name" if kind in ("effect", "study") else "number": which}
-    return url_for(f"reading.{kind}", as_of=as_of(), **key)
+    return url_for(_ENDPOINTS[kind], as_of=as_of(), **key)
 
 
-@rendering.app_template_global()
+@blueprint.app_template_global()
 def editable() -> bool:
     return not (site().settings.read_only or as_of())
-
-
-def linked(blocks: Iterable[Block], **targets: Sequence[Any]) -> list[Block]:
-    """With links in the tables' Effect, Study, Result or Entry columns: a target for each row."""
-    return [
-        linked_table(block, **targets) if isinstance(block, Table) else block for block in blocks
-    ]
-
-
-def linked_table(table: Table, **targets: Sequence[Any]) -> Table:
-    kinds = [header.lower() for header in table.headers]
-    if not any(kind in targets and len(targets[kind]) == len(table.rows) for kind in kinds):
-        return table
-
-    def row(at: int) -> list[str]:
-        return [
-            Link(cell, address(kind, targets[kind][at])) if cell and kind in targets else cell
-            for kind, cell in zip(kinds, table.rows[at], strict=True)
-        ]
-
-    return replace(table, rows=_Lazy(row, range(len(table.rows))))
-
-
-class _Lazy(Sequence[list[str]]):
-    """Rows made only when shown, since a page shows few of a long table's."""
-
-    def __init__(self, row: Callable[[int], list[str]], places: range) -> None:
-        self._row, self._places = row, places
-
-    def __len__(self) -> int:
-        return len(self._places)
-
-    def __getitem__(self, index: Any) -> Any:
-        at = self._places[index]
-        return list(map(self._row, at)) if isinstance(at, range) else self._row(at)

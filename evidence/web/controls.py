@@ -1,19 +1,19 @@
-"""Fields as a form shows them, and error messages in the form's words."""
+"""Options as a form shows and sends them, and error messages in the form's words."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from flask import Blueprint, request, url_for
 from markupsafe import Markup, escape
 
-from evidence.errors import InputError
+from evidence.options import Option, field_option, keywords, options_of
 from evidence.records import values
-from evidence.records.fields import FIELDS, Field, Group
+from evidence.records.fields import FIELDS
 from evidence.records.notation import yes_or_no
 from evidence.web.site import reader
 
-fields = Blueprint("fields", __name__)
+blueprint = Blueprint("controls", __name__)
 
 # Where a field's name, capitalised, would not do.
 _LABELS = {
@@ -38,6 +38,9 @@ _LABELS = {
     "smallest": "Smallest size, raw",
     "smallest_d": "Smallest size, as d",
     "unit": "One d in raw units",
+    "prior": "Prior size, raw",
+    "prior_d": "Prior size, as d",
+    "against": "Prior from the study",
     "changed": "Results changed since",
     "map": "Columns",
     "set": "The same for every row",
@@ -49,76 +52,77 @@ _LABELS = {
     "update": "Amend what differs",
     "confirm": "Confirm the tests",
 }
-# What a message says to those who type commands, and what a page says instead.
-_ON_A_PAGE = {
-    "evidence list shows their numbers.": "An effect's page lists its results.",
-    "evidence history lists": "The history lists",
-    "with evidence amend": "with Amend on its page",
-    ', as in "mean1=COLUMN", "stat=COLUMN" or "estimate=COLUMN"': " below",
-}
+# Where a page does the work of a command that a message names.
+_COMMANDS = {"list": "an effect's page", "history": "the history", "amend": "Amend on its page"}
 # A setting, the user's own text in quotes, a field's name, or a command.
 _PARTS = re.compile(
     r'(`set` "[^"=\n]+=[^"\n]*"|"[^"\n]*"|`\w+`|evidence (?:amend|restore) \d{1,9}|'
-    + "|".join(map(re.escape, _ON_A_PAGE))
-    + ")"
+    rf"evidence (?:{'|'.join(_COMMANDS)})\b)"
 )
 
 
-@dataclass(frozen=True)
-class Box:
-    """One control of a form."""
-
-    name: str
-    help: str
-    choices: tuple[str, ...] = ()
-    long: bool = False
-    tick: bool = False
-
-    @classmethod
-    def of(cls, field: Field) -> "Box":
-        long = field.read is values.text and field.group is not Group.SUMMARY
-        return cls(field.name, field.help, field.choices, long)
+def page_options(method: Callable[..., Any], *without: str) -> dict[str, Option]:
+    """A command's options for a form: not its argument, and none that names a server's file."""
+    return {
+        name: option
+        for name, option in options_of(method).items()
+        if not (option.positional or option.metavar in ("FILE", "PATH") or name in without)
+    }
 
 
-@fields.app_template_global()
-def boxes(names: str | list[str]) -> list[Box]:
-    return [Box.of(FIELDS[name]) for name in (names.split() if isinstance(names, str) else names)]
+def form_keywords(options: Iterable[Option], entered: Mapping[str, str]) -> dict[str, Any]:
+    """The method's keywords from a form. A blank is not given; a repeatable has a value a line."""
+    options, texts = list(options), {}
+    for option in options:
+        text = entered.get(option.name, "")
+        lines = map(str.strip, text.splitlines() if option.repeatable else [text])
+        texts[option.name] = list(filter(None, lines))
+    return keywords(options, texts)
 
 
-fields.add_app_template_global(Box, "Box")
+@blueprint.app_template_global()
+def field(name: str) -> Option:
+    return field_option(FIELDS[name])
 
 
-@fields.app_template_filter()
+blueprint.add_app_template_global(Option, "Option")
+
+
+@blueprint.app_template_filter()
 def label(name: str) -> str:
     return _LABELS.get(name) or name.replace("_", " ").capitalize()
 
 
-@fields.app_template_filter()
+@blueprint.app_template_filter()
 def faulty(refusal: object) -> set[str]:
     """The fields that a message names."""
     return {part.split("`")[1] for part in _PARTS.findall(str(refusal or "")) if part[0] == "`"}
 
 
-@fields.app_template_filter()
+@blueprint.app_template_filter()
 def explained(message: object) -> Markup:
     """A message with each field under its label, and a link in place of a command."""
     parts = _PARTS.split(str(message))
-    return Markup().join(_explained(part) if at % 2 else part for at, part in enumerate(parts))
+    return Markup().join(
+        _explained(part, parts[at - 1]) if at % 2 else part for at, part in enumerate(parts)
+    )
 
 
-def _explained(part: str) -> Markup:
-    if part[0] == '"' or part in _ON_A_PAGE:
-        return escape(_ON_A_PAGE.get(part, part))
+def _explained(part: str, before: str) -> Markup:
+    if part[0] == '"':  # A column is chosen from a list here, not typed after the field's name.
+        return escape(re.sub(r'^("\w+)=COLUMN"$', r'\1"', part))
+    if place := _COMMANDS.get(part.removeprefix("evidence ")):
+        return escape(place.capitalize() if before.endswith(". ") else place)
     if part.startswith("`set` "):
         name, _, value = part.removeprefix("`set` ")[1:-1].partition("=")
         return Markup("the field “{}” as “{}” under <b>{}</b>").format(name, value, label("set"))
     if part[0] == "`":
         return Markup("<b>{}</b>").format(label(part.strip("`")))
-    page = url_for("reading.result", number=int(part.split()[-1]))
+    page = url_for("results.result", number=int(part.split()[-1]))
     return Markup('<a href="{}">that result\'s page</a>').format(page)
 
 
-@fields.app_template_global()
+@blueprint.app_template_global()
 def effect_names() -> list[str]:
     return list(reader().claims())
 
@@ -149,11 +153,3 @@ def typed_pairs(name: str) -> list[tuple[str, str]]:
 def _tidy(text: str) -> str:
     """Browsers send every line break as CR LF, which must not pass for a change."""
     return re.sub(r"\r\n?", "\n", text).strip()
-
-
-def as_mapping(name: str, rows: Sequence[tuple[str, str]]) -> dict[str, str]:
-    keys = [key for key, _ in rows]
-    for key in keys:
-        if keys.count(key) > 1:
-            raise InputError(f'`{name}` names "{key}" twice.')
-    return dict(rows)

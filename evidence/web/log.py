@@ -1,58 +1,27 @@
-"""Logging a study: the form, its ratio before saving, and what a change did."""
+"""Logging a study: the form, and its ratio before saving."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from evidence.errors import EvidenceError, NotFoundError
-from evidence.records.base import Record
+from evidence.options import as_mapping
 from evidence.records.fields import Group, fields_of
 from evidence.report.blocks import Block, Link, Paragraph
 from evidence.report.views import view
-from evidence.web.fields import as_mapping, typed, typed_pairs
-from evidence.web.rendering import address
-from evidence.web.site import Shelf, reader, writer
-from evidence.web.summaries import Numbers
+from evidence.web.blocks import address
+from evidence.web.controls import typed, typed_pairs
+from evidence.web.done import finished
+from evidence.web.numbers import Numbers
+from evidence.web.site import reader, writer
 
-entering = Blueprint("entering", __name__)
+blueprint = Blueprint("log", __name__)
 
 DESCRIBING = [field.name for field in fields_of(Group.NAME, Group.STUDY, Group.RESULT)]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    title: str
-    blocks: Sequence[Block]
-    onward: Sequence[Link]
-    remarks: Mapping[str, Sequence[str]]
-
-
-_outcomes: Shelf[Outcome] = Shelf(50)
-
-
-def finished(
-    title: str,
-    shown: Record | list[Block],
-    *onward: Link,
-    remarks: Mapping[str, Sequence[str]] | None = None,
-) -> ResponseReturnValue:
-    """Show what a change did on a page of its own, so that reloading repeats nothing."""
-    blocks = view(shown) if isinstance(shown, Record) else shown
-    key = _outcomes.put(Outcome(title, blocks, onward, remarks or {}))
-    return redirect(url_for("entering.done", key=key), 303)
-
-
-@entering.get("/done/<key>")
-def done(key: str) -> ResponseReturnValue:
-    if outcome := _outcomes.get(key):
-        return render_template("done.html", outcome=outcome)
-    return redirect(url_for("reading.history"))
-
-
-@entering.route("/log", methods=["GET", "POST"])
+@blueprint.route("/log", methods=["GET", "POST"])
 def log() -> ResponseReturnValue:
     entered = typed() or request.args.to_dict()
     numbers = Numbers.named(entered.get("switch") or entered.get("form"))
@@ -76,7 +45,7 @@ def log() -> ResponseReturnValue:
         )
     except EvidenceError as error:
         return page(preview=preview, refusal=error), 422
-    again = url_for("entering.log", effect=logged.effect, form=numbers.form.name)
+    again = url_for("log.log", effect=logged.effect, form=numbers.form.name)
     return finished(
         "Saved" if logged.added else "Already in the ledger",
         logged,

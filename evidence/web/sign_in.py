@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 from evidence.web.guards import admitted, matches
 from evidence.web.site import site
 
-signing = Blueprint("signing", __name__)
+blueprint = Blueprint("sign_in", __name__)
 
 GUESSES_A_MINUTE = 10
 
@@ -35,7 +35,7 @@ class Guesses:
             return correct
 
 
-@signing.route("/sign-in", methods=["GET", "POST"])
+@blueprint.route("/sign-in", methods=["GET", "POST"])
 def sign_in() -> ResponseReturnValue:
     if not admitted():
         if request.method != "POST":
@@ -55,7 +55,7 @@ def sign_in() -> ResponseReturnValue:
     return redirect(wanted if local else url_for("overview.effects"), 303)
 
 
-@signing.post("/sign-out")
+@blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
     session.clear()
-    return redirect(url_for("signing.sign_in"), 303)
+    return redirect(url_for("sign_in.sign_in"), 303)

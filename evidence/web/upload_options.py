@@ -6,38 +6,25 @@ from typing import Any
 
 from flask import request
 
-from evidence.files.dates import ORDERS
-from evidence.files.results.disagreements import PREFERENCES
-from evidence.files.results.identity import SAMPLE_RULES
 from evidence.files.results.names import FIELD_NAMES
+from evidence.ledger import Ledger
+from evidence.options import Kind, as_mapping
 from evidence.records.transfers import TableRead
-from evidence.web.fields import Box, as_mapping, typed, typed_pairs
+from evidence.web.controls import form_keywords, page_options, typed, typed_pairs
 
 MOST_COLUMNS = 300
 _OF_A_SHEET = ("effect", "reverse", "design", "metric")
 
-FURTHER = (
-    Box("treatment", "The condition in the headers that is group 1; one a line.", long=True),
-    Box("original", "The original studies, one a line; the others are replications.", long=True),
-    Box("sheet", "Read only these sheets; one a line.", long=True),
-    Box("skip_row", "The numbers of rows to leave out; one a line.", long=True),
-    Box("decimal", "Where it is unclear.", ("point", "comma")),
-    Box("dates", "How to read 01/02/2013.", tuple(ORDERS)),
-    Box("samples", "Whether sample names span studies.", tuple(SAMPLE_RULES)),
-    Box("prefer", "Which to use where a row's numbers and estimate clash.", PREFERENCES),
-)
-SWITCHES = (
-    Box("skip_invalid", "Import the rows that are sound.", tick=True),
-    Box("update", "Where the ledger holds other values, record the file's.", tick=True),
-    Box("confirm", "I have checked how they were read.", tick=True),
-)
-EFFECT = Box("effect", "The effect of every row. Leave it blank if the file has a column for it.")
-_BOXES = (EFFECT, *FURTHER, *SWITCHES)
+# The columns and the values for every row have controls of their own.
+_OPTIONS = page_options(Ledger.import_, "map", "set", "dry_run", "reason")
+EFFECT = _OPTIONS["effect"]
+SWITCHES = [option for option in _OPTIONS.values() if option.kind is Kind.SWITCH]
+FURTHER = [option for option in _OPTIONS.values() if option not in (EFFECT, *SWITCHES)]
 
 
 @dataclass(frozen=True)
-class Plan:
-    """What the visitor has said so far about the upload that is shelved as `upload`."""
+class Choices:
+    """The options, fixed values and column mapping chosen so far. `upload` is the file's key."""
 
     upload: str
     typed: Mapping[str, str] = field(default_factory=dict)
@@ -48,14 +35,10 @@ class Plan:
     signed: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def keywords(self) -> dict[str, Any]:
-        options: dict[str, Any] = {"map": self.mapped, "set": as_mapping("set", self.given)}
-        for box in _BOXES:
-            if text := self.typed.get(box.name):
-                lines = [line.strip() for line in text.splitlines() if line.strip()]
-                options[box.name] = True if box.tick else lines if box.long else text
-        return options
+        columns = {"map": self.mapped, "set": as_mapping("set", self.given)}
+        return form_keywords(_OPTIONS.values(), self.typed) | columns
 
-    def revised(self) -> "Plan":
+    def revised(self) -> "Choices":
         """With what the form now says. Only the columns that were changed are mapped."""
         entered = typed()
         controls = map(request.form.getlist, ("scope", "column", "was", "role"))
@@ -64,9 +47,9 @@ class Plan:
         chosen = [(scope + role, column) for scope, column, _, role in changed if role]
         roles = [role for role, _ in chosen]
         twice = next((role for role in roles if roles.count(role) > 1), None)
-        return Plan(
+        return Choices(
             self.upload,
-            {box.name: entered[box.name] for box in _BOXES if entered.get(box.name)},
+            {name: entered[name] for name in _OPTIONS if entered.get(name)},
             tuple(typed_pairs("set")),
             {**self.mapped, **freed, **dict(chosen)},
             twice and f'Two columns were given as "{twice}". The later one was taken; check it.',
@@ -76,7 +59,7 @@ class Plan:
             },
         )
 
-    def accepting(self, suggestion: Mapping[str, Any]) -> "Plan":
+    def accepting(self, suggestion: Mapping[str, Any]) -> "Choices":
         entered = dict(self.typed)
         if "treatment" in suggestion:
             entered["treatment"] = "\n".join(suggestion["treatment"])

@@ -9,32 +9,25 @@ from flask.typing import ResponseReturnValue
 
 from evidence.errors import EvidenceError, InputError
 from evidence.ledger import Ledger
+from evidence.options import Option, as_mapping, field_option
 from evidence.records.base import Record
 from evidence.records.fields import Group, fields_of
 from evidence.records.results import Result
 from evidence.report.blocks import Link
 from evidence.report.views import view
-from evidence.web.entering import DESCRIBING, finished
-from evidence.web.fields import Box, as_mapping, as_typed, typed, typed_pairs
-from evidence.web.reading import named_study, numbered_result
-from evidence.web.rendering import address
+from evidence.web.blocks import address
+from evidence.web.controls import as_typed, form_keywords, page_options, typed, typed_pairs
+from evidence.web.done import finished
+from evidence.web.log import DESCRIBING
+from evidence.web.numbers import Numbers
+from evidence.web.results import named_study, numbered_result
 from evidence.web.site import reader, writer
-from evidence.web.summaries import Numbers
 
-changing = Blueprint("changing", __name__)
+blueprint = Blueprint("amend", __name__)
 
 _BOTH = ["GET", "POST"]
-_EFFECT_BOXES = (
-    Box("rename", "What the effect is called."),
-    Box("description", "What is claimed.", long=True),
-    Box("positive", "What a positive difference means.", long=True),
-    Box("smallest", "The smallest size of interest, in raw units."),
-    Box("smallest_d", "Or the same as a d."),
-    Box("unit", "One SD of the measure, which raw estimates need for a Bayes factor."),
-)
-_LATER_CHANGES = Box(
-    "changed", "Needed only if some of its results were amended since.", ("keep", "undo")
-)
+_NAME = Option("rename", "What it is called.")
+_DESCRIPTION = page_options(Ledger.effect, "rename", "new", "reason", "as_of").values()
 _UNCHANGED = "Nothing has changed, so there is nothing to save."
 _OVERTAKEN = (
     "Someone has amended these numbers since this form was opened, so nothing was saved. "
@@ -58,7 +51,7 @@ def _changed(held: Mapping[str, str], entered: Mapping[str, str]) -> dict[str, A
     return {name: entered[name] for name in held if entered.get(name, held[name]) != held[name]}
 
 
-@changing.route("/result/<int:number>/amend", methods=_BOTH)
+@blueprint.route("/result/<int:number>/amend", methods=_BOTH)
 def amend_result(number: int) -> ResponseReturnValue:
     opened = _opened_at()
     result = numbered_result(number, opened)
@@ -112,7 +105,7 @@ def _described(result: Result) -> dict[str, str]:
     return held | {"sample": ""} if result.sample == result.study else held
 
 
-@changing.route("/study/amend", methods=_BOTH)
+@blueprint.route("/study/amend", methods=_BOTH)
 def amend_study() -> ResponseReturnValue:
     opened = _opened_at()
     study = named_study(request.args.get("name", ""), opened)
@@ -122,17 +115,17 @@ def amend_study() -> ResponseReturnValue:
     def amend(ledger: Ledger, reason: str) -> tuple[Record, Link]:
         if not (changes := _changed(held, typed())):
             raise InputError(_UNCHANGED)
-        revised = ledger.amend(_unmistakable(study.study), reason=reason, **changes)
+        revised = ledger.amend(f"study:{study.study}", reason=reason, **changes)
         return revised, Link("See the study", address("study", changes.get("rename", study.study)))
 
-    boxes = [Box("rename", "What the study is called."), *map(Box.of, facts)]
+    boxes = [_NAME, *map(field_option, facts)]
     back = address("study", study.study)
     return _ask(
         f"Amend {study.study}", "Save", amend, back, controls=boxes, held=held, opened=opened
     )
 
 
-@changing.route("/effect/describe", methods=_BOTH)
+@blueprint.route("/effect/describe", methods=_BOTH)
 def describe() -> ResponseReturnValue:
     opened = _opened_at()
     effect = reader().effect(request.args.get("name", ""), as_of=opened)
@@ -143,16 +136,14 @@ def describe() -> ResponseReturnValue:
         saved = ledger.effect(effect.effect, reason=reason, **_changed(held, typed()))
         return saved, Link("See the effect's report", address("effect", saved.effect))
 
-    form: dict[str, Any] = {
-        "controls": _EFFECT_BOXES,
-        "held": held,
-        "opened": opened,
-        "optional_reason": True,
-    }
-    return _ask(f"Describe {effect.effect}", "Save", save, address("effect", effect.effect), **form)
+    title, back = f"Describe {effect.effect}", address("effect", effect.effect)
+    controls = [_NAME, *_DESCRIPTION]
+    return _ask(
+        title, "Save", save, back, held, controls=controls, opened=opened, optional_reason=True
+    )
 
 
-@changing.route("/result/<int:number>/<any(retract, restore):action>", methods=_BOTH)
+@blueprint.route("/result/<int:number>/<any(retract, restore):action>", methods=_BOTH)
 def withdraw_result(number: int, action: str) -> ResponseReturnValue:
     result = numbered_result(number)
     title = f"result {number}: {result.study}, on {result.effect}"
@@ -160,18 +151,13 @@ def withdraw_result(number: int, action: str) -> ResponseReturnValue:
     return _withdraw(action, number, title, address("result", number), onward)
 
 
-@changing.route("/study/<any(retract, restore):action>", methods=_BOTH)
+@blueprint.route("/study/<any(retract, restore):action>", methods=_BOTH)
 def withdraw_study(action: str) -> ResponseReturnValue:
     name = named_study(request.args.get("name", "")).study
     back = address("study", name)
     return _withdraw(
-        action, _unmistakable(name), f"the study {name}", back, Link("See the study", back)
+        action, f"study:{name}", f"the study {name}", back, Link("See the study", back)
     )
-
-
-def _unmistakable(study: str) -> str:
-    """A study named "12" is not result 12."""
-    return f"study:{study}" if study.isdecimal() else study
 
 
 def _withdraw(
@@ -184,15 +170,17 @@ def _withdraw(
     return _ask(f"{verb} {title}", verb, withdraw, back, warning=_CONSEQUENCES[action])
 
 
-@changing.route("/entry/<int:number>/undo", methods=_BOTH)
+@blueprint.route("/entry/<int:number>/undo", methods=_BOTH)
 def undo(number: int) -> ResponseReturnValue:
+    controls = page_options(Ledger.undo, "reason").values()
+
     def undone(ledger: Ledger, reason: str) -> tuple[Record, Link]:
         onward = Link("See all effects", url_for("overview.effects"))
-        return ledger.undo(number, reason=reason, changed=typed().get("changed") or None), onward
+        return ledger.undo(number, reason=reason, **form_keywords(controls, typed())), onward
 
     warning = "The ledger will read as if the file had not been imported. The history keeps both."
     title, back = f"Undo the import in entry {number}", address("entry", number)
-    return _ask(title, "Undo it", undone, back, warning=warning, controls=[_LATER_CHANGES])
+    return _ask(title, "Undo it", undone, back, warning=warning, controls=controls)
 
 
 def _ask(

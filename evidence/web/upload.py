@@ -1,6 +1,5 @@
 """Uploading a file: choose it, check the preview, map its columns, confirm."""
 
-import re
 from dataclasses import replace
 
 from flask import Blueprint, redirect, render_template, request, url_for
@@ -12,25 +11,25 @@ from evidence.files.sources import MAX_BYTES, Upload
 from evidence.records import values
 from evidence.records.fields import FIELDS, checked
 from evidence.records.transfers import Import, grouped
-from evidence.report.blocks import Block, Link, Paragraph
-from evidence.report.views import view
-from evidence.web import plans
-from evidence.web.entering import finished
-from evidence.web.fields import typed
-from evidence.web.plans import Plan
-from evidence.web.rendering import Page, address
+from evidence.report.blocks import Link
+from evidence.report.views.transfers import import_view
+from evidence.web import upload_options
+from evidence.web.blocks import Page, address
+from evidence.web.controls import typed
+from evidence.web.done import finished
 from evidence.web.site import Shelf, reader, writer
+from evidence.web.upload_options import Choices
 
-uploading = Blueprint("uploading", __name__)
+blueprint = Blueprint("upload", __name__)
 
 _PREVIEW_ROWS = 30
 _MOST_REMARKS = 200
 # Files wait in memory, and never touch the server's folders.
 _uploads: Shelf[Upload] = Shelf(MAX_BYTES // 5)
-_plans: Shelf[Plan] = Shelf(500)
+_choices: Shelf[Choices] = Shelf(500)
 
 
-@uploading.route("/upload", methods=["GET", "POST"])
+@blueprint.route("/upload", methods=["GET", "POST"])
 def upload() -> ResponseReturnValue:
     if request.method != "POST":
         return _chooser(None)
@@ -41,31 +40,32 @@ def upload() -> ResponseReturnValue:
     except InputError as error:
         return _chooser(error), 422
     data = file.read()
-    return _to_preview(Plan(_uploads.put(Upload(name, data), len(data) + 10_000)).revised())
+    return _to_preview(Choices(_uploads.put(Upload(name, data), len(data) + 10_000)).revised())
 
 
-@uploading.route("/upload/<key>", methods=["GET", "POST"])
+@blueprint.route("/upload/<key>", methods=["GET", "POST"])
 def preview(key: str) -> ResponseReturnValue:
-    plan = _plans.get(key)
-    if not plan or not (file := _uploads.get(plan.upload)):
+    choices = _choices.get(key)
+    if not choices or not (file := _uploads.get(choices.upload)):
         return _chooser("That file is no longer held here. Choose it again."), 410
     if request.method != "POST":
-        return _preview(file, plan)
+        return _preview(file, choices)
     # Only what was previewed is imported: any change leads to another preview.
-    if (revised := plan.revised()) != plan or "save" not in request.form:
+    if (revised := choices.revised()) != choices or "save" not in request.form:
         if "accept" in request.form:
-            revised = revised.accepting(_dry_run(file, plan).suggestion or {})
+            revised = revised.accepting(_dry_run(file, choices).suggestion or {})
         return _to_preview(revised)
     try:
-        report = writer().import_(file, reason=typed().get("reason"), **plan.keywords())
+        report = writer().import_(file, reason=typed().get("reason"), **choices.keywords())
     except EvidenceError as error:
-        return _preview(file, plan, error), 422
+        return _preview(file, choices, error), 422
     onward = [Link("See all effects", url_for("overview.effects"))]
     if len(report.effects) == 1:
         onward.insert(0, Link("See the effect's report", address("effect", report.effects[0])))
     if report.entry:
         onward.append(Link("See the entry, or undo it", address("entry", report.entry)))
-    blocks = _without_remarks(replace(report, entry=None))  # Its link does the undoing.
+    # The remarks are shown apart, with options named as the form names them.
+    blocks = import_view(replace(report, entry=None)).only("created", "lead", "body")
     titles = (
         "Skipped as invalid",
         "Amended" if report.amended else "Skipped, as the ledger differs",
@@ -78,45 +78,40 @@ def preview(key: str) -> ResponseReturnValue:
 
 def _chooser(refusal: object) -> str:
     entered = typed() or request.args.to_dict()
-    return render_template("upload.html", typed=entered, effect=plans.EFFECT, refusal=refusal)
+    return render_template(
+        "upload.html", typed=entered, effect=upload_options.EFFECT, refusal=refusal
+    )
 
 
-def _to_preview(plan: Plan) -> ResponseReturnValue:
-    return redirect(url_for("uploading.preview", key=_plans.put(plan)), 303)
+def _to_preview(choices: Choices) -> ResponseReturnValue:
+    return redirect(url_for("upload.preview", key=_choices.put(choices)), 303)
 
 
-def _dry_run(file: Upload, plan: Plan) -> Import:
-    return reader().import_(file, dry_run=True, **plan.keywords())
+def _dry_run(file: Upload, choices: Choices) -> Import:
+    return reader().import_(file, dry_run=True, **choices.keywords())
 
 
-def _preview(file: Upload, plan: Plan, refusal: EvidenceError | None = None) -> str:
+def _preview(file: Upload, choices: Choices, refusal: EvidenceError | None = None) -> str:
     shown: dict[str, object] = {}
     try:
-        report = _dry_run(file, plan)
+        report = _dry_run(file, choices)
     except EvidenceError as error:
         refusal = error
     else:
         page = Page("page", _PREVIEW_ROWS, len(report.results))
-        lead, *blocks = _without_remarks(replace(report, results=report.results[page.part]))
-        assert isinstance(lead, Paragraph)
-        lead = replace(lead, text=re.sub("^Dry run", "Preview", lead.text))
-        shown = {"report": report, "page": page, "lead": lead, "blocks": blocks, **_remarks(report)}
+        view = import_view(replace(report, results=report.results[page.part]), trial="Preview")
+        shown = {"report": report, "page": page, "view": view, **_remarks(report)}
     return render_template(
         "preview.html",
         file=file,
-        plan=plan,
-        plans=plans,
-        typed={**plan.signed, **typed(), **plan.typed},
+        choices=choices,
+        upload_options=upload_options,
+        typed={**choices.signed, **typed(), **choices.typed},
         roles=ROLES,
         meanings=FIELDS,
-        refusal=refusal or plan.clash,
+        refusal=refusal or choices.clash,
         **shown,
     )
-
-
-def _without_remarks(report: Import) -> list[Block]:
-    """The remarks are shown apart, with options named as the form does."""
-    return view(replace(report, problems=(), conflicts=(), skipped=(), notes=(), command=None))
 
 
 def _remarks(report: Import) -> dict[str, list[str]]:

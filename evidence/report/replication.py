@@ -1,0 +1,41 @@
+"""The replication section of an effect's page and of its document."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from evidence.errors import InputError, NotFoundError
+from evidence.ledger import Ledger
+from evidence.records.replication import Replication
+from evidence.report.blocks import Heading, Paragraph, View
+from evidence.report.views.replication import replication_view
+
+# An error's first sentence is the cause; the rest names options. A quoted name may hold a stop.
+_CAUSE = re.compile(r'(?:"[^"]*"|[^.]|\.(?=\S))*')
+
+
+@dataclass(frozen=True)
+class Section:
+    """`view` has a title, a lead and a body, all empty if there is nothing to replicate."""
+
+    view: View
+    replication: Replication | None = None
+    error: InputError | NotFoundError | None = None
+
+
+def replication_section(
+    ledger: Ledger, effect: str, reading: Mapping[str, Any], prior: Mapping[str, Any] | None = None
+) -> Section:
+    """`reading` and `prior` are keywords of `Ledger.replicate`."""
+    originals = ledger.list(effect, **{**reading, "where": "role=original"}).results
+    if not prior and all(result.retracted for result in originals):
+        return Section(View(title=[], lead=[], body=[]))
+    title = [Heading("Replication")]
+    try:
+        replication = ledger.replicate(effect, **reading, **prior or {})
+    except (InputError, NotFoundError) as error:
+        reason = Paragraph(f"Replication cannot be tested. {_CAUSE.findall(str(error))[0]}.")
+        return Section(View(title=title, lead=[reason], body=[]), error=error)
+    shown = replication_view(replication).lowered()
+    return Section(View(title=title, lead=shown["lead"], body=shown["body"]), replication)
