@@ -10,7 +10,7 @@ from evidence.changes.intake.outcome import Request
 from evidence.changes.intake.rows import gather
 from evidence.changes.match import match
 from evidence.files.results.draft import Options
-from evidence.files.results.reading import read_drafts
+from evidence.files.results.reader import read_drafts
 from evidence.files.sources import Source
 from evidence.records.transfers import Import
 from evidence.store.access import Store

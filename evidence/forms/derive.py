@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence.errors import Fault, InputError, Problem
-from evidence.files.statistics import parse_statistic
+from evidence.files.reported_tests import parse_statistic
 from evidence.forms.catalogue import choose_form
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.records.base import Columns

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import expit
 
 from evidence.errors import InputError
-from evidence.files.p_values import p_mismatch
-from evidence.files.statistics import parse_statistic
+from evidence.files.reported_tests import parse_statistic
+from evidence.forms.reported_p import p_mismatch
 from evidence.forms.sizes import f_statistic, likelihood_curve, sizes_of
 from evidence.records import values
 from evidence.records.fields import checked

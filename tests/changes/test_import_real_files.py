@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evidence.files.statistics import parse_statistic
+from evidence.files.reported_tests import parse_statistic
 from tests.paths import real
 
 

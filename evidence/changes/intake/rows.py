@@ -8,12 +8,14 @@ from itertools import chain
 from typing import Any
 
 from evidence.changes.intake import details
+from evidence.changes.intake.derived_fields import complete
 from evidence.errors import Fault, Problem
 from evidence.files.results.draft import Draft
 from evidence.files.results.names import EFFECT_DETAILS, FIELD_NAMES, RESULT_DETAILS
 from evidence.forms.batch import Batch, json_rows, prepare
 from evidence.forms.catalogue import choose_form
 from evidence.forms.given import UnusableError
+from evidence.forms.reported_p import p_mismatch
 from evidence.records.base import Columns
 from evidence.records.fields import FIELDS, Group, fields_of
 
@@ -38,7 +40,12 @@ def gather(drafts: list[Draft]) -> Intake:
     origins = [draft for draft, places in zip(drafts, kept, strict=True) for _ in places]
     positions = list(chain.from_iterable(kept))
     for draft in drafts:
+        draft.notes += [
+            (at, note) for at, test in draft.tests.items() if (note := p_mismatch(test))
+        ]
         if not (draft.exact or draft.refusal):
+            if not draft.tests:
+                complete(draft)
             _keep_one_form(draft)
 
     def stacked(tables: Sequence[Columns], names: Iterable[str]) -> Columns:

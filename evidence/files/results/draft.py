@@ -1,15 +1,17 @@
-"""What the user says about a file, and the file's rows on their way to becoming results."""
+"""The options of an import, and the draft that holds a table's rows until they are checked."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self, TypeVar
 
+from evidence.files.reported_tests import Statistic
 from evidence.records.base import Columns
 from evidence.records.fields import checked
 from evidence.records.values import several, size
 
 T = TypeVar("T")
+PREFERENCES = ("numbers", "estimate")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +98,11 @@ class Draft:
     refusal: str | None = None  # why the table as a whole cannot be imported yet
     suggestion: Options | None = None  # what would lift the refusal, for the user to confirm
     treatment: str | None = None  # the name that settled which group is the first
+    has_results: bool = True  # whether any column with the numbers of a result was recognised
+    prefer: str | None = None  # one of `PREFERENCES`, for rows whose forms disagree
+    means_reversed: bool = False  # the file's estimates are of group 2 minus group 1
+    signed_by_user: bool = False  # the user said which group is the first
+    tests: dict[int, Statistic] = field(default_factory=dict)  # those found in a text, with their p
     exact: bool = False  # each row holds one form and nothing else, as in an export
     companions: dict[str, Any] = field(default_factory=dict)  # an export's other tables
     to_confirm: str | None = None  # what the user has to look at first

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from pathlib import Path
 
+from evidence.files.reported_tests import Mention, find_statistics
 from evidence.files.results.draft import Draft
 from evidence.files.sources import check_size
-from evidence.files.statistics import Mention, find_statistics
 
 _COMMENT = re.compile(r"^[ \t]*+#.*+", re.MULTILINE)
 _LABEL = re.compile(r"(?:(?:[-*•]|\d+[.)])\s++)?(?:([^\n]{1,200}?)\s*+[:\t]\s*+)?")
@@ -60,14 +60,12 @@ def _indent(line: str) -> int:
 
 
 def _add_tests(draft: Draft, mentions: list[Mention]) -> None:
-    from evidence.files.p_values import p_mismatch
-
     draft.values["stat"] = [each.statistic and str(each.statistic) for each in mentions]
     for at, mention in enumerate(mentions):
         if mention.statistic is None:
             draft.broken[at] = f'Cannot read "{mention.text}": {mention.problem}.'
-        elif mismatch := p_mismatch(mention.statistic):
-            draft.notes.append((at, mismatch))
+        else:
+            draft.tests[at] = mention.statistic
 
 
 def _name_lines(draft: Draft, labels: list[str | None], *, one_study: bool) -> None:

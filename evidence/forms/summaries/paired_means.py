@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from evidence.errors import Fault
-from evidence.files.statistics import parse_statistic
+from evidence.files.reported_tests import parse_statistic
 from evidence.forms import comparison
 from evidence.forms.form import Form
 from evidence.forms.given import Derived, Given, UnusableError

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from evidence.files.statistics import parse_statistic
+from evidence.files.reported_tests import parse_statistic
 from evidence.forms import comparison
 from evidence.forms.form import Form
 from evidence.forms.given import Derived, Given, UnusableError

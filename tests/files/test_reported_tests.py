@@ -6,8 +6,8 @@ import re
 import pytest
 
 from evidence.errors import InputError
-from evidence.files.p_values import p_mismatch, p_value
-from evidence.files.statistics import find_statistics, parse_statistic
+from evidence.files.reported_tests import find_statistics, parse_statistic
+from evidence.forms.reported_p import p_mismatch, p_value
 from tests.paths import real
 
 

@@ -2,26 +2,14 @@
 
 import math
 
-from scipy import special
-
-from evidence.files.statistics import Statistic
+from evidence.files.reported_tests import Statistic
+from evidence.stats.p_values import two_sided_p
 
 
 def p_value(test: Statistic, size: float | None = None) -> float:
     """The two-sided p of a test, or of the same test with a statistic of another size."""
     size = abs(test.value) if size is None else size
-    df1, df2 = test.df1 or math.nan, test.df2 or math.nan
-    match test.kind:
-        case "t":
-            return float(2 * special.stdtr(df2, -size))
-        case "r":
-            return float(special.betainc(df2 / 2, 0.5, max(1 - size * size, 0)))
-        case "z":
-            return float(2 * special.ndtr(-size))
-        case "F":
-            return float(special.fdtrc(df1, df2, size))
-        case "chi2":
-            return float(special.chdtrc(df1, size))
+    return two_sided_p(test.kind, size, test.df1 or math.nan, test.df2 or math.nan)
 
 
 def p_mismatch(test: Statistic) -> str | None:

@@ -1,24 +1,24 @@
-"""Rows that give their result in several forms, which must tell the same story."""
+"""Rows that give their result in several forms, which must agree in sign and size."""
 
 import math
 
 from evidence.errors import InputError
+from evidence.files.reported_tests import Statistic, parse_statistic
 from evidence.files.results.draft import Draft
-from evidence.files.statistics import Statistic, parse_statistic
+from evidence.records.metrics import LOG_ODDS, Z
+from evidence.stats.effect_sizes import effective_n
 
-PREFERENCES = ("numbers", "estimate")
 PRECISIONS = ("se", "variance", "ci_low", "ci_high")
 SIZES = ("n", "n1", "n2")
 
 _LEADS = ("mean1", "mean", "events1", "stat", "r", "estimate")
 _RAW = ("mean1", "mean2", "sd1", "sd2", "sd_diff", "mean", "sd", "events1", "events2", "stat", "r")
-_D_PER_LOG_ODDS = math.sqrt(3) / math.pi
 
 Span = tuple[float, float]
 """The least and the greatest size of d that a form could stand for."""
 
 
-def settle(draft: Draft, prefer: str | None, *, means_reversed: bool, signed_by_user: bool) -> None:
+def settle(draft: Draft) -> None:
     """Refuse each row whose forms clash, unless `prefer` says which of them is right."""
     leads = [draft.values[role] for role in _LEADS if role in draft.values]
     for at in draft.filled("estimate"):
@@ -32,18 +32,17 @@ def settle(draft: Draft, prefer: str | None, *, means_reversed: bool, signed_by_
             continue
         test = _test(draft, at)
         clash = _size_clash(draft, at, test)
-        if (means_reversed or not draft.has(at, "reverse")) and (
-            opposed := _sign_clash(draft, at, test, means_reversed)
-        ):
-            if signed_by_user:
+        comparable = draft.means_reversed or not draft.has(at, "reverse")
+        if comparable and (opposed := _sign_clash(draft, at, test)):
+            if draft.signed_by_user:
                 draft.notes.append((at, "The file's estimate has the opposite sign to the groups."))
             else:
                 clash = opposed
         if not clash:
             continue
-        if prefer == "numbers":
+        if draft.prefer == "numbers":
             draft.notes.append((at, f"{clash}. The first is used."))
-        elif prefer == "estimate" and draft.has(at, "estimate"):
+        elif draft.prefer == "estimate" and draft.has(at, "estimate"):
             draft.clear(at, *_RAW)
             draft.notes.append((at, f"{clash}. The estimate is used."))
         else:
@@ -95,10 +94,10 @@ def _correlation(draft: Draft, at: int) -> float:
     return 0 if paired else draft.get("r", at) or 0
 
 
-def _sign_clash(draft: Draft, at: int, test: Statistic | None, means_reversed: bool) -> str | None:
+def _sign_clash(draft: Draft, at: int, test: Statistic | None) -> str | None:
     r = _correlation(draft, at)
     signs = {
-        "the difference in means": (mean_difference(draft, at) or 0) * (-1) ** means_reversed,
+        "the difference in means": (mean_difference(draft, at) or 0) * (-1) ** draft.means_reversed,
         "the difference in counts": _log_odds(draft, at),
         str(test): test.value if test and not test.df1 else 0,
         f"r = {r:.3g}": r,
@@ -117,7 +116,7 @@ def _size_clash(draft: Draft, at: int, test: Statistic | None) -> str | None:
     r, design = abs(_correlation(draft, at)), draft.get("design", at)
     spans = {
         "the means": _of_paired_means(draft, at) if design == "within" else _of_means(draft, at),
-        "the counts": _exactly(_log_odds(draft, at) * _D_PER_LOG_ODDS or None),
+        "the counts": _exactly(LOG_ODDS.to_d(_log_odds(draft, at)) or None),
         str(test): _of_test(draft, at, test) if test and design != "mixed" else None,
         f"r = {r:.3g}": (_d_of_r(r) / 2, _d_of_r(r)) if 0 < r < 1 else None,
     }
@@ -137,7 +136,7 @@ def _exactly(d: float | None) -> Span | None:
 
 
 def _d_of_r(r: float) -> float:
-    return 2 * r / math.sqrt(1 - r * r)
+    return float(Z.to_d(math.atanh(r)))
 
 
 def _of_means(draft: Draft, at: int) -> Span | None:
@@ -166,7 +165,7 @@ def _of_test(draft: Draft, at: int, test: Statistic) -> Span | None:
         return _exactly(t / math.sqrt(test.df2 + 1))
     n1, n2 = draft.get("n1", at) or 0, draft.get("n2", at) or 0
     if n1 > 0 and n2 > 0:
-        return _exactly(t * math.sqrt(1 / n1 + 1 / n2))
+        return _exactly(t / math.sqrt(effective_n(n1, n2)))
     return t / math.sqrt(test.df2 + 1), 2 * t / math.sqrt(test.df2)  # one sample, or two halves
 
 
@@ -180,9 +179,9 @@ def _of_estimate(draft: Draft, at: int) -> float | None:
         case "r" if abs(estimate) < 1:
             return _d_of_r(estimate)
         case "z" if abs(estimate) < 100:
-            return 2 * math.sinh(estimate)
+            return float(Z.to_d(estimate))
         case "log-odds":
-            return estimate * _D_PER_LOG_ODDS
+            return float(LOG_ODDS.to_d(estimate))
         case "odds-ratio" if estimate > 0:
-            return math.log(estimate) * _D_PER_LOG_ODDS
+            return float(LOG_ODDS.to_d(math.log(estimate)))
     return None

@@ -1,7 +1,6 @@
-"""Fields that are made from other columns."""
+"""Fields that are derived from other columns, such as a test from its t and df."""
 
-from evidence.errors import InputError
-from evidence.files.results.disagreements import (
+from evidence.changes.intake.disagreements import (
     PRECISIONS,
     SIZES,
     estimate_sign,
@@ -9,15 +8,15 @@ from evidence.files.results.disagreements import (
     mean_difference,
     settle,
 )
+from evidence.errors import InputError
+from evidence.files.reported_tests import parse_statistic
 from evidence.files.results.draft import Draft
 from evidence.files.results.names import ESTIMATES
-from evidence.files.statistics import parse_statistic
+from evidence.forms.reported_p import p_mismatch
 
 
-def complete(
-    draft: Draft, prefer: str | None, *, means_reversed: bool, signed_by_user: bool
-) -> None:
-    """Turn every helping role into the fields of a form."""
+def complete(draft: Draft) -> None:
+    """Turn columns such as `t`, `d` and `nonevents1` into the fields of a form."""
     for group in "12":
         for at in draft.filled(f"nonevents{group}"):
             _add_up(draft, at, group)
@@ -28,13 +27,13 @@ def complete(
             _compose_test(draft, at, role)
     for at in draft.filled("stat"):
         _check_test(draft, at)
-    settle(draft, prefer, means_reversed=means_reversed, signed_by_user=signed_by_user)
+    settle(draft)
     for at in draft.filled("r"):
         # Beside means, r is their correlation or an effect size, and not a result of its own.
         beside_test = draft.has(at, "stat") or draft.has(at, "mean") or draft.has(at, "n1", "mean1")
         if beside_test and draft.get("design", at) != "within":
             draft.clear(at, "r")
-    if means_reversed:
+    if draft.means_reversed:
         for at in draft.filled("mean1"):
             draft.column("reverse")[at] = not draft.get("reverse", at)
 
@@ -110,11 +109,8 @@ def _check_test(draft: Draft, at: int) -> None:
         test = parse_statistic(text)
     except InputError:
         return  # The ledger reports it, if the row needs it.
-    if test.p:
-        from evidence.files.p_values import p_mismatch
-
-        if mismatch := p_mismatch(test):
-            draft.notes.append((at, mismatch))
+    if mismatch := p_mismatch(test):
+        draft.notes.append((at, mismatch))
     if test.df1 == 1 and evidence and not (draft.has(at, "direction") or draft.get("reverse", at)):
         draft.column("direction")[at] = "positive" if evidence > 0 else "negative"
     if not difference or test.kind not in "tF" or test.df1 not in (None, 1):

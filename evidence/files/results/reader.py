@@ -8,10 +8,8 @@ from evidence.errors import InputError, nearest
 from evidence.files import template
 from evidence.files.cells import guard
 from evidence.files.results import companions, doubts, identity, manuscripts, pairs
-from evidence.files.results.completion import complete
 from evidence.files.results.dialects import EXPORT
-from evidence.files.results.disagreements import PREFERENCES
-from evidence.files.results.draft import Draft, Options, for_sheet
+from evidence.files.results.draft import PREFERENCES, Draft, Options, for_sheet
 from evidence.files.results.layout import CARRYING, Layout, find_column, lay_out
 from evidence.files.results.names import FIELD_NAMES, KNOWN, ROLES, key
 from evidence.files.results.values import read_moderators, read_values
@@ -22,7 +20,6 @@ from evidence.records.fields import FIELDS
 from evidence.records.values import name_key
 
 _PAIRED_ROLES = [f"{side}_{role}" for side in pairs.ROLES for role in ROLES]
-_NOTHING = "No columns with the numbers of a result were recognised"
 
 
 def read_drafts(source: Source, options: Options) -> list[Draft]:
@@ -121,7 +118,7 @@ def _holds_results(table: Table, draft: Draft) -> bool:
     if not draft.refusal:
         return True
     has_digits = any(c.isdigit() for column in table.columns for c in str(column[:50]))
-    return has_digits and not draft.refusal.startswith(_NOTHING)
+    return has_digits and draft.has_results
 
 
 def _names(tables: list[Table]) -> list[str | None]:
@@ -165,10 +162,9 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
         if "sample" not in given:
             identity.name_samples(draft, options.samples)
     _refuse_unclear(draft, layout)
-    if not (draft.exact or draft.refusal):
-        means_reversed = bool(layout.dialect and layout.dialect.means_reversed)
-        prefer = options.prefer or (layout.dialect.prefer if layout.dialect else None)
-        complete(draft, prefer, means_reversed=means_reversed, signed_by_user=layout.signed_by_user)
+    draft.prefer = options.prefer or (layout.dialect.prefer if layout.dialect else None)
+    draft.means_reversed = bool(layout.dialect and layout.dialect.means_reversed)
+    draft.signed_by_user = layout.signed_by_user
     _finish(draft, options)
     return draft
 
@@ -205,8 +201,10 @@ def _refuse_unclear(draft: Draft, layout: Layout) -> None:
     if layout.question:
         draft.refusal, draft.suggestion = layout.question, layout.suggestion
     elif not CARRYING & layout.columns.keys():
+        draft.has_results = False
         draft.refusal = (
-            f"{_NOTHING} among {', '.join(draft.header[:30])}. Name them with `map`, as in "
+            "No columns with the numbers of a result were recognised among "
+            f"{', '.join(draft.header[:30])}. Name them with `map`, as in "
             '"mean1=COLUMN", "stat=COLUMN" or "estimate=COLUMN".'
         )
 
@@ -224,7 +222,7 @@ def _finish(draft: Draft, options: Options) -> None:
         )
         if name not in draft.values
     ]
-    if missing and not (draft.refusal or "").startswith(_NOTHING):
+    if missing and draft.has_results:
         draft.refusal = " ".join(filter(None, [draft.refusal, *missing]))
     elif not draft.refusal and not draft.rows:
         draft.refusal = "There are no rows under the header."
