@@ -56,7 +56,7 @@ def amended(held: Row, form: str, given: Row) -> Batch:
     merged = {name: value for name, value in (held | given).items() if value is not None}
     filled = {name: value for name, value in given.items() if value is not None}
     changed = {name for name in filled if filled[name] != held.get(name)}
-    if changed <= form_named(form).uses(merged):
+    if not changed or changed <= form_named(form).uses(merged):
         batch = _one(merged, spare_fields=True)
         if changed <= form_named(batch.stored["form"][0]).uses(merged):
             return batch

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from unicodedata import normalize
 
 from evidence.errors import InputError
+from evidence.records.values import PLAIN_DIGITS
 
 Cell: TypeAlias = str | float
 """Trimmed text, which is empty for an empty cell, or a number that the file stored as one."""
@@ -20,7 +21,6 @@ MISSING = frozenset(
     | {each.upper() for each in _MISSING}
 )
 
-_PLAIN = str.maketrans("−–‐‑－．０１２３４５６７８９", "-----.0123456789")
 _SIMPLE = re.compile(r"[-+0-9.eE\n]*")
 _GROUPED = r"[1-9]\d{{0,2}}(?:[{thousands} \xa0\u2009\u202f'’]\d{{3}})+"
 _NUMBER = {
@@ -79,7 +79,7 @@ def _possible_marks(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return text.translate(_PLAIN).replace("- ", "-", 1)
+    return text.translate(PLAIN_DIGITS).replace("- ", "-", 1)
 
 
 @dataclass(frozen=True)

@@ -195,3 +195,8 @@ def test_show_gives_the_input_the_working_and_the_assumptions(run):
     for part in ("t(38) = 1.04", "Leiden", "age", "(1 + 1.04² / 38)^(40 / 2)", "of equal size"):
         assert part in text
     assert text in run("show A")
+
+
+def test_the_working_of_a_mixed_design_shows_its_t(ledger):
+    working = ledger.calc(stat="t(38) = 2", design="mixed", n=40, explain=True).working
+    assert next(line.filled for line in working if line.symbol == "λ") == "(1 + 2² / 38)^(40 / 2)"

@@ -59,7 +59,7 @@ def review(snapshot: Snapshot, found: Match) -> Match:
 
 
 def _refuse_named_samples(found: Match, gone: dict[int, Row]) -> None:
-    """A study's sample that has been given a name must not count beside its unnamed self."""
+    """Keep a sample from counting twice, once under its study's name and once under its own."""
     keys, ids = found.keys, found.ids
     unnamed = {
         (result["effect_id"], result["study_id"]): identity

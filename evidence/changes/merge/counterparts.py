@@ -1,4 +1,4 @@
-"""Which of our things each of the other ledger's things is."""
+"""Matching the other ledger's effects, studies, samples and results to ours."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""What each thing is to be once the merge is over, and where the two sides disagree."""
+"""The final values of each merged record, and the conflicts between the two ledgers."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -73,7 +73,7 @@ class Decision:
                 ends[identity]["state"] = ACTIVE
 
     def _they_have_seen(self, thing: Thing) -> bool:
-        """Whether they hold every version of ours, so that what they have is the later word."""
+        """Whether the other ledger has all our versions, so that its own is the newer."""
         entries = (self._ours.entries[entry] for entry, _ in self._ours.versions.get(thing, ()))
         return all(entry["uid"] in self._theirs.number_of for entry in entries)
 
@@ -105,7 +105,7 @@ def _overtaken(side: Side, own: Changes, other: Changes) -> bool:
 
 
 def _weigh_state(table: str, winners: dict[str, str | None], states: dict[str, str]) -> None:
-    """One side must not drop in silence what the other has just worked on."""
+    """Report a conflict where one side removed what the other has since changed."""
     if "state" not in winners:
         return
     removed = next((side for side in states if states[side] == UNDONE), None)

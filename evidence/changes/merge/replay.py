@@ -66,7 +66,7 @@ class Replay:
         return end | {"numbers": held["numbers"]} if _reworked(held, end) else end
 
     def _stepped(self, thing: Thing, held: Aspects, before: Aspects, after: Aspects) -> Aspects:
-        """What we hold, with the difference that one of their entries made."""
+        """Our version of a record, with the changes from one of their entries applied."""
         end, stepped = self._ends[thing], dict(held)
         for aspect in before | after:
             new, old = after.get(aspect), held.get(aspect)

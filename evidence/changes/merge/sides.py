@@ -126,7 +126,7 @@ def _aspects(table: str, row: Row, conditions: list[Row]) -> Aspects:
 
 
 def as_row(thing: Thing, aspects: Mapping[str, Any]) -> Row:
-    """The table's columns again."""
+    """The aspects turned back into the table's columns."""
     table, identity = thing
     row = {column.name: aspects.get(column.name) for column in TABLES[table].c} | {"id": identity}
     if "name" in aspects:

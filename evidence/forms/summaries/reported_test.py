@@ -197,6 +197,8 @@ def _large_sample_test(given: Given, kind: str) -> Derived:
 def _explain(sheet: Sheet) -> None:
     test = parse_statistic(sheet.given["stat"])
     if test.kind == "t":
+        if sheet.result.t is None:  # A mixed design has no effect size, and so stores no t.
+            sheet.step("t", "as reported", test.value)
         comparison.explain_t(sheet, "as reported" + ", with its sign reversed" * bool(sheet.sign))
     elif test.kind == "r":
         explain_correlation(sheet, test.value)
