@@ -85,9 +85,9 @@ class Metric:
             return self.written(size, size, size)[0]
         return number(self.back(size), 3)
 
-    def phrase(self, estimate: float, low: float, high: float) -> str:
+    def phrase(self, estimate: float, low: float, high: float, sign: str = " = ") -> str:
         """Such as "odds ratio = 1.52 [1.10, 2.09]"."""
-        return "{} = {} [{}, {}]".format(self.shown, *self.written(estimate, low, high))
+        return "{}{}{} [{}, {}]".format(self.shown, sign, *self.written(estimate, low, high))
 
 
 class _FisherZ(Metric):

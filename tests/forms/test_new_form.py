@@ -8,7 +8,7 @@ from python_calamine import CalamineWorkbook
 from evidence.forms import comparison
 from evidence.forms.catalogue import FORMS
 from evidence.forms.form import Form
-from evidence.web.summaries import Numbers
+from evidence.web.numbers import Numbers
 
 
 def _derive(given):

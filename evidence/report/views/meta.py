@@ -4,7 +4,6 @@ import heapq
 import math
 from typing import TYPE_CHECKING
 
-from evidence.analysis.sentences import estimate_phrase
 from evidence.records.fields import CORRECTIONS
 from evidence.records.meta import Meta
 from evidence.records.metrics import METRICS
@@ -19,7 +18,8 @@ from evidence.records.notation import (
     size,
 )
 from evidence.report import parts
-from evidence.report.blocks import Block, Facts, Heading, Paragraph, facts, table
+from evidence.report.blocks import Block, Facts, Heading, Paragraph, View, facts, table
+from evidence.report.views.report import estimate_cell
 
 if TYPE_CHECKING:
     from evidence.records.meta import JointTest, Moderator, Variant
@@ -35,21 +35,20 @@ _INTERVALS = {"wald": "Wald", "knapp-hartung": "Knapp-Hartung", "robust": "clust
 _MOST_ROWS = 12
 
 
-def meta_view(meta: Meta) -> list[Block]:
-    return [
-        Heading(meta.effect, 1),
-        Paragraph(meta.sentence, "lead"),
-        *parts.notes(*meta.remarks),
-        _summary(meta),
-        *(block for moderator in meta.moderators for block in _moderator(meta, moderator)),
-        *_sensitivity(meta),
-        *_likelihood(meta),
-        *_bayes(meta),
-        *_small_studies(meta),
-        *_influence(meta),
-        *parts.left_out(meta.left_out),
-        parts.provenance(meta.provenance),
-    ]
+def meta_view(meta: Meta) -> View:
+    return View(
+        title=[Heading(meta.effect, 1)],
+        lead=[Paragraph(meta.sentence, "lead"), *parts.notes(*meta.remarks)],
+        summary=[_summary(meta)],
+        moderators=(block for each in meta.moderators for block in _moderator(meta, each)),
+        sensitivity=_sensitivity(meta),
+        likelihood=_likelihood(meta),
+        bayes=_bayes(meta),
+        small_studies=_small_studies(meta),
+        influence=_influence(meta),
+        left_out=parts.left_out(meta.left_out),
+        provenance=[parts.provenance(meta.provenance)],
+    )
 
 
 def _range(ends: tuple[float, float]) -> str:
@@ -152,7 +151,7 @@ def _sensitivity(meta: Meta) -> list[Block]:
         (
             variant.name.capitalize(),
             variant.pooled.samples if variant.pooled else variant.samples,
-            variant.pooled and estimate_phrase(variant.pooled).replace(" = ", " "),
+            variant.pooled and estimate_cell(variant.pooled),
             odds(variant.log_bf),
             odds(variant.log_lr) if variant.log_bf is None else "",
             variant.reading,

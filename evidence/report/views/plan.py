@@ -6,7 +6,7 @@ from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import counted, magnitude, number, people, percent
 from evidence.records.plan import Chances, EValue, NextStudy, Plan
 from evidence.report import parts
-from evidence.report.blocks import Block, Heading, Paragraph, facts, table
+from evidence.report.blocks import Block, Heading, Paragraph, View, facts, table
 
 _SOURCES = {
     "stated": "as stated",
@@ -15,20 +15,18 @@ _SOURCES = {
 }
 
 
-def plan_view(plan: Plan) -> list[Block]:
-    return [
-        Heading(f"Plan for {plan.effect}" if plan.effect else "Plan", 1),
-        Paragraph(plan.sentence, "lead"),
-        facts(("Size", f"{_size(plan)}, {_SOURCES[plan.source]}"), ("Design", plan.design)),
-        *parts.notes(*plan.remarks),
-        *_measures(plan),
-        Heading("Failure to replicate"),
-        Paragraph(_failure(plan)),
-        *(_next_study(plan, plan.next_study) if plan.next_study else []),
-        *(_e_value(plan.e_value) if plan.e_value else []),
-        *parts.left_out(plan.left_out),
-        *([parts.provenance(plan.provenance)] if plan.provenance else []),
-    ]
+def plan_view(plan: Plan) -> View:
+    given = facts(("Size", f"{_size(plan)}, {_SOURCES[plan.source]}"), ("Design", plan.design))
+    return View(
+        title=[Heading(f"Plan for {plan.effect}" if plan.effect else "Plan", 1)],
+        lead=[Paragraph(plan.sentence, "lead")],
+        summary=[given, *parts.notes(*plan.remarks), *_measures(plan)],
+        failure=[Heading("Failure to replicate"), Paragraph(_failure(plan))],
+        next_study=_next_study(plan, plan.next_study) if plan.next_study else [],
+        e_value=_e_value(plan.e_value) if plan.e_value else [],
+        left_out=parts.left_out(plan.left_out),
+        provenance=[parts.provenance(plan.provenance)] if plan.provenance else [],
+    )
 
 
 def _size(plan: Plan) -> str:

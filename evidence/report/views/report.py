@@ -2,7 +2,7 @@
 
 import math
 
-from evidence.analysis.sentences import estimate_phrase, rivals_remark
+from evidence.analysis.sentences import rivals_remark
 from evidence.records.fields import CORRECTIONS
 from evidence.records.metrics import METRICS
 from evidence.records.notation import (
@@ -16,7 +16,7 @@ from evidence.records.notation import (
     sides,
     size,
 )
-from evidence.records.report import Combined, LabReport, Report, SmallestSize
+from evidence.records.report import Combined, LabReport, PooledEstimate, Report, SmallestSize
 from evidence.report import parts
 from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, View, facts, table
 
@@ -114,6 +114,10 @@ def studies(report: Report) -> list[Block]:
     return [table(columns, rows, study=("Study", names)), Paragraph(key, "note")]
 
 
+def estimate_cell(pooled: PooledEstimate) -> str:
+    return METRICS[pooled.metric].phrase(pooled.estimate, *pooled.ci, sign=" ")
+
+
 def overview(lab: LabReport) -> Table:
     columns = [("Effect", "l"), ("k", "r"), ("Pooled estimate", "l"), ("Product", "r")]
     columns += [("Bayes factor", "r"), ("Reading", "l")]
@@ -121,7 +125,7 @@ def overview(lab: LabReport) -> Table:
         (
             report.effect,
             report.samples,
-            report.pooled and estimate_phrase(report.pooled).replace(" = ", " "),
+            report.pooled and estimate_cell(report.pooled),
             odds(report.log_lr),
             odds(report.log_bf),
             marked_reading(report),
@@ -131,11 +135,11 @@ def overview(lab: LabReport) -> Table:
     return table(columns, rows, effect=("Effect", [report.effect for report in lab.effects]))
 
 
-def marked_reading(report: Report, mark: str = " *") -> str:
-    """The reading, with a mark where it rests on the product."""
+def marked_reading(report: Report) -> str:
+    """The reading, with a star where it rests on the product."""
     if report.log_bf is not None or report.log_lr is None:
         return report.reading
-    return reading_name(report.reading, report.rivals) + mark
+    return reading_name(report.reading, report.rivals) + " *"
 
 
 def overview_notes(lab: LabReport) -> list[Block]:
