@@ -67,10 +67,7 @@ class Upload:
             found = detect(self.data, include_encodings=_DETECTED, max_bytes=len(self.data) + 1)
             name = found["encoding"]
         if not name:
-            raise InputError(
-                f'"{self.name}" is not a workbook, or text in UTF-8, UTF-16 or Windows-1252. '
-                "Give its `encoding`, or save it as xlsx or as CSV UTF-8."
-            )
+            raise self._not_text("UTF-8, UTF-16 or Windows-1252")
         return codecs.lookup(name).name
 
     @property
@@ -81,13 +78,16 @@ class Upload:
         try:
             text = self.data.decode(self.codec)
         except UnicodeError:
-            text = "\0"
+            raise self._not_text(self.encoding_name) from None
         if "\0" in text:
-            raise InputError(
-                f'"{self.name}" is not a workbook, or text in {self.encoding_name}. Give the right '
-                "`encoding`, such as mac-roman or cp1250, or save it as xlsx or as CSV UTF-8."
-            )
+            raise self._not_text(self.encoding_name)
         return normalize("NFC", text.removeprefix("\ufeff"))
+
+    def _not_text(self, encodings: str) -> InputError:
+        return InputError(
+            f'"{self.name}" is not a workbook, or text in {encodings}. Save it as xlsx or as CSV '
+            "UTF-8, or give its `encoding`, such as mac-roman or cp1250."
+        )
 
 
 Source: TypeAlias = "str | PathLike[str] | Upload | pd.DataFrame"

@@ -75,8 +75,8 @@ class Filter:
         found = [{cell for cell in distinct if self._meets(cell, each)} for each in targets]
         if self.bare and len(found) > 1:
             self._refuse_unclear_list(distinct, found)
-        met = set().union(*found)
-        return np.array([cell in met for cell in cells], dtype=bool) ^ (self.comparison == "!=")
+        kept = distinct.difference(*found) if self.comparison == "!=" else set().union(*found)
+        return np.array([cell in kept for cell in cells], dtype=bool)
 
     def _meets(self, cell: Any, target: Any) -> bool:
         """Whether a cell is in this order to a value, or for `=` and `!=`, equal to it."""

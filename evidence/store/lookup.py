@@ -42,7 +42,8 @@ def find_either(snapshot: Snapshot, what: int | str) -> tuple[str, Row]:
     "study:NAME" is always a study. A number that names both a study and a result is refused.
     """
     if not isinstance(what, str):
-        return "results", find_result(snapshot, whole_number("result", what))
+        number = what if type(what) is int else whole_number("result", what)
+        return "results", find_result(snapshot, number)
     what = what.strip()
     if not is_number(what):
         return "studies", find(snapshot, "studies", what.removeprefix("study:"))

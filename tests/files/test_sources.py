@@ -46,7 +46,7 @@ def test_data_and_tables_take_them_too(ledger, option, text, prefix):
         ({"encoding": "klingon"}, "`encoding` is one such as"),
         ({"encoding": "punycode"}, "`encoding` is one such as"),
         ({"encoding": "base64"}, "`encoding` is one such as"),
-        ({"encoding": "utf-8"}, "or text in UTF-8. Give the right `encoding`"),
+        ({"encoding": "utf-8"}, "or text in UTF-8. Save it .* give its `encoding`"),
         ({"delimiter": "commas and tabs"}, "`delimiter` is comma"),
         ({"delimiter": '"'}, "`delimiter` is comma"),
     ],

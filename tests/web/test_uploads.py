@@ -184,3 +184,10 @@ def test_a_note_and_a_name_outlast_another_preview(newcomer):
     upload(newcomer, GOOD)
     page = newcomer.press("Import", effect="another", reason="From Table 2", author="Coder")
     assert (page.value("reason"), page.value("author")) == ("From Table 2", "Coder")
+
+
+def test_a_misread_file_is_given_its_encoding_and_delimiter(newcomer):
+    upload(newcomer, "study:n:r\nMüller:40:0.3\n".encode("mac-roman"), effect="e")
+    page = newcomer.press("Check again", encoding="mac-roman", delimiter=":")
+    assert can_import(page)
+    assert "Müller" in page.text

@@ -163,8 +163,8 @@ def _of_test(draft: Draft, at: int, test: Statistic) -> Span | None:
     t = math.sqrt(test.value) if test.df1 else abs(test.value)
     if draft.get("design", at) in ("within", "one-sample"):
         return _exactly(t / math.sqrt(test.df2 + 1))
-    n1, n2 = draft.get("n1", at) or 0, draft.get("n2", at) or 0
-    if n1 > 0 and n2 > 0:
+    n1, n2 = draft.get("n1", at), draft.get("n2", at)
+    if n1 and n2 and min(n1, n2) > 0:
         return _exactly(t / math.sqrt(effective_n(n1, n2)))
     return t / math.sqrt(test.df2 + 1), 2 * t / math.sqrt(test.df2)  # one sample, or two halves
 

@@ -1,4 +1,4 @@
-"""The files of RevMan, MetaLab and Metapsy, whose columns mean something of their own."""
+"""The column names and conventions of RevMan, MetaLab and Metapsy files."""
 
 import math
 from collections.abc import Callable, Mapping

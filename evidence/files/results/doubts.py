@@ -1,4 +1,4 @@
-"""Rows that could be read as they stand, but where the file hints that this would be wrong."""
+"""Checks for readable rows that are probably wrong: ditto marks, misspelt names, designs."""
 
 import re
 from collections import Counter
@@ -37,7 +37,7 @@ def _ditto_marks(draft: Draft) -> None:
 
 
 def _near_namesakes(draft: Draft) -> None:
-    """Paper A (2010) and Paper A 2010 would be two studies, and count as independent."""
+    """Refuse names that differ only in punctuation, which would count as independent."""
     for role in ("effect", "study"):
         first: dict[str, str] = {}
         doubtful = {}

@@ -41,11 +41,9 @@ class Options:
         treatment: object,
         original: object,
         skip_row: object,
-        *choices: str | None,
+        *choices: Any,
     ) -> Self:
-        decimal, dates, samples, prefer, encoding, delimiter = (
-            choice or None for choice in choices
-        )
+        named = ("decimal", "dates", "samples", "prefer", "encoding", "delimiter")
         return cls(
             map=map or {},
             set={**(set or {}), **({"effect": effect} if effect else {})},
@@ -53,12 +51,7 @@ class Options:
             treatments=[str(name) for name in several(treatment)],
             originals=[str(name) for name in several(original)],
             skip_rows=[checked("skip_row", size, row) for row in several(skip_row)],
-            decimal=decimal,
-            dates=dates,
-            samples=samples,
-            prefer=prefer,
-            encoding=encoding,
-            delimiter=delimiter,
+            **{name: choice or None for name, choice in zip(named, choices, strict=True)},
         )
 
 

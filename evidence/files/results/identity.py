@@ -1,4 +1,4 @@
-"""Which rows are results, and whose: effects, studies, samples and roles."""
+"""Skipping rows of totals, and naming each row's effect, study, sample and role."""
 
 import re
 from collections import Counter, defaultdict
@@ -87,7 +87,7 @@ def name_effects(draft: Draft, given: Mapping[str, object], *, several_sheets: b
 
 
 def name_studies(draft: Draft, *, mapped: bool) -> None:
-    """Neither an author nor a number names a study: "A" and "2" make "A 2010, study 2"."""
+    """Join author, year and number into a study's name, such as "A 2010, study 2"."""
     if "study" not in draft.sources:
         return
     columns = {key(name): cells for name, cells in draft.moderators.items()}
@@ -112,7 +112,7 @@ def name_studies(draft: Draft, *, mapped: bool) -> None:
 
 
 def name_samples(draft: Draft, rule: str | None) -> None:
-    """A sample's name holds across studies, unless it is a mere number or letter."""
+    """Treat samples of the same name as shared by studies, unless it is a number or letter."""
     if "sample" not in draft.values or "study" not in draft.values:
         return
     samples, studies = draft.values["sample"], draft.values["study"]

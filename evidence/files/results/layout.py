@@ -1,4 +1,4 @@
-"""Which column of a table plays which role."""
+"""Matching a table's columns to fields, by their headers and the user's `map`."""
 
 import re
 from collections import defaultdict
@@ -69,7 +69,7 @@ def repeated(table: Table, columns: list[int], role: str) -> str:
 
 
 def lay_out(table: Table, mapped: Mapping[str, int | None], options: Options) -> Layout:
-    """`mapped` has the user's choices, with None for a role that no column is to play."""
+    """Find each field's column. `mapped` has the user's choices, with None for no column."""
     dialect = find_dialect(table.header)
     columns = _recognise(table, dialect, taken=set(mapped.values()))
     columns = {role: found for role, found in columns.items() if role not in mapped}

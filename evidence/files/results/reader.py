@@ -170,7 +170,7 @@ def _from_table(table: Table, options: Options, *, several_sheets: bool) -> Draf
 
 
 def _set_values(draft: Draft, given: Mapping[str, object]) -> None:
-    """Fill the gaps. What a row says for itself stands, except that one effect can be renamed."""
+    """Apply `set` to blank cells. `effect` also renames the file's effect, if it has just one."""
     for name, written in given.items():
         value, old = FIELDS[name].parse(written), draft.column(name)
         if name == "effect":

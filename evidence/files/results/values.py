@@ -1,4 +1,4 @@
-"""A table's cells as the values of their roles."""
+"""Reading each column's cells as numbers, dates or words, according to its field."""
 
 import math
 from collections import Counter
@@ -59,7 +59,7 @@ def read_values(table: Table, layout: Layout, options: Options, draft: Draft) ->
 
 
 def _settle_ratios(measures: list[Cell], draft: Draft) -> None:
-    """metafor's yi and R meta's TE hold the log of a ratio. Any other column may not."""
+    """A ratio is known to be logged only in metafor's yi and R meta's TE."""
     logged = key(draft.sources.get("estimate", "")) in ("yi", "te")
     for at in draft.filled("estimate"):
         metric = draft.values["metric"][at]
@@ -80,7 +80,7 @@ def _notation(table: Table, layout: Layout, options: Options) -> Notation:
 
 
 def _stray_thousands(cells: list[Cell], values: list[Any], notation: Notation) -> dict[int, str]:
-    """A lone 1,234 among small numbers is more likely a slip than a thousand."""
+    """Query a lone 1,234 among small numbers: its comma may be a decimal mark."""
     if max(map(abs, filter(None, values)), default=0) < 1000:
         return {}
     other = "," if notation.mark == "." else "."
