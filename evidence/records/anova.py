@@ -1,14 +1,13 @@
 """What `anova` returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from evidence.records.base import Record
 from evidence.records.results import LogRatios
 
 
-@dataclass(frozen=True, repr=False)
 class AnovaTerm(Record):
     """One term. Its ratios favour the model with every term over the model without this one."""
 
@@ -26,7 +25,6 @@ class AnovaTerm(Record):
     log_lr: LogRatios
 
 
-@dataclass(frozen=True, repr=False)
 class Anova(Record):
     """An analysis of variance. `correction` is the one that its table shows."""
 

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast, dataclass_transform, overload
 
 import orjson
 
@@ -16,15 +16,19 @@ Row = dict[str, Any]
 Columns = dict[str, list[Any]]
 
 
-@dataclasses.dataclass(frozen=True, repr=False)
+@dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
 class Record:
-    """The base of every result. Declare one with `@dataclass(frozen=True, repr=False)`.
+    """The base of every result. A subclass is a frozen dataclass.
 
     None stands for what is undefined. A name that Python reserves ends in "_", which JSON and
     data frames drop. `rows_field` names the attribute that `to_frame` lays out.
     """
 
     rows_field: ClassVar[str | None] = None
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+
+    def __init_subclass__(cls, *, kw_only: bool = False) -> None:
+        dataclasses.dataclass(frozen=True, repr=False, kw_only=kw_only)(cls)
 
     def to_json(self, *, indent: bool = False) -> str:
         options = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_SERIALIZE_NUMPY

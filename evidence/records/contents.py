@@ -1,14 +1,10 @@
 """What `init`, `log`, `list`, `show`, `effect` and `drawer` return."""
 
-from dataclasses import dataclass
-from typing import ClassVar
-
 from evidence.records.base import Record, Rows
 from evidence.records.report import Report
 from evidence.records.results import Result
 
 
-@dataclass(frozen=True, repr=False)
 class Registration(Record):
     """A study announced for an effect: planned, completed, abandoned or retracted.
 
@@ -24,14 +20,12 @@ class Registration(Record):
     reason: str | None
 
 
-@dataclass(frozen=True, repr=False)
 class Drawer(Record):
-    rows_field: ClassVar[str] = "studies"
+    rows_field = "studies"
 
     studies: tuple[Registration, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class Listed(Record):
     """One result in brief. `estimate` is on the result's own `metric`."""
 
@@ -51,19 +45,17 @@ class Listed(Record):
     retracted: bool
 
 
-@dataclass(frozen=True, repr=False)
 class Listing(Record):
-    rows_field: ClassVar[str] = "results"
+    rows_field = "results"
 
     correction: str
     results: Rows[Listed]
 
 
-@dataclass(frozen=True, repr=False)
 class Study(Record):
     """A study with all its results."""
 
-    rows_field: ClassVar[str] = "results"
+    rows_field = "results"
 
     study: str
     date: str | None
@@ -76,7 +68,6 @@ class Study(Record):
     results: tuple[Result, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class Effect(Record):
     """A claim under test. `positive` says what a positive difference means.
 
@@ -92,7 +83,6 @@ class Effect(Record):
     unit: float | None
 
 
-@dataclass(frozen=True, repr=False)
 class Created(Record):
     """Where the ledger is, and whether this call made it."""
 
@@ -100,8 +90,7 @@ class Created(Record):
     created: bool
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Logged(Result):
+class Logged(Result, kw_only=True):
     """A logged result, with its effect's report before and after. `added` is false for a repeat."""
 
     added: bool

@@ -1,6 +1,6 @@
 """What `history` and the corrections return."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 from evidence.records.base import Record, Rows
@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True, repr=False)
 class Difference(Record):
     """One change to an effect, study, registration or result, which is its `kind`.
 
@@ -28,7 +27,6 @@ class Difference(Record):
     after: Any
 
 
-@dataclass(frozen=True, repr=False)
 class Entry(Record):
     """One change to the ledger. `at` is when this ledger got it, in UTC.
 
@@ -50,7 +48,6 @@ class Entry(Record):
     changes: Rows[Difference]
 
 
-@dataclass(frozen=True, repr=False)
 class History(Record):
     """The entries that bear on `subject`, or all of them, oldest first.
 
@@ -77,7 +74,6 @@ class History(Record):
         return pd.DataFrame(rows, columns=[*heading, *Difference.__annotations__])
 
 
-@dataclass(frozen=True, repr=False)
 class Moved(Record):
     """An effect's report before and after a change; None where there was no such effect."""
 
@@ -86,7 +82,6 @@ class Moved(Record):
     after: Report | None
 
 
-@dataclass(frozen=True, repr=False)
 class Revised(Record):
     """The entry that was added, or None if nothing had to change.
 

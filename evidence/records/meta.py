@@ -1,13 +1,11 @@
 """What `meta` returns."""
 
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import field
 
 from evidence.records.base import Record, Rows
 from evidence.records.report import LeftOut, PooledEstimate, Provenance
 
 
-@dataclass(frozen=True, repr=False)
 class JointTest(Record):
     """That several coefficients are zero: F, or χ² where `df2` is None."""
 
@@ -17,7 +15,6 @@ class JointTest(Record):
     p: float
 
 
-@dataclass(frozen=True, repr=False)
 class BayesParts(Record):
     """Log Bayes factors among four models: μ is zero or not, and τ is zero or not."""
 
@@ -30,7 +27,6 @@ class BayesParts(Record):
     log_bf_heterogeneity: float  # τ > 0 against τ = 0, over both models of μ
 
 
-@dataclass(frozen=True, repr=False)
 class Term(Record):
     """An estimate with its 95% interval and two-sided p. `df` is None for a z test."""
 
@@ -45,7 +41,6 @@ class Term(Record):
 Interval = tuple[float, float]
 
 
-@dataclass(frozen=True, repr=False)
 class Heterogeneity(Record):
     """The test of Q, and 95% intervals for τ² and I² where the model has a τ²."""
 
@@ -55,7 +50,6 @@ class Heterogeneity(Record):
     i2_ci: Interval | None
 
 
-@dataclass(frozen=True, repr=False)
 class BackTransformed(Record):
     """The pooled estimate as a correlation, an odds ratio or a ratio."""
 
@@ -65,7 +59,6 @@ class BackTransformed(Record):
     prediction: Interval | None
 
 
-@dataclass(frozen=True, repr=False)
 class SampleInfluence(Record):
     """One sample, and the fit without it. `weight` is a percentage; intervals are Wald."""
 
@@ -88,7 +81,6 @@ class SampleInfluence(Record):
     influential: bool
 
 
-@dataclass(frozen=True, repr=False)
 class Egger(Record):
     """A positive t means that less precise samples have higher estimates."""
 
@@ -97,7 +89,6 @@ class Egger(Record):
     p: float
 
 
-@dataclass(frozen=True, repr=False)
 class TrimAndFill(Record):
     """The pooled estimate with `filled` mirrored samples added on one side."""
 
@@ -108,7 +99,6 @@ class TrimAndFill(Record):
     ci: tuple[float, float]
 
 
-@dataclass(frozen=True, repr=False)
 class SmallStudies(Record):
     """`pet_peese` is whichever of the two the usual rule picks. `conclusion` sums all up."""
 
@@ -121,14 +111,12 @@ class SmallStudies(Record):
     trim_and_fill: TrimAndFill | None = None
 
 
-@dataclass(frozen=True, repr=False)
 class Level(Term):
     """The mean effect at one value of a moderator, with any others at their averages."""
 
     samples: int | None
 
 
-@dataclass(frozen=True, repr=False)
 class Moderator(Record):
     """`log_lr` sets the model against the same one without this moderator.
 
@@ -154,7 +142,6 @@ class Moderator(Record):
     remarks: tuple[str, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class PooledRatio(Record):
     """One mean effect against none, corrected once, with its 1/8 support interval."""
 
@@ -164,7 +151,6 @@ class PooledRatio(Record):
     support: tuple[float, float]
 
 
-@dataclass(frozen=True, repr=False)
 class PooledBayesFactors(Record):
     """The parts at the default prior scale, and both kinds again at each scale."""
 
@@ -173,7 +159,6 @@ class PooledBayesFactors(Record):
     by_scale: tuple[BayesParts, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class Variant(Record):
     """What `report` would say of some of the results. `study` names one that was set aside.
 
@@ -190,14 +175,13 @@ class Variant(Record):
     survives: bool | None
 
 
-@dataclass(frozen=True, repr=False)
 class Meta(Record):
     """A meta-analysis. `reading`, `log_lr` (the product) and `log_bf` are those of `report`.
 
     `interval` is "wald", "knapp-hartung" or "robust"; `df` and `p` go with it.
     """
 
-    rows_field: ClassVar[str] = "influence"
+    rows_field = "influence"
 
     effect: str
     reading: str

@@ -1,14 +1,12 @@
 """What `plan` returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import field
 
 from evidence.records.base import Record
 from evidence.records.report import LeftOut, Provenance
 
 
-@dataclass(frozen=True, repr=False)
 class Chances(Record):
     """The probabilities of reaching the ratio for the truth, for neither side, and against it."""
 
@@ -17,7 +15,6 @@ class Chances(Record):
     misleading: float
 
 
-@dataclass(frozen=True, repr=False)
 class MeasurePlan(Record):
     """For "lr", "bf" or "fixed": the n for strong evidence, and the chances at the plan's `n`."""
 
@@ -28,7 +25,6 @@ class MeasurePlan(Record):
     if_no_effect: Chances | None
 
 
-@dataclass(frozen=True, repr=False)
 class FailurePlan(Record):
     """If there is no effect: the n that shows failure to replicate `size`, and the chance at `n`.
 
@@ -41,7 +37,6 @@ class FailurePlan(Record):
     probability: float | None
 
 
-@dataclass(frozen=True, repr=False)
 class NextStudy(Record):
     """After one more study: the probability of each reading, and of reaching the ratio."""
 
@@ -51,7 +46,6 @@ class NextStudy(Record):
     for_no_effect: float
 
 
-@dataclass(frozen=True, repr=False)
 class EValue(Record):
     """At the smallest size of interest, from all samples and from those since it was set."""
 
@@ -67,15 +61,14 @@ class EValue(Record):
     log_e_since: float | None
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Plan(Record):
+class Plan(Record, kw_only=True):
     """Every n counts people in each group of a between design, and otherwise people.
 
     `size` is a d, d_z or r, as `metric` says; its `source` is "stated", "smallest" or "pooled".
     `n` is the one given, or else `n_needed`, which is None where no study could do it.
     """
 
-    rows_field: ClassVar[str] = "measures"
+    rows_field = "measures"
 
     effect: str | None
     sentence: str

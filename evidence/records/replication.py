@@ -1,14 +1,12 @@
 """What `replicate` and `curves` return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import field
 
 from evidence.records.base import Record, Rows
 from evidence.records.report import LeftOut, PooledEstimate, Provenance
 
 
-@dataclass(frozen=True, repr=False)
 class Agreement(Record):
     """One effect's pooled replications against its pooled originals, on the scale `metric`.
 
@@ -38,7 +36,6 @@ class Agreement(Record):
     sceptical_p_nominal: float
 
 
-@dataclass(frozen=True, repr=False)
 class Measures(Agreement):
     """With the Bayes factors that need a t from every sample, and take them to share one δ."""
 
@@ -47,7 +44,6 @@ class Measures(Agreement):
     log_bf_common_one_sided: float | None = None
 
 
-@dataclass(frozen=True, repr=False)
 class Prior(Record):
     """The size to be found again, on the scale `metric`. One from studies has an `se`."""
 
@@ -59,8 +55,7 @@ class Prior(Record):
     studies: tuple[str, ...]
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Attempt(Record):
+class Attempt(Record, kw_only=True):
     """A size against the prior.
 
     `log_lr` is for failure, with the prior taken as exact; `log_lr_both_errors` allows for the
@@ -76,23 +71,20 @@ class Attempt(Record):
     verdict: str  # "failure", "larger" or "no clear difference"
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class StudyAttempt(Attempt):
+class StudyAttempt(Attempt, kw_only=True):
     """One sample. An original is shown, but is no part of the overall result."""
 
     study: str
     role: str | None
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Overall(Attempt):
+class Overall(Attempt, kw_only=True):
     samples: int
     pooled: PooledEstimate
 
 
-@dataclass(frozen=True, repr=False)
 class Replication(Record):
-    rows_field: ClassVar[str] = "studies"
+    rows_field = "studies"
 
     effect: str
     sentence: str
@@ -104,11 +96,10 @@ class Replication(Record):
     provenance: Provenance = field(repr=False)
 
 
-@dataclass(frozen=True, repr=False)
 class Scoreboard(Record):
     """`without_original` and `without_replication` name the effects that cannot be scored."""
 
-    rows_field: ClassVar[str] = "effects"
+    rows_field = "effects"
 
     sentence: str
     outcomes: Mapping[str, int]
@@ -124,7 +115,6 @@ class Scoreboard(Record):
 MOST_CURVES = 40
 
 
-@dataclass(frozen=True, repr=False)
 class Curve(Record):
     """The likelihood of one size for so many `samples`, relative to that of the best size."""
 
@@ -136,7 +126,6 @@ class Curve(Record):
     likelihoods: tuple[float, ...] = field(repr=False)
 
 
-@dataclass(frozen=True, repr=False)
 class Curves(Record):
     """`joint` and `each` are of the samples that test the prior; `originals` is of the others."""
 

@@ -1,12 +1,11 @@
 """What `report`, `combine`, `since` and `demo` return."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import ClassVar
 
 from evidence.records.base import Record, Rows
 
 
-@dataclass(frozen=True, repr=False)
 class Provenance(Record):
     """How to reproduce a result: the same version and settings, with `as_of` set to `entry`."""
 
@@ -17,7 +16,6 @@ class Provenance(Record):
     where: tuple[str, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class LeftOut(Record):
     """A result that does not count. `from_` is "product", "pool" or "both".
 
@@ -31,7 +29,6 @@ class LeftOut(Record):
     code: str
 
 
-@dataclass(frozen=True, repr=False)
 class PooledEstimate(Record):
     """A pooled estimate on the scale `metric`, with its 95% interval. `i2` is a percentage."""
 
@@ -45,7 +42,6 @@ class PooledEstimate(Record):
     q: float | None
 
 
-@dataclass(frozen=True, repr=False)
 class Step(Record):
     """One sample's own evidence, and the cumulative evidence up to and including it."""
 
@@ -66,7 +62,6 @@ class Step(Record):
     reading: str
 
 
-@dataclass(frozen=True, repr=False)
 class SmallestSize(Record):
     """The smallest size of interest against no effect, multiplied over `samples`."""
 
@@ -76,7 +71,6 @@ class SmallestSize(Record):
     log_lr: float | None
 
 
-@dataclass(frozen=True, repr=False)
 class Report(Record):
     """The evidence for one effect. `log_lr` is the product; `log_bf` is the pooled one.
 
@@ -84,7 +78,7 @@ class Report(Record):
     `product_remark` is the one of the `remarks` that says why the product points the other way.
     """
 
-    rows_field: ClassVar[str] = "steps"
+    rows_field = "steps"
     omitted_if_none: ClassVar[tuple[str, ...]] = ("steps",)
 
     effect: str
@@ -112,28 +106,25 @@ class Report(Record):
     provenance: Provenance = field(repr=False)
 
 
-@dataclass(frozen=True, repr=False)
 class LabReport(Record):
     """A report for every effect, in order of name."""
 
-    rows_field: ClassVar[str] = "effects"
+    rows_field = "effects"
 
     effects: tuple[Report, ...]
     provenance: Provenance
 
 
-@dataclass(frozen=True, repr=False)
 class Factor(Record):
     study: str | None
     log_lr: float
     cumulative_log_lr: float
 
 
-@dataclass(frozen=True, repr=False)
 class Combined(Record):
     """A product of `samples` ratios. `remark` is set where the pooled evidence says otherwise."""
 
-    rows_field: ClassVar[str] = "steps"
+    rows_field = "steps"
 
     effect: str | None
     samples: int
@@ -147,7 +138,6 @@ class Combined(Record):
     provenance: Provenance | None = field(default=None, repr=False)
 
 
-@dataclass(frozen=True, repr=False)
 class EffectChange(Record):
     """An effect now and before. `reading_before` is None for one that is new."""
 
@@ -168,7 +158,6 @@ class EffectChange(Record):
     pooled: PooledEstimate | None
 
 
-@dataclass(frozen=True, repr=False)
 class ResultChange(Record):
     """`change` is "added", "amended", "retracted", "restored" or "removed"."""
 
@@ -181,11 +170,10 @@ class ResultChange(Record):
     log_lr: float | None
 
 
-@dataclass(frozen=True, repr=False)
 class Changes(Record):
     """The difference between the ledger at `since_entry` and at the entry of `provenance`."""
 
-    rows_field: ClassVar[str] = "effects"
+    rows_field = "effects"
 
     effect: str | None
     since: str
@@ -196,11 +184,10 @@ class Changes(Record):
     provenance: Provenance = field(repr=False)
 
 
-@dataclass(frozen=True, repr=False)
 class Demo(Record):
     """Where the sample ledger is, a report on each of its effects, and one of them in full."""
 
-    rows_field: ClassVar[str] = "effects"
+    rows_field = "effects"
 
     ledger: str
     created: bool

@@ -1,7 +1,7 @@
 """One result: as calculated, and as the ledger holds it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from evidence.records.base import Record
@@ -9,7 +9,6 @@ from evidence.records.base import Record
 _ROUNDING = 1e-6
 
 
-@dataclass(frozen=True, repr=False)
 class LogRatios(Record):
     """The natural log of the likelihood ratio for model 2, under each correction."""
 
@@ -20,7 +19,6 @@ class LogRatios(Record):
     mdl: float | None
 
 
-@dataclass(frozen=True, repr=False)
 class Condition(Record):
     """One cell of a design, with the mean that each model predicts for it."""
 
@@ -37,7 +35,6 @@ class Condition(Record):
         return float(self.sd / self.n**0.5) if self.sd and self.n else 0.0
 
 
-@dataclass(frozen=True, repr=False)
 class Size(Record):
     """An effect size with its 95% interval. A converted one names the size that it came from."""
 
@@ -46,7 +43,6 @@ class Size(Record):
     converted_from: str | None = None
 
 
-@dataclass(frozen=True, repr=False)
 class BayesFactors(Record):
     """Natural logs. `prior` is "cauchy" on δ, or "beta" on ρ with `scale` as its width."""
 
@@ -58,7 +54,6 @@ class BayesFactors(Record):
     log_bf_negative: float | None
 
 
-@dataclass(frozen=True, repr=False)
 class LikelihoodCurve(Record):
     """The sizes within 1/8 and 1/32 of the best one's likelihood, and points on the curve."""
 
@@ -70,7 +65,6 @@ class LikelihoodCurve(Record):
     likelihoods: tuple[float, ...] = field(repr=False)
 
 
-@dataclass(frozen=True, repr=False)
 class Posterior(Record):
     """Belief in the effect, before and after one of the result's ratios."""
 
@@ -80,7 +74,6 @@ class Posterior(Record):
     probability: float
 
 
-@dataclass(frozen=True, repr=False)
 class Working(Record):
     """How one number came about. `stored` names it if the ledger keeps it."""
 
@@ -99,8 +92,7 @@ def are_rivals(k1: int, k2: int, log_lr: float, details: Mapping[str, Any]) -> b
     return k2 <= k1 or log_lr < -_ROUNDING or not details.get("nested", True)
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Calculation(Record):
+class Calculation(Record, kw_only=True):
     """What follows from one result's input. docs/effect-sizes.md describes each number.
 
     The fields from `sizes` on are not stored: `calc`, `log` and `show` work them out.
@@ -146,8 +138,7 @@ class Calculation(Record):
         return bool(k1 and k2 and log_lr is not None and are_rivals(k1, k2, log_lr, self.details))
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Result(Calculation):
+class Result(Calculation, kw_only=True):
     """What one study found about one effect."""
 
     id: int

@@ -1,11 +1,8 @@
 """What `plot` and `report --output` wrote."""
 
-from dataclasses import dataclass
-
 from evidence.records.base import Record
 
 
-@dataclass(frozen=True, repr=False)
 class Saved(Record):
     """`figures` are the files that a document at `path` refers to."""
 

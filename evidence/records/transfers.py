@@ -1,8 +1,8 @@
 """What `import`, `export` and `template` return."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import field
+from typing import TYPE_CHECKING, Any
 
 from evidence.errors import RefusedError
 from evidence.records.base import Columns, Record, Rows
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 PREVIEW_ROWS = 200  # enough for every test of a results section
 
 
-@dataclass(frozen=True, repr=False)
 class TableRead(Record):
     """How one table was read. `columns` gives the header that was taken for each field."""
 
@@ -25,7 +24,6 @@ class TableRead(Record):
     moderators: tuple[str, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class ImportedRow(Record):
     """A row's result. `status` is new, present, repeated, changed or refused."""
 
@@ -41,7 +39,6 @@ class ImportedRow(Record):
     log_lr: float | None
 
 
-@dataclass(frozen=True, repr=False)
 class Remark(Record):
     """Something said about a cell, a row or, with no `row`, a whole table."""
 
@@ -51,7 +48,6 @@ class Remark(Record):
     message: str
 
 
-@dataclass(frozen=True, repr=False)
 class Import(Record):
     """What an import did or, if it was a dry run or refused, would do.
 
@@ -60,7 +56,7 @@ class Import(Record):
     line with them added.
     """
 
-    rows_field: ClassVar[str] = "results"
+    rows_field = "results"
 
     file: str
     dry_run: bool
@@ -107,7 +103,6 @@ class ImportRefusedError(RefusedError[Import]):
     """An import that changed nothing. The message lists every problem; `report` has them too."""
 
 
-@dataclass(frozen=True, repr=False)
 class Export(Record):
     """An exported table. `content` is the file's bytes, and `notes` say what is not in it."""
 

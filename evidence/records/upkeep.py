@@ -1,14 +1,12 @@
 """What `check`, `backup`, `copy` and `merge` return."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from evidence.errors import RefusedError
 from evidence.records.base import Record
 from evidence.records.notation import some
 
 
-@dataclass(frozen=True, repr=False)
 class Finding(Record):
     """One problem, with its place. `level` is "error" or "warning"."""
 
@@ -17,11 +15,10 @@ class Finding(Record):
     message: str
 
 
-@dataclass(frozen=True, repr=False)
 class Checked(Record):
     """What `check` found. `ok` means no errors; there may be warnings."""
 
-    rows_field: ClassVar[str] = "problems"
+    rows_field = "problems"
 
     ledger: str
     ok: bool
@@ -31,7 +28,6 @@ class Checked(Record):
     problems: tuple[Finding, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class Copied(Record):
     """Where the copy is, with the number and hash of its last entry."""
 
@@ -41,7 +37,6 @@ class Copied(Record):
     hash: str | None
 
 
-@dataclass(frozen=True, repr=False)
 class Conflict(Record):
     """A field that the two ledgers set differently, neither knowing of the other. `id` is ours."""
 
@@ -53,7 +48,6 @@ class Conflict(Record):
     theirs: Any
 
 
-@dataclass(frozen=True, repr=False)
 class Merged(Record):
     """What a merge brought in or, where `merged` is false, would have.
 
@@ -61,7 +55,7 @@ class Merged(Record):
     would have together, which `keep` cannot settle.
     """
 
-    rows_field: ClassVar[str] = "conflicts"
+    rows_field = "conflicts"
 
     source: str
     merged: bool
