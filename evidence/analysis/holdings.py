@@ -94,7 +94,7 @@ class Holdings:
     def filtered(self, filters: Iterable[Filter], sparing: Bools | bool = False) -> "Holdings":
         holdings = self
         for each in filters:
-            reason = Reason("filtered", f"outside the filter {each}")
+            reason = Reason("filtered", f"outside the filter {each.settled(self._columns)}")
             holdings = holdings.without(~(self.passes(each) | sparing), reason)
         return holdings
 
@@ -119,6 +119,7 @@ def load(
     places = {identity: at for at, identity in enumerate(effects["id"])}
     place = np.array([places[identity] for identity in results["effect_id"]], dtype=np.int64)
     order = np.lexsort(np.array([results["id"], _date_ranks(results["date"]), place], np.int64))
+    scope = replace(scope, filters=tuple(each.settled(results) for each in scope.filters))
     nothing, provenance = np.full(len(order), None, object), provenance_of(snapshot, scope)
     holdings = Holdings(effects, provenance, place[order], nothing, results, order)
     holdings = holdings.without(holdings.retracted, Reason("retracted", "retracted"))

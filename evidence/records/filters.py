@@ -71,12 +71,13 @@ class Filter:
         """Which results meet the condition. A blank meets only `!=`, and `=` with no value."""
         cells = column_values(results, self.name, self.strict)
         distinct = set(cells)
-        targets = map(self._target, self.values)
-        found = [{cell for cell in distinct if self._meets(cell, each)} for each in targets]
-        if self.bare and len(found) > 1:
-            self._refuse_unclear_list(distinct, found)
+        found = self.settled(results)._matches(distinct)
         kept = distinct.difference(*found) if self.comparison == "!=" else set().union(*found)
         return np.array([cell in kept for cell in cells], dtype=bool)
+
+    def _matches(self, cells: set[Any]) -> list[set[Any]]:
+        targets = map(self._target, self.values)
+        return [{cell for cell in cells if self._meets(cell, each)} for each in targets]
 
     def _meets(self, cell: Any, target: Any) -> bool:
         """Whether a cell is in this order to a value, or for `=` and `!=`, equal to it."""
@@ -101,20 +102,26 @@ class Filter:
         except ValueError:
             return checked("where", values.text, value)
 
-    def _refuse_unclear_list(self, cells: set[Any], found: list[set[Any]]) -> None:
-        """`lab=Smith, J.` must neither miss the lab "Smith, J." nor pick the lab "Smith"."""
+    def settled(self, results: Mapping[str, Sequence[Any]]) -> Self:
+        """`lab=Smith, J.` as one value or as a list, whichever these results have; else refused."""
+        if not self.bare or len(self.values) == 1:
+            return self
+        cells = set(column_values(results, self.name, self.strict))
+        found = self._matches(cells)
         listed = f",{_without_spaces(','.join(self.values))},"
         texts = [cell for cell in cells if isinstance(cell, str) and "," in cell]
         spanned = sorted(
             text for text in set(texts).difference(*found) if f",{_without_spaces(text)}," in listed
         )
         absent = [value for value, met in zip(self.values, found, strict=True) if not met]
+        if len(spanned) == 1 and not any(found) and f",{_without_spaces(spanned[0])}," == listed:
+            return replace(self, values=(spanned[0],))
         if spanned:
             cause, whole = f'"{spanned[0]}" is one {self.name} here', spanned[0]
         elif self.strict and absent and any(found):
             cause, whole = f'No result here has {self.name} "{absent[0]}"', ", ".join(self.values)
         else:
-            return
+            return self
         raise InputError(
             f"{cause}, and in `where` a comma parts a list. For one value write "
             f"{replace(self, values=(whole,))} and for the list, {self}"

@@ -64,3 +64,9 @@ def test_an_unclear_list_is_refused(labs, where, message):
 def test_any_value_is_written_so_that_it_reads_back(value):
     (condition,) = parse_filters({"lab": value})
     assert condition.values == parse_filters(str(condition))[0].values == (value.strip(),)
+
+
+def test_a_value_with_a_comma_needs_no_quotes_where_it_can_be_no_list(labs):
+    labs.log("e", "Lin, 2014", r=0.3, n=1024)
+    report = labs.report("e", where="study=Lin, 2014")
+    assert (report.participants, report.provenance.where) == (1024, ('study="Lin, 2014"',))
