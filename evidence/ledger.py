@@ -419,10 +419,12 @@ class Ledger:
         probability (P): The probability of reaching it.
         n (N): A study to assess: people, in each group if between.
         """
-        from evidence.analysis.plan.plan import plan
+        from evidence.analysis.plan.plan import Goal, plan
+        from evidence.analysis.plan.target import Stated
 
         scope = _scope(correction, where, as_of)
-        return plan(self._store, effect, d, dz, r, design, ratio, probability, n, scope)
+        goal = Goal.of(ratio, probability, n, scope.correction)
+        return plan(self._store, effect, goal, Stated.of(d, dz, r, design), scope)
 
     def list(
         self,
@@ -678,13 +680,13 @@ class Ledger:
 
     def provenance(self, *, as_of: AsOf = None) -> Provenance:
         """The last entry with its hash, which differs whenever the ledger has changed."""
-        from evidence.analysis.overview import provenance
+        from evidence.analysis.report import provenance
 
         return provenance(self._store, as_of)
 
     def claims(self, *, as_of: AsOf = None) -> dict[str, str | None]:
         """Every effect's name with its description, in order of name."""
-        from evidence.analysis.overview import claims
+        from evidence.analysis.report import claims
 
         return claims(self._store, as_of)
 
@@ -693,7 +695,7 @@ class Ledger:
 
         effects: The names of up to 50 effects.
         """
-        from evidence.analysis.overview import reports
+        from evidence.analysis.report import reports
 
         return reports(self._store, effects, as_of)
 

@@ -15,7 +15,6 @@ from evidence.store.access import Store
 def combine(
     store: Store, effect: str | None, lr: float | str | Iterable[float | str], scope: Scope
 ) -> Combined:
-    """Multiply an effect's corrected ratios, one for each sample, or the ratios in `lr`."""
     ratios = several(lr)
     if (effect is None) != bool(ratios):
         raise InputError("Name an effect, or give ratios with `lr`, but not both.")

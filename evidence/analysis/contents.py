@@ -1,23 +1,28 @@
 """`list` and `show`: what the ledger holds."""
 
+import dataclasses
+from collections import defaultdict
+from collections.abc import Sequence
 from operator import itemgetter
 
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import load
-from evidence.analysis.results import results_of
+from evidence.forms.calc import record_fields
 from evidence.forms.interpretation import Questions, interpreted
-from evidence.records.base import Row, Rows, rows_of
+from evidence.records.base import Row, Rows, from_json, rows_of
 from evidence.records.contents import Listed, Listing, Study
 from evidence.records.fields import RETRACTED, refuse_unknown
 from evidence.records.filters import AsOf, Scope
-from evidence.records.results import Result
+from evidence.records.results import Condition, Result
 from evidence.store import lookup
 from evidence.store.access import Store
+from evidence.store.lookup import is_retracted
 from evidence.store.snapshot import Snapshot
+
+_CONDITION = [field.name for field in dataclasses.fields(Condition)]
 
 
 def listing(store: Store, effect: str | None, scope: Scope) -> Listing:
-    """The results of one effect or of all, retracted ones too, in the order of the steps."""
     plain = ("id", "effect", "study", "sample", "outcome", "date", "lab", "role", "form")
     with store.reading(scope.as_of) as snapshot:
         holdings = load(snapshot, effect, scope, plain)
@@ -31,7 +36,6 @@ def listing(store: Store, effect: str | None, scope: Scope) -> Listing:
 
 
 def show(store: Store, what: int | str, as_of: AsOf, asked: dict[str, object]) -> Result | Study:
-    """A result by its number, or a study by its name."""
     asked = {"explain": True} | asked
     questions = Questions.taken_from(asked)
     refuse_unknown(asked)
@@ -52,3 +56,23 @@ def _study(snapshot: Snapshot, study: Row, questions: Questions) -> Study:
         registrations=registrations_of(snapshot, study_id=[study["id"]]),
         results=tuple(interpreted(result, questions) for result in results_of(snapshot, rows)),
     )
+
+
+def results_of(snapshot: Snapshot, rows: Sequence[Row]) -> list[Result]:
+    """Records for whole rows of `Snapshot.results`."""
+    cells: dict[tuple[int, int], list[Condition]] = defaultdict(list)
+    tabled = [row["id"] for row in rows if row["details"]]
+    for cell in rows_of(snapshot.versions("conditions", result_id=tabled)):
+        cells[cell["result_id"], cell["entry"]].append(Condition(*(cell[n] for n in _CONDITION)))
+    return [
+        Result(**record_fields(Result, row | _described(row), cells[row["id"], row["entry"]]))
+        for row in rows
+    ]
+
+
+def _described(row: Row) -> Row:
+    return {
+        "primary": row["is_primary"],
+        "moderators": from_json(row["moderators"]),
+        "retracted": is_retracted(row),
+    }

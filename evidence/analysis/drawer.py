@@ -12,7 +12,6 @@ from evidence.store.snapshot import Snapshot
 
 
 def drawer(store: Store, effect: str | None, as_of: AsOf) -> Drawer:
-    """The registered studies of one effect or of all, in the order of their registration."""
     with store.reading(as_of) as snapshot:
         ids = None if effect is None else [lookup.find(snapshot, "effects", effect)["id"]]
         return Drawer(registrations_of(snapshot, effect_id=ids))

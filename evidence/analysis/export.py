@@ -35,7 +35,6 @@ def export(
     scope: Scope,
     overwrite: bool,
 ) -> Export:
-    """One effect's table, or all effects', written to `output` if that is given."""
     table = checked("table", values.choice(TABLES, {"jasp": "metafor"}), table)
     named = Path(output).suffix.lstrip(".") if output else ""
     format = checked("format", values.choice(FORMATS, {}), format or named or "csv")
@@ -55,7 +54,6 @@ def export(
 
 
 def blank_workbook(output: Destination, overwrite: bool) -> Export:
-    """An empty workbook to fill in and import, with an example row for each form."""
     if output and Path(output).suffix.lower() != ".xlsx":
         raise InputError(f'The template is a workbook, so "{output}" must end in .xlsx.')
     content = template({title: row for form in FORMS for title, row in form.examples.items()})

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
+from evidence.analysis.contents import results_of
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import Holdings, load, nulled
 from evidence.analysis.report import report_on
-from evidence.analysis.results import results_of
 from evidence.analysis.samples import count_samples
 from evidence.files.results import companions
 from evidence.files.results.names import COMPUTED, EFFECT_DETAILS, FIELD_NAMES, moderator_header

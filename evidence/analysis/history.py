@@ -19,7 +19,6 @@ def history(
     limit: int | str | None,
     as_of: AsOf,
 ) -> History:
-    """The history of the whole ledger, or of one effect, study, result or entry."""
     if sum(each is not None for each in (effect, study, result, entry)) > 1:
         raise InputError("Give only one of an effect, `study`, `result` and `entry`.")
     most = None if limit is None else checked("limit", values.size, limit)
@@ -38,7 +37,6 @@ def history(
 
 
 def extent(store: Store, entry: int) -> dict[str, int]:
-    """How many effects, studies, registrations and results an entry wrote, where any."""
     with store.reading() as snapshot:
         return {
             table: len(ids) for table, ids in differences.written(snapshot, entry).items() if ids
@@ -46,6 +44,5 @@ def extent(store: Store, entry: int) -> dict[str, int]:
 
 
 def excerpt(store: Store, entry: int, part: slice) -> Entry:
-    """An entry with its changes to only a part of the things that `extent` counts."""
     with store.reading() as snapshot:
         return differences.excerpt(snapshot, entry, part)

@@ -8,18 +8,26 @@ import numpy as np
 from evidence.analysis import priors, sentences
 from evidence.analysis.caveats import NEEDS_UNIT, conversions, count_rivals, other_corrections
 from evidence.analysis.drawer import registrations_of
-from evidence.analysis.holdings import DEFAULT_SCOPE, Holdings, load, nulled
+from evidence.analysis.holdings import (
+    DEFAULT_SCOPE,
+    FEW_EFFECTS,
+    Holdings,
+    load,
+    nulled,
+    provenance_of,
+    read_effects,
+)
 from evidence.analysis.samples import Samples, count_samples
+from evidence.errors import InputError
 from evidence.records.base import Rows
-from evidence.records.filters import Scope
-from evidence.records.report import LabReport, Report, SmallestSize, Step
+from evidence.records.filters import AsOf, Scope
+from evidence.records.report import LabReport, Provenance, Report, SmallestSize, Step
 from evidence.stats.evidence import Evidence
 from evidence.store.access import Store
 from evidence.store.snapshot import Snapshot
 
 
 def report(store: Store, effect: str | None, steps: bool, scope: Scope) -> Report | LabReport:
-    """One effect, sample by sample; or every effect, with its steps only if `steps` is set."""
     with store.reading(scope.as_of) as snapshot:
         if effect is None:
             return report_on(snapshot, None, scope, steps=steps)
@@ -136,3 +144,21 @@ def _smallest_sizes(samples: Samples) -> list[SmallestSize | None]:
                 if stated is not None:
                     found[at] = SmallestSize(stated, standardised, counts[at], totals[at])
     return found
+
+
+def provenance(store: Store, as_of: AsOf) -> Provenance:
+    with store.reading(as_of) as snapshot:
+        return provenance_of(snapshot, DEFAULT_SCOPE)
+
+
+def claims(store: Store, as_of: AsOf) -> dict[str, str | None]:
+    with store.reading(as_of) as snapshot:
+        effects = read_effects(snapshot, None)
+    return dict(zip(effects["name"], effects["description"], strict=True))
+
+
+def reports(store: Store, effects: Sequence[str], as_of: AsOf) -> LabReport:
+    if len(effects) > FEW_EFFECTS:
+        raise InputError(f"Name at most {FEW_EFFECTS} effects, or use report for all.")
+    with store.reading(as_of) as snapshot:
+        return report_on(snapshot, effects)

@@ -26,7 +26,6 @@ class _State:
 
 
 def since(store: Store, since: int | str | date, effect: str | None, scope: Scope) -> Changes:
-    """What changed after an entry or a moment, or from the start of a day."""
     written = since.isoformat() if isinstance(since, date) else str(since).strip()
     with store.reading(scope.as_of) as snapshot:
         start = entry_at(snapshot, _day_before(written))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
-from evidence.analysis.results import results_of
+from evidence.analysis.contents import results_of
 from evidence.changes.append import append_conditions
 from evidence.changes.match import RESULT_COLUMNS, merged_moderators
 from evidence.changes.recompute import amended, stale
@@ -41,7 +41,6 @@ def amend(
     recompute: bool,
     fields: dict[str, object],
 ) -> Revised:
-    """Correct a result, given by its number, or a study, given by its name."""
     moving = lookup.is_number(what) or fields.get("study") is None
     study = None if moving else str(fields.pop("study"))
     if study and what is not None and not fields and not (moderators or rename or recompute):

@@ -30,7 +30,6 @@ def effect(
     reason: str | None = None,
     as_of: AsOf = None,
 ) -> Effect:
-    """Show or change an effect; "" clears a value. `new` adds one with no results yet."""
     changes = parse_changes({name: value for name, value in given.items() if value is not None})
     if not (changes or new or rename is not None):
         with store.reading(as_of) as snapshot:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from evidence.analysis.contents import results_of
 from evidence.analysis.report import brief_report
-from evidence.analysis.results import results_of
 from evidence.changes.append import append
 from evidence.changes.match import Match, Status, match
 from evidence.changes.revision import new_effect_remarks
@@ -17,7 +17,6 @@ from evidence.store.access import Store
 
 
 def init(store: Store) -> Created:
-    """Create an empty ledger, unless there is one."""
     return Created(store.location, store.database.create())
 
 
@@ -28,7 +27,6 @@ def log(
     moderators: Mapping[str, object] | None,
     fields: dict[str, object],
 ) -> Logged:
-    """Record one result. Logging it again adds nothing."""
     questions = Questions.taken_from(fields)
     batch = prepare_one({"effect": effect, "study": study, **fields}, moderators, named=True)
     created = store.database.create()

@@ -25,7 +25,6 @@ def register(
     reason: str | None,
     facts: dict[str, object],
 ) -> Revised:
-    """Announce a study that has no result yet; logging one completes it."""
     plan = Plan.of(effect, study, planned_n, notes, facts)
     remarks = [f"Created the ledger {store.location}."] * store.database.create()
     with store.writing("register", reason) as change:
@@ -34,7 +33,6 @@ def register(
 
 
 def abandon(store: Store, effect: str, study: str, reason: str) -> Revised:
-    """Record that a registered study will give no result for this effect."""
     with store.writing("abandon", required(reason)) as change:
         claim = lookup.find(change.before, "effects", effect)
         planned = lookup.find(change.before, "studies", study)

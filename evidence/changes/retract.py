@@ -11,12 +11,10 @@ from evidence.store.change import Change
 
 
 def retract(store: Store, what: int | str | None, study: str | None, reason: str) -> Revised:
-    """Stop a result, or a study with all its results, from counting. It stays on record."""
     return _set_state(store, "retract", what, study, RETRACTED, reason)
 
 
 def restore(store: Store, what: int | str | None, study: str | None, reason: str) -> Revised:
-    """Let a retracted result or study count again."""
     return _set_state(store, "restore", what, study, ACTIVE, reason)
 
 

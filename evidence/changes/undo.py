@@ -18,7 +18,6 @@ from evidence.store.snapshot import Snapshot
 
 
 def undo(store: Store, entry: int | str, reason: str, changed: str | None) -> Revised:
-    """Undo the import that made this entry."""
     with store.writing("undo", required(reason)) as change:
         if changed is not None:
             changed = checked("changed", values.choice(("keep", "undo"), {}), changed)

@@ -12,7 +12,6 @@ from evidence.stats import likelihood
 
 
 def anova(given: Fields, correction: str) -> Anova:
-    """A ratio for each term of an ANOVA table, or of a `model` of `data`. Needs no ledger."""
     correction = parse_correction(correction)
     if (given["anova"] is None) == (given["data"] is None):
         raise InputError("Give either `anova`, a table, or `data` with a `model`.")

@@ -12,10 +12,6 @@ from evidence.records.results import Calculation, Condition, LogRatios
 _RATIOS = [field.name for field in dataclasses.fields(LogRatios)]
 
 
-def calculation_of(row: Row, conditions: Sequence[Condition]) -> Calculation:
-    return Calculation(**record_fields(Calculation, row, conditions))
-
-
 def record_fields(
     kind: type[Calculation], row: Row, conditions: Sequence[Condition]
 ) -> dict[str, Any]:
@@ -46,8 +42,8 @@ def _plain_conditions(row: Row) -> tuple[Condition, ...]:
 
 
 def calc(fields: dict[str, object]) -> Calculation:
-    """The ratios, effect sizes and Bayes factors of one result, with no ledger."""
     questions = Questions.taken_from(fields)
     batch = prepare_one(fields, named=False)
     row = next(rows_of(batch.stored))
-    return interpreted(calculation_of(row, batch.conditions[0]), questions)
+    calculation = Calculation(**record_fields(Calculation, row, batch.conditions[0]))
+    return interpreted(calculation, questions)

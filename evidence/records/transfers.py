@@ -1,4 +1,4 @@
-"""What `import`, `export` and `template` return."""
+"""What `import`, `export`, `template`, `plot` and `report --output` return."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import field
@@ -124,3 +124,12 @@ class Export(Record):
         import pandas as pd
 
         return pd.DataFrame(self.columns)
+
+
+class Saved(Record):
+    """`figures` are the files that a document at `path` refers to."""
+
+    path: str
+    figures: tuple[str, ...]
+    caption: str | None
+    notes: tuple[str, ...]

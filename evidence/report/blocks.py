@@ -65,12 +65,9 @@ class Picture:
     """A figure at the address `source`. `size` is its width and height in inches, if known."""
 
     source: str
+    title: str
     caption: str
     size: tuple[float, float] | None = None
-
-    @property
-    def title(self) -> str:
-        return self.caption.partition(". ")[0].removesuffix(".")
 
 
 @dataclass(frozen=True)

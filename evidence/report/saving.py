@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from evidence.errors import InputError
 from evidence.files.writers import save
 from evidence.records.notation import listed
-from evidence.records.saved import Saved
+from evidence.records.transfers import Saved
 from evidence.report import figures
 from evidence.report.documents import compose, latex, markdown
 

@@ -6,17 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len, chop_cells
 
-from evidence.report.blocks import (
-    Block,
-    Bullets,
-    Code,
-    Facts,
-    Heading,
-    Paragraph,
-    Picture,
-    Prose,
-    Table,
-)
+from evidence.report import blocks
+from evidence.report.blocks import Block, Picture, Table
 
 _GAP = "  "
 _NARROWEST = 4
@@ -27,8 +18,8 @@ _TIGHT = re.compile(r"(?<=\d) : (?=1\b)|(?<=\d), (?=-?\d[\d.e+-]*\])| = (?=[-\d]
 _NO_BREAK = "\0"
 
 
-def render(blocks: Iterable[Block], width: int = 80) -> str:
-    parts = ("\n".join(line.rstrip() for line in _lines(block, width)) for block in blocks)
+def render(content: Iterable[Block], width: int = 80) -> str:
+    parts = ("\n".join(line.rstrip() for line in _lines(block, width)) for block in content)
     return "\n\n".join(filter(None, parts))
 
 
@@ -38,20 +29,20 @@ def printable(text: str) -> str:
 
 def _lines(block: Block, width: int) -> list[str]:
     match block:
-        case Heading(text, level):
+        case blocks.Heading(text, level):
             lines = _wrap(text, width)
             return [*lines, ("=" if level == 1 else "-") * max(map(cell_len, lines))]
-        case Paragraph(text, terminal=advice):
+        case blocks.Paragraph(text, terminal=advice):
             return _wrap(f"{text} {advice}" if advice else text, width)
-        case Prose(spans):
+        case blocks.Prose(spans):
             return _wrap("".join(spans), width)
         case Picture():
             return []
-        case Code(text):
+        case blocks.Code(text):
             return [_GAP + printable(line) for line in text.splitlines()]
-        case Bullets(items):
+        case blocks.Bullets(items):
             return [line for item in items for line in _row(["-", item], [1, width - 2], "ll", " ")]
-        case Facts(items):
+        case blocks.Facts(items):
             left = min(max((cell_len(label) for label, _ in items), default=0), width // 3)
             widths = [left, width - left - len(_GAP)]
             return [line for item in items for line in _row(item, widths, "ll")]

@@ -1,36 +1,170 @@
 """`plan`: how large the next study must be, and what it is likely to show."""
 
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
 from evidence.analysis.holdings import PRIOR_COLUMNS, load
 from evidence.analysis.plan import e_values
-from evidence.analysis.plan.forecast import Goal, make_plan
-from evidence.analysis.plan.target import Stated, target_of
-from evidence.analysis.samples import count_samples
+from evidence.analysis.plan.target import Stated, Target, target_of
+from evidence.analysis.samples import Samples, count_samples
 from evidence.errors import InputError
+from evidence.forms.interpretation import probability
+from evidence.records import values
+from evidence.records.fields import CORRECTIONS, checked
 from evidence.records.filters import Scope
-from evidence.records.plan import Plan
+from evidence.records.notation import number, people, percent
+from evidence.records.plan import Chances, EValue, FailurePlan, MeasurePlan, NextStudy, Plan
+from evidence.stats import planning
+from evidence.stats.arrays import Floats
+from evidence.stats.planning import LARGEST_N, SMALLEST_N, Studies
 from evidence.store.access import Store
 
+_METRICS = {"between": "d", "correlation": "r"}
+_LARGEST_RATIO = 1e12
+_NO_FORECAST = (
+    "This design's size cannot be put on the scale of the effect's pool, so there is no forecast "
+    "of its reading."
+)
 
-def plan(
-    store: Store,
-    effect: str | None,
-    d: float | str | None,
-    dz: float | str | None,
-    r: float | str | None,
-    design: str | None,
-    ratio: float | str,
-    probability: float | str,
-    n: int | str | None,
-    scope: Scope,
-) -> Plan:
-    """The n that reaches `ratio` with this `probability`, and what a study of `n` would show."""
-    goal = Goal.of(ratio, probability, n, scope.correction)
-    stated = Stated.of(d, dz, r, design)
+
+@dataclass(frozen=True)
+class Goal:
+    log_ratio: float
+    probability: float
+    n: int | None
+    correction: str
+
+    @classmethod
+    def of(cls, ratio: object, chance: object, n: object, correction: str) -> Self:
+        return cls(
+            checked("ratio", _log_ratio, ratio),
+            checked("probability", _chance, chance),
+            None if n is None else checked("n", _study_size, n),
+            correction,
+        )
+
+
+def plan(store: Store, effect: str | None, goal: Goal, stated: Stated, scope: Scope) -> Plan:
     if effect is None:
         if scope.filters or scope.as_of is not None:
             raise InputError("Filters and `as_of` need the name of an effect.")
-        return make_plan(goal, target_of(stated, None))
+        return _forecast(goal, target_of(stated, None))
     with store.reading(scope.as_of) as snapshot:
         samples = count_samples(load(snapshot, str(effect), scope, PRIOR_COLUMNS))
         e_value = e_values.e_value(snapshot, samples)
-    return make_plan(goal, target_of(stated, samples), samples, e_value)
+    return _forecast(goal, target_of(stated, samples), samples, e_value)
+
+
+def _forecast(
+    goal: Goal, target: Target, samples: Samples | None = None, e_value: EValue | None = None
+) -> Plan:
+    size = target.metric.back(target.size)
+
+    def chances(measure: str, n: Floats) -> tuple[planning.Chances, planning.Chances]:
+        studies = Studies(target.design, n)
+        return planning.chances(studies, size, goal.log_ratio, measure, goal.correction)
+
+    def needed(measure: str, truth: int) -> int | None:
+        return planning.smallest_n(lambda n: chances(measure, n)[truth].strong, goal.probability)
+
+    sizes = {measure: (needed(measure, 0), needed(measure, 1)) for measure in planning.MEASURES}
+    n_needed = sizes["lr"][0]
+    n = goal.n or n_needed
+
+    def at_n(measure: str) -> list[Chances | None]:
+        if n is None:
+            return [None, None]
+        both = chances(measure, np.array([float(n)]))
+        return [Chances(*(float(share[0]) for share in each)) for each in both]
+
+    measures = tuple(MeasurePlan(name, *sizes[name], *at_n(name)) for name in sizes)
+    metric = _METRICS.get(target.design, "d_z")
+    remarks, next_study, left_out = target.remarks, None, []
+    if samples is not None:
+        left_out = samples.left_out(np.full(len(samples.holdings), None, object))[0]
+        if target.factor and n:
+            study = Studies(target.design, np.array([float(n)]))
+            next_study = _next_study(samples, target.factor, study, goal)
+        elif n and samples.scaled.metric[0]:
+            remarks += (_NO_FORECAST,)
+    return Plan(
+        effect=None if samples is None else samples.holdings.effects["name"][0],
+        sentence=_sentence(f"{metric} = {size:.3g}", target.design, goal, measures[0]),
+        design=target.design,
+        metric=metric,
+        size=size,
+        source=target.source,
+        ratio=float(f"{math.exp(goal.log_ratio):.12g}"),
+        probability=goal.probability,
+        correction=goal.correction,
+        n_needed=n_needed,
+        n=n,
+        measures=measures,
+        failure=_failure(goal, target, samples, n),
+        next_study=next_study,
+        e_value=e_value,
+        remarks=remarks,
+        left_out=tuple(left_out),
+        provenance=None if samples is None else samples.holdings.provenance,
+    )
+
+
+def _failure(goal: Goal, target: Target, samples: Samples | None, n: int | None) -> FailurePlan:
+    """The n that would show a failure to replicate, by the test that `replicate` uses."""
+    against, size, variance = "size", target.metric.back(target.size), 0.0
+    shown = size
+    if samples is not None and target.factor:
+        fit = samples.pool(samples.any(samples.holdings["role"] == "original"))
+        if len(fit.k):
+            against, size = "originals", float(fit.estimate[0]) * target.factor
+            variance, shown = float(fit.se[0] * target.factor) ** 2, target.metric.back(size)
+
+    def chance(n: Floats) -> Floats:
+        studies = Studies(target.design, n)
+        return planning.failure_chance(studies, size, variance, goal.log_ratio, goal.correction)
+
+    at_n = None if n is None else float(chance(np.array([float(n)]))[0])
+    return FailurePlan(against, shown, planning.smallest_n(chance, goal.probability), at_n)
+
+
+def _next_study(samples: Samples, factor: float, study: Studies, goal: Goal) -> NextStudy:
+    known = ~np.isnan(samples.y)
+    y, v = samples.y[known] * factor, samples.v[known] * factor**2
+    found = planning.outlook(y, v, float(samples.unit[0]) * factor, study, goal.log_ratio)
+    now, _ = samples.evidence()
+    return NextStudy(now.reading[0], **vars(found))
+
+
+def _sentence(size: str, design: str, goal: Goal, plan: MeasurePlan) -> str:
+    aim = (
+        f"a likelihood ratio of {number(math.exp(goal.log_ratio))} : 1 "
+        f"({CORRECTIONS[goal.correction]}) for the effect"
+    )
+    chance, needed = percent(goal.probability), people(plan.n_if_effect, design)
+    if goal.n and plan.if_effect:
+        return (
+            f"If {size}, a study of {people(goal.n, design)} reaches {aim} with probability "
+            f"{percent(plan.if_effect.strong)}. For {chance} it needs {needed}."
+        )
+    return f"If {size}, it takes {needed} to reach {aim} with probability {chance}."
+
+
+def _log_ratio(value: object) -> float:
+    if not 0 < (log := values.log_of_ratio(value)) <= math.log(_LARGEST_RATIO):
+        raise ValueError("must be above 1 and at most 1e12, such as 10")
+    return log
+
+
+def _chance(value: object) -> float:
+    if not 0.5 <= (chance := probability(value)) <= 0.999:
+        raise ValueError("must be from 0.5 to 0.999")
+    return chance
+
+
+def _study_size(value: object) -> int:
+    if not SMALLEST_N <= (n := values.size(value)) <= LARGEST_N:
+        raise ValueError(f"must be from {SMALLEST_N} to {LARGEST_N:,}")
+    return n

@@ -20,7 +20,6 @@ _POINTS, _REACH, _CELLS = 121, 4.0, 200_000
 def curves(
     store: Store, effect: str, prior: Size, prior_d: Size, against: str | None, scope: Scope
 ) -> Curves:
-    """Curves that mark the prior of `replicate` or, without one, the smallest size of interest."""
     with store.reading(scope.as_of) as snapshot:
         holdings = load(snapshot, effect, scope, PRIOR_COLUMNS, filtered=False)
         study = None if against is None else lookup.find(snapshot, "studies", against)

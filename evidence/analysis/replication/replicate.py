@@ -39,7 +39,6 @@ def replicate(
     against: str | None,
     scope: Scope,
 ) -> Replication | Scoreboard:
-    """Test each sample, and all together, against a prior size."""
     if effect is None:
         if (prior, prior_d, against) != (None, None, None):
             raise InputError("Name the effect that `prior`, `prior_d` or `against` is for.")

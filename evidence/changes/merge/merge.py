@@ -29,7 +29,6 @@ _FIELDS = {"is_primary": "primary", **{column: NOUNS[t] for column, t in REFEREN
 def merge(
     store: Store, other: Location, keep: str | None, reason: str | None, dry_run: bool
 ) -> Merged:
-    """Add the entries of another ledger that this one lacks, all or none. It is only read."""
     if keep is not None:
         keep = checked("keep", values.choice(("ours", "theirs"), {}), keep)
     reason = checked("reason", values.text, reason or "")

@@ -139,11 +139,11 @@ class _Writer:
                 yield from self._pictures("trail", [drawn])
 
     def _pictures(self, name: str, sheets: list[figures.Sheet]) -> Iterator[Picture]:
+        title = figures.TITLES[name]
         for at, sheet in enumerate(sheets, 1):
-            title, _, rest = sheet.caption.partition(". ")
-            part = f", part {at} of {len(sheets)}" * (len(sheets) > 1)
-            caption = f"{title}{part}." + f" {rest}{self.only}" * (at == len(sheets))
-            yield Picture(self.place(sheet, name), caption, sheet.size_without_title)
+            part = f"Part {at} of {len(sheets)}. " * (len(sheets) > 1)
+            caption = part + (sheet.caption + self.only if at == len(sheets) else f"{title}.")
+            yield Picture(self.place(sheet, name), title, caption, sheet.size_without_title)
 
 
 def _reproduction(made: Provenance, effect: str | None, words: list[str]) -> list[Block]:

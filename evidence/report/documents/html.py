@@ -4,20 +4,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
 
-from evidence.report.blocks import (
-    Block,
-    Bullets,
-    Code,
-    Facts,
-    Heading,
-    Italic,
-    Link,
-    Paragraph,
-    Picture,
-    Prose,
-    Subscript,
-    Table,
-)
+from evidence.report import blocks
+from evidence.report.blocks import Block, Picture, Table
 from evidence.report.text import printable
 
 # Its rules apply inside an element of class "evidence", and leave a notebook's own page alone.
@@ -26,35 +14,35 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _PIXELS_PER_INCH = 120
 
 
-def page(title: str, blocks: Iterable[Block]) -> str:
+def page(title: str, content: Iterable[Block]) -> str:
     """A whole file, which is forbidden to fetch or run anything."""
     return (
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{_text(title)}</title>\n<style>\n{STYLESHEET}</style>\n</head>\n"
-        f'<body class="evidence document">\n<main>\n{render(blocks)}\n</main>\n</body>\n</html>\n'
+        f'<body class="evidence document">\n<main>\n{render(content)}\n</main>\n</body>\n</html>\n'
     )
 
 
-def render(blocks: Iterable[Block]) -> str:
+def render(content: Iterable[Block]) -> str:
     """A fragment, with every string escaped. It has no script and no inline style."""
-    return "\n".join(filter(None, map(_block, blocks)))
+    return "\n".join(filter(None, map(_block, content)))
 
 
 def _block(block: Block) -> str:
     match block:
-        case Heading(text, level):
+        case blocks.Heading(text, level):
             return f"<h{level}>{_span(text)}</h{level}>"
-        case Paragraph(text, style):
+        case blocks.Paragraph(text, style):
             return f'<p class="{_text(style)}">{_span(text)}</p>'
-        case Prose(spans, hanging):
+        case blocks.Prose(spans, hanging):
             return f'<p class="prose{" hanging" * hanging}">{"".join(map(_span, spans))}</p>'
-        case Code(text):
+        case blocks.Code(text):
             return "<pre><code>" + "\n".join(map(_text, text.splitlines())) + "</code></pre>"
-        case Bullets(items):
+        case blocks.Bullets(items):
             return "<ul>" + "".join(f"<li>{_span(item)}</li>" for item in items) + "</ul>"
-        case Facts(items):
+        case blocks.Facts(items):
             pairs = (f"<dt>{_span(label)}</dt><dd>{_span(value)}</dd>" for label, value in items)
             return f'<dl class="facts">{"".join(pairs)}</dl>' if items else ""
         case Table():
@@ -89,11 +77,11 @@ def _picture(picture: Picture) -> str:
 
 
 def _span(text: str) -> str:
-    if isinstance(text, Link):
+    if isinstance(text, blocks.Link):
         return f'<a href="{escape(text.address)}">{_text(text)}</a>'
-    if isinstance(text, Italic):
+    if isinstance(text, blocks.Italic):
         return f"<i>{_text(text)}</i>"
-    return f"<sub>{_text(text)}</sub>" if isinstance(text, Subscript) else _text(text)
+    return f"<sub>{_text(text)}</sub>" if isinstance(text, blocks.Subscript) else _text(text)
 
 
 def _text(text: str) -> str:

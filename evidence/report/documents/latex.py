@@ -5,19 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from evidence.records.notation import SUPERSCRIPTS
-from evidence.report.blocks import (
-    Block,
-    Bullets,
-    Code,
-    Facts,
-    Heading,
-    Italic,
-    Paragraph,
-    Picture,
-    Prose,
-    Subscript,
-    Table,
-)
+from evidence.report import blocks
+from evidence.report.blocks import Block, Picture, Table
 from evidence.report.text import printable
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
@@ -77,8 +66,8 @@ _LINE, _GAP = 104, 3
 _LEVELS = {1: "section", 2: "subsection"}
 
 
-def document(blocks: Iterable[Block]) -> str:
-    body = "\n\n".join(filter(None, map(_block, blocks)))
+def document(content: Iterable[Block]) -> str:
+    body = "\n\n".join(filter(None, map(_block, content)))
     # pdfLaTeX would stop at a letter that it does not know, so there it prints the letter's code.
     codes = "".join(
         f"  \\ifcsname u8:\\detokenize{{{letter}}}\\endcsname\\else"
@@ -96,24 +85,24 @@ def beyond_latin(source: str) -> bool:
 
 def _block(block: Block) -> str:
     match block:
-        case Heading(text, level):
+        case blocks.Heading(text, level):
             return f"\\{_LEVELS.get(level, 'subsubsection')}*{{{_text(text)}}}"
-        case Paragraph(text, style):
+        case blocks.Paragraph(text, style):
             look = {"lead": r"\bfseries ", "note": r"\footnotesize "}.get(style)
             return f"{{{look}{_text(text)}\\par}}" if look else _text(text)
-        case Prose(spans, hanging):
+        case blocks.Prose(spans, hanging):
             return r"\hangindent=2em " * hanging + "".join(map(_span, spans))
-        case Code(text):
+        case blocks.Code(text):
             typed = (_escaped(printable(line)) for line in text.splitlines())
             lines = (line.replace("'", r"\textquotesingle{}") for line in typed)
             return "{\\ttfamily\\small " + "\\par\n".join(lines) + "\\par}"
-        case Bullets(items):
+        case blocks.Bullets(items):
             return _list("itemize", [f"\\item {_text(item)}" for item in items])
-        case Facts(items):
+        case blocks.Facts(items):
             return "\\\\\n".join(f"\\textbf{{{_text(k)}:}} {_text(v)}" for k, v in items)
         case Table():
             return _table(block) if block.rows else ""
-        case Picture(source, caption):
+        case Picture(source, _, caption):
             fit = r"width=\linewidth,height=0.88\textheight,keepaspectratio"
             return (
                 f"\\begin{{minipage}}{{\\linewidth}}\n\\includegraphics[{fit}]{{{source}}}\\par\n"
@@ -161,9 +150,11 @@ def _columns(table: Table) -> str:
 
 
 def _span(text: str) -> str:
-    if isinstance(text, Italic):
+    if isinstance(text, blocks.Italic):
         return f"\\textit{{{_text(text)}}}"
-    return f"\\textsubscript{{{_text(text)}}}" if isinstance(text, Subscript) else _text(text)
+    return (
+        f"\\textsubscript{{{_text(text)}}}" if isinstance(text, blocks.Subscript) else _text(text)
+    )
 
 
 def _text(text: str) -> str:

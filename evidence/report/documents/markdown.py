@@ -4,20 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from evidence.report.blocks import (
-    Block,
-    Bullets,
-    Code,
-    Facts,
-    Heading,
-    Italic,
-    Link,
-    Paragraph,
-    Picture,
-    Prose,
-    Subscript,
-    Table,
-)
+from evidence.report import blocks
+from evidence.report.blocks import Block, Picture, Table
 from evidence.report.text import printable
 
 # Marks of emphasis, code, HTML, maths and citation; what makes brackets a link; bare addresses.
@@ -26,31 +14,31 @@ _MARKUP = re.compile(r"[\\`*_<>|$~^#@{}]|&(?=[\w#])|\](?=[(\[:\]])|:(?=//|\w+:)|
 _OPENING = re.compile(r"^(\d*)([-+=:.)\[!])(?<!\d[-+=:\[!])(?!(?<=\d[.)])\S)")
 
 
-def render(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(filter(None, map(_block, blocks))) + "\n"
+def render(content: Iterable[Block]) -> str:
+    return "\n\n".join(filter(None, map(_block, content))) + "\n"
 
 
 def _block(block: Block) -> str:
     match block:
-        case Heading(text, level):
+        case blocks.Heading(text, level):
             return f"{'#' * level} {_text(text)}"
-        case Paragraph(text, "lead"):
+        case blocks.Paragraph(text, "lead"):
             return f"> {_line(text)}"
-        case Paragraph(text):
+        case blocks.Paragraph(text):
             return _line(text)
-        case Prose(spans):
+        case blocks.Prose(spans):
             return "".join(map(_span, spans))
-        case Code(text):
+        case blocks.Code(text):
             return "\n".join(f"    {printable(line)}" for line in text.splitlines())
-        case Bullets(items):
+        case blocks.Bullets(items):
             return "\n".join(f"- {_line(item)}" for item in items)
-        case Facts(items):
+        case blocks.Facts(items):
             return "\n".join(f"- **{_text(label)}:** {_text(value)}" for label, value in items)
         case Table(headers, align, rows):
             rule = "|" + "|".join(":--" if side == "l" else "--:" for side in align) + "|"
             return "\n".join([_row(headers), rule, *map(_row, rows)]) if rows else ""
-        case Picture(source, caption):
-            return f"![{_text(block.title)}]({quote(source)})\n\n{_line(caption)}"
+        case Picture(source, title, caption):
+            return f"![{_text(title)}]({quote(source)})\n\n{_line(caption)}"
 
 
 def _row(cells: Sequence[str]) -> str:
@@ -58,11 +46,11 @@ def _row(cells: Sequence[str]) -> str:
 
 
 def _span(text: str) -> str:
-    if isinstance(text, Link):
+    if isinstance(text, blocks.Link):
         return f"<{text.address}>"
-    if isinstance(text, Italic):
+    if isinstance(text, blocks.Italic):
         return f"*{_text(text)}*"
-    return f"<sub>{_text(text)}</sub>" if isinstance(text, Subscript) else _text(text)
+    return f"<sub>{_text(text)}</sub>" if isinstance(text, blocks.Subscript) else _text(text)
 
 
 def _line(text: str) -> str:

@@ -27,7 +27,7 @@ VIEWS = {
     "Calculation": "results.calculation_view",
     "Result": "results.result_view",
     "Logged": "results.logged_view",
-    "Saved": "saved.saved_view",
+    "Saved": "transfers.saved_view",
     "Changes": "since.changes_view",
     "Import": "transfers.import_view",
     "Export": "transfers.export_view",

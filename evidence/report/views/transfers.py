@@ -1,12 +1,21 @@
-"""Views of `import`, `export` and `template`."""
+"""Views of `import`, `export`, `template`, `plot` and `report --output`."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from evidence.ledger import Ledger
 from evidence.options import options_of, with_flags
 from evidence.records.metrics import METRICS
 from evidence.records.notation import abridged, counted, listed, number, odds
-from evidence.records.transfers import PREVIEW_ROWS, Export, Import, Remark, TableRead, grouped
+from evidence.records.transfers import (
+    PREVIEW_ROWS,
+    Export,
+    Import,
+    Remark,
+    Saved,
+    TableRead,
+    grouped,
+)
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Code, Heading, Paragraph, View, facts, table
 
@@ -100,3 +109,12 @@ def export_view(export: Export) -> list[Block]:
         return [Paragraph(f"Wrote {export.file}. {advice}")]
     wrote = Paragraph(f"Wrote {counted(export.rows, 'row')} to {export.file}.")
     return [wrote, Bullets(export.notes)]
+
+
+def saved_view(saved: Saved) -> list[Block]:
+    beside = ""
+    if saved.figures:
+        beside = (
+            f", and {counted(len(saved.figures), 'figure')} in {PurePath(saved.figures[0]).parent}"
+        )
+    return parts.notes(f"Wrote {saved.path}{beside}.", saved.caption, *saved.notes)
