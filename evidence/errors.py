@@ -17,7 +17,11 @@ SIGNS_OF_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, Arithmeti
 
 
 class EvidenceError(Exception):
-    """The base of all errors that a user can mend."""
+    """The base of all errors that a user can mend. A document gives the `cause` alone."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}" if remedy else cause)
+        self.cause = cause
 
 
 class InputError(EvidenceError, ValueError):

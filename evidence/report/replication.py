@@ -1,6 +1,5 @@
 """The replication section of an effect's page and of its document."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +9,6 @@ from evidence.ledger import Ledger
 from evidence.records.replication import Replication
 from evidence.report.blocks import Heading, Paragraph, View
 from evidence.report.views.replication import replication_view
-
-# An error's first sentence is the cause; the rest names options. A quoted name may hold a stop.
-_CAUSE = re.compile(r'(?:"[^"]*"|[^.]|\.(?=\S))*')
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ def replication_section(
     try:
         replication = ledger.replicate(effect, **reading, **prior or {})
     except (InputError, NotFoundError) as error:
-        reason = Paragraph(f"Replication cannot be tested. {_CAUSE.findall(str(error))[0]}.")
+        reason = Paragraph(f"Replication cannot be tested. {error.cause}")
         return Section(View(title=title, lead=[reason], body=[]), error=error)
     shown = replication_view(replication).lowered()
     return Section(View(title=title, lead=shown["lead"], body=shown["body"]), replication)

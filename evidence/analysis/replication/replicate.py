@@ -84,7 +84,7 @@ def _estimated_prior(samples: Samples, source: Bools, kind: str) -> Prior:
     usable = source & ~np.isnan(samples.y)
     if not usable.any():
         reason = samples.scaled.unpooled[samples.lead[source][0]]
-        raise InputError(f"The prior study {reason.text}. Give `prior` or `prior_d` instead.")
+        raise InputError(f"The prior study {reason.text}.", "Give `prior` or `prior_d` instead.")
     pooled = _pool(samples, usable)
     studies = tuple(samples.holdings["study"][samples.lead[usable]])
     return Prior(kind, pooled.metric, pooled.estimate, pooled.se, None, studies)
