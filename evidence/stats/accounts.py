@@ -78,7 +78,7 @@ def without_effect(fits: NormalFits) -> Floats:
 def with_effect(fits: NormalFits) -> Floats:
     """The log likelihood integrated over the Cauchy prior of μ, on each side of zero."""
     integrals: Floats = np.full((2, len(ACCOUNTS), len(fits.row)), -np.inf)
-    for block in _blocks(fits, _hopeful(fits), fineness=1):
+    for block in _blocks(fits, _hopeful(fits), fineness=0.85):
         # Sides one at a time, so that the largest array stays in the processor's cache.
         for side, normal in enumerate(block.normal):
             terms = normal - block.tilt
@@ -93,7 +93,7 @@ def posterior_pieces(
 ) -> Iterator[Pieces]:
     """The integrand of `with_effect` times each cell's weight, summed over these accounts."""
     level = (_level(fits) + log_weight)[:, accounts, None]
-    # A distribution function needs twice the nodes that its total does.
+    # A distribution function needs over twice the nodes that its total does.
     for block in _blocks(fits, np.full(len(owner), True), fineness=2):
         terms = block.normal[:, None] - block.tilt[accounts] + level[..., block.cells]
         positive, negative = _rough_exp(terms).sum(axis=1, dtype=float)
@@ -161,7 +161,7 @@ class _Block(NamedTuple):
     tilt: Floats  # over account, node and cell
 
 
-def _blocks(fits: NormalFits, wanted: Bools, fineness: int) -> Iterator[_Block]:
+def _blocks(fits: NormalFits, wanted: Bools, fineness: float) -> Iterator[_Block]:
     """The integrand over m. Steps of like precision share a rule, and so their sums of ln A."""
     samples, (cells,) = fits.samples, np.nonzero(wanted)
     if not len(cells):

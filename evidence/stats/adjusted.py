@@ -13,7 +13,7 @@ of one d on its scale.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from evidence.stats.pooled_bayes import averaged, model_log_bfs, pooled_log_bf, 
 from evidence.stats.reading import CLEAR
 from evidence.stats.tau_integral import Nodes, integrate, log_sum
 
+_LEVELS = 0.5, 0.025, 0.975
 _LARGEST_Z = 1e6  # beyond it, rounding in z² would reach the second decimal of a log
 _LEAST_SHARE = np.log(2e-5)  # of a posterior, for one value of τ to count toward its quantiles
 
@@ -62,31 +63,18 @@ class Adjusted(Factors):
 def adjust(y: Floats, v: Floats, exposed: Bools, groups: Groups, unit: Floats) -> Adjusted:
     """The adjusted model of each effect."""
     samples = in_d(y, v, exposed, groups, unit)
-    found = _face_value(y, v, samples, unit, running=False)
-    sizes = np.empty((3, len(groups)))
-    weights = np.tile(accounts.PRIORS, (len(groups), 1))
-    for chosen, _, part in batches(samples, found.exposed == 0):
-        sizes[:, chosen] = quantiles(list(_face_pieces(part)), len(chosen), (0.5, 0.025, 0.975))
-    for chosen, _, part in batches(samples, found.exposed > 0):
-        effect = effect_nodes(part, part.groups.last)
-        weights[chosen] = _average_accounts(found, chosen, part, part.groups.last, effect).T
-        pieces = list(account_pieces(part, effect))
-        sizes[:, chosen] = quantiles(pieces, len(chosen), (0.5, 0.025, 0.975))
-    _lift_limit(found, y, v, groups, unit, running=False)
-    estimate, low, high = sizes * unit
-    found.negative[:] = estimate < 0
-    return Adjusted(**vars(found), estimate=estimate, ci_low=low, ci_high=high, weights=weights)
+    whole = _whole(samples, unit, _face_value(y, v, samples, unit, running=False))
+    _lift_limit(whole, y, v, groups, unit, running=False)
+    return whole
 
 
 def adjust_running(
-    y: Floats, v: Floats, exposed: Bools, groups: Groups, unit: Floats, whole: Adjusted
-) -> Factors:
-    """For each row, the factors of its effect's rows up to and including it.
-
-    `whole` is what `adjust` gave for the same input. It supplies each effect's last step.
-    """
+    y: Floats, v: Floats, exposed: Bools, groups: Groups, unit: Floats
+) -> tuple[Adjusted, Factors]:
+    """What `adjust` gives; and for each row, the factors of its effect's rows up to that one."""
     samples = in_d(y, v, exposed, groups, unit)
     found = _face_value(y, v, samples, unit, running=True)
+    whole = _whole(samples, unit, Factors(*(each[groups.last] for each in vars(found).values())))
     # At face value the median has the sign of the weighted mean, if that is the same at every τ.
     tau2 = np.array([0, 0.03, 0.1, 0.3, 1, 10]) ** 2
     below = groups.running_sum(samples.y[:, None] / (samples.v[:, None] + tau2)) < 0
@@ -97,10 +85,26 @@ def adjust_running(
     for _, rows, part in batches(samples, groups.max(wanted)):
         (steps,) = np.nonzero(wanted[rows])
         _average_accounts(found, rows[steps], part, steps, effect_nodes(part, steps))
+    for name, column in vars(found).items():
+        column[groups.last] = getattr(whole, name)
     _lift_limit(found, y, v, groups, unit, running=True)
-    for field in fields(Factors):
-        getattr(found, field.name)[groups.last] = getattr(whole, field.name)
-    return found
+    whole.log_bf_pooled[:] = found.log_bf_pooled[groups.last]
+    return whole, found
+
+
+def _whole(samples: Samples, unit: Floats, found: Factors) -> Adjusted:
+    """Each effect's adjusted model, from its factors at face value."""
+    sizes = np.empty((len(_LEVELS), len(unit)))
+    weights = np.tile(accounts.PRIORS, (len(unit), 1))
+    for chosen, _, part in batches(samples, found.exposed == 0):
+        sizes[:, chosen] = quantiles(list(_face_pieces(part)), len(chosen), _LEVELS)
+    for chosen, _, part in batches(samples, found.exposed > 0):
+        effect = effect_nodes(part, part.groups.last)
+        weights[chosen] = _average_accounts(found, chosen, part, part.groups.last, effect).T
+        sizes[:, chosen] = quantiles(list(account_pieces(part, effect)), len(chosen), _LEVELS)
+    estimate, low, high = sizes * unit
+    found.negative[:] = estimate < 0
+    return Adjusted(**vars(found), estimate=estimate, ci_low=low, ci_high=high, weights=weights)
 
 
 def in_d(y: Floats, v: Floats, exposed: Bools, groups: Groups, unit: Floats) -> Samples:
@@ -111,7 +115,7 @@ def in_d(y: Floats, v: Floats, exposed: Bools, groups: Groups, unit: Floats) -> 
 
 
 def batches(
-    samples: Samples, wanted: Bools, rows_each: int = 4000
+    samples: Samples, wanted: Bools, rows_each: int = 2500
 ) -> Iterator[tuple[Ints, Ints, Samples]]:
     """The wanted effects, a few at a time to bound the memory: which, their rows and samples."""
     (effects,) = np.nonzero(wanted)

@@ -41,7 +41,7 @@ def to_u(mean: Floats) -> Floats:
 
 def reach_to_zero(mean: Floats) -> Floats:
     """`REACH` on the side of zero, where the prior is higher than at the likelihood's peak."""
-    return np.sqrt(REACH**2 + 2 * np.log1p((mean / MEAN_SCALE) ** 2))
+    return np.asarray(np.sqrt(REACH**2 + 2 * np.log1p((mean / MEAN_SCALE) ** 2)))
 
 
 def sd_in_u(mean: Floats, sd: Floats) -> Floats:

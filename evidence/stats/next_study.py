@@ -3,7 +3,7 @@
 Its estimate is N(μ, v + τ²) under every account, so it multiplies the marginal likelihood of each
 hypothesis by that hypothesis's predictive density. The estimate itself is drawn from the whole
 posterior: over the accounts, with an effect and none equally likely beforehand. Nothing is
-simulated, and probabilities are right to about 0.01.
+simulated, and probabilities are right to 0.01 in an outlook and about 0.03 in a settling study.
 """
 
 from dataclasses import dataclass
@@ -27,6 +27,7 @@ PEOPLE = np.array([20, 80, 300, 1200, 5000, 20_000])
 _SETTLES = np.array([reading in READINGS[:3] for reading, _ in RULE])
 _SHOWS_NONE = np.array([reading == "no effect" for reading, _ in RULE])
 _BATCH = 400  # rows
+_PARTS = 6
 _LEAST_SHARE = -10  # in logs, of a hypothesis's posterior, for a value of τ to be kept
 _UNINFORMATIVE = 1e4  # a variance of d
 
@@ -94,7 +95,7 @@ def _smallest(posterior: "_Posterior", probability: float) -> Floats:
     each = np.arange(len(posterior.k))
 
     def tried(log_people: Floats) -> Floats:
-        chance, factors = posterior.outcomes(4 / np.exp(log_people), points=20)
+        chance, factors = posterior.outcomes(4 / np.exp(log_people), points=24)
         row = rule_row(factors)
         return np.array(
             [log_people, *((chance * of[row]).sum(0) for of in (_SETTLES, _SHOWS_NONE))]
@@ -193,18 +194,12 @@ class _Posterior:
     def outcomes(self, v: Floats, points: int) -> tuple[Floats, Factors]:
         """The probability of each of many estimates (a line), and the factors after each.
 
-        They are worked out at twice `points` estimates, and read off straight lines in between.
+        They are worked out at twice `points` estimates, and interpolated in between.
         """
         y = self._estimates(v, points)
-        fractions = (np.arange(6)[:, None] + 0.5) / 6
-
-        def fine(values: Floats) -> Floats:
-            rises = np.diff(values, axis=0)[:, None]
-            return np.asarray(values[:-1, None] + fractions * rises).reshape(-1, len(v))
-
-        log_density, negative, *log_bfs = map(fine, self._after(y, v))
+        log_density, negative, *log_bfs = _subdivided(np.array(self._after(y, v)), y)
         chance = np.exp(log_density - log_density.max(axis=0))
-        chance *= np.repeat(np.diff(y, axis=0), len(fractions), axis=0)
+        chance *= np.repeat(np.diff(y, axis=0), _PARTS, axis=0)
         log_bf, face, bias, varies, pooled, alone = log_bfs
         factors = Factors(log_bf, face, bias, varies, pooled, alone, negative > 0, self._exposed)
         return chance / chance.sum(axis=0), factors
@@ -262,6 +257,21 @@ class _Posterior:
             pooled,
             alone,
         ]
+
+
+def _subdivided(values: Floats, y: Floats) -> Floats:
+    """Functions of y at the middles of equal parts of each gap, over function, place and effect.
+
+    Each gap has a parabola with the lesser bend of its two ends, so that a corner causes no swing.
+    """
+    gaps, rises = np.maximum(np.diff(y, axis=0), 1e-100), np.diff(values, axis=1)
+    bends = np.diff(rises / gaps, axis=1) / (gaps[1:] + gaps[:-1])
+    left, right = bends[:, :-1], bends[:, 1:]
+    bend = np.zeros_like(rises)
+    bend[:, 1:-1] = np.clip(0, np.minimum(left, right), np.maximum(left, right))
+    x = (np.arange(_PARTS)[:, None] + 0.5) / _PARTS
+    start, rise, sag = (part[:, :, None] for part in (values[:, :-1], rises, bend * gaps**2))
+    return np.asarray(start + x * rise - x * (1 - x) * sag).reshape(len(values), -1, y.shape[1])
 
 
 def _kept(nodes: Nodes, log_terms: Floats) -> tuple[Ints, Groups]:

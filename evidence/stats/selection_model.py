@@ -18,6 +18,7 @@ from evidence.stats.groups import Groups
 from evidence.stats.pooling import Z_95, pool
 
 _NEWTON_STEPS = 200
+_LARGEST_LOG_WEIGHT = 50  # a search that passes it is running away
 _STEP_LENGTHS = 0.5 ** np.arange(0, 24, 1.5)
 
 
@@ -25,8 +26,8 @@ _STEP_LENGTHS = 0.5 ** np.arange(0, 24, 1.5)
 class Selection:
     """The fit, with a Wald interval and test of μ, and the likelihood-ratio test of ω = 1.
 
-    `problem` is None for a fit. Otherwise the numbers are NaN, and it says why the likelihood has
-    no maximum: "too-few", "all-significant", "none-significant" or "no-maximum".
+    `problem` is None for a fit. Otherwise the numbers are NaN, and it says why no maximum of the
+    likelihood was found: "too-few", "all-significant", "none-significant" or "no-maximum".
     """
 
     side: int  # +1 or -1: the direction in which significant results are favoured
@@ -123,7 +124,7 @@ class _Model:
         step = 1e-5 * np.array([np.sqrt(spread), spread, 1])
         fall = self.score(parameters - np.diag(step)) - self.score(parameters + np.diag(step))
         slopes = fall / (2 * step[:, None])
-        return np.asarray(slopes + slopes.T) / 2
+        return np.asarray((slopes + slopes.T) / 2)
 
 
 def _climb(model: _Model, parameters: Floats) -> tuple[Floats, Floats] | None:
@@ -143,4 +144,6 @@ def _climb(model: _Model, parameters: Floats) -> tuple[Floats, Floats] | None:
         tries = parameters + _STEP_LENGTHS[:, None] * move / max(abs(move[2]) / 5, 1)
         tries[:, 1] = np.maximum(tries[:, 1], 0)
         parameters = tries[np.argmax(model.log_likelihood(tries))]
+        if abs(parameters[2]) > _LARGEST_LOG_WEIGHT:
+            break
     return None

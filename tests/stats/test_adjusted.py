@@ -51,7 +51,7 @@ def lab(seed, sizes=(1, 2, 3, 5, 8, 13, 30), exposed=0.7):
 
 
 def steps(*data):
-    return adjust_running(*data, adjust(*data))
+    return adjust_running(*data)[1]
 
 
 def assert_check_values(data, logs, sizes, reading):
@@ -165,9 +165,11 @@ def test_each_step_is_the_whole_of_the_samples_so_far(exposed):
     for name in (*LOGS, "log_bf_pooled", "log_bf_unselected", "exposed"):
         assert getattr(found, name) == pytest.approx(getattr(expected, name), abs=0.01, nan_ok=True)
     assert list(read(found).reading) == list(read(expected).reading)
+    whole = adjust_running(*data)[0]
+    assert_same(whole, adjust(*data), tolerance=1e-9)
     for field in fields(Factors):
         last = getattr(found, field.name)[groups.last]
-        np.testing.assert_array_equal(last, getattr(adjust(*data), field.name))
+        np.testing.assert_array_equal(last, getattr(whole, field.name))
 
 
 def test_a_step_takes_the_sign_of_its_median_not_of_its_most_precise_sample():
@@ -198,9 +200,11 @@ def test_with_nothing_exposed_nothing_is_adjusted():
     assert (adjust(*data).weights == PRIORS).all()
 
 
-def assert_same(found, expected, but=()):
+def assert_same(found, expected, but=(), tolerance=2e-4):
     for name in {field.name for field in fields(Adjusted)} - set(but):
-        wanted = pytest.approx(getattr(expected, name), abs=2e-4, rel=1e-5, nan_ok=True)
+        wanted = pytest.approx(
+            getattr(expected, name), abs=tolerance, rel=tolerance / 20, nan_ok=True
+        )
         assert getattr(found, name) == wanted, name
 
 
