@@ -117,6 +117,14 @@ def test_two_literatures_read_as_their_replications_later_did():
     assert list(read(found).reading) == ["unconfirmed", "effect"]
 
 
+def test_preregistered_replications_outweigh_the_literature_on_ego_depletion():
+    old = pd.read_csv(real("two-literatures.csv")).query("effect == 'ego-depletion'")
+    new = pd.read_csv(real("ego-depletion.csv"), encoding="cp1252").iloc[1:]
+    y, v = [*old.estimate, *new["Hedges's g"]], [*old.variance, *new["Std Err.1"] ** 2]
+    found = adjust(*one(y, v, np.arange(len(y)) < len(old)))
+    assert (read(found).reading[0], read(found).decided_by[0]) == ("no effect", "log_bf")
+
+
 def selected_literature(k):
     rng = np.random.default_rng(3)
     v = rng.uniform(0.01, 0.2, 5 * k)
