@@ -15,7 +15,7 @@ from scipy.special import chdtrc, log_ndtr, ndtr
 
 from evidence.stats.arrays import Bools, Floats
 from evidence.stats.groups import Groups
-from evidence.stats.pooling import Z_95, pool
+from evidence.stats.pooling import Z_95, pool, wald_interval
 
 _NEWTON_STEPS = 200
 _LARGEST_LOG_WEIGHT = 50  # a search that passes it is running away
@@ -72,11 +72,12 @@ def fit_selection(y: Floats, v: Floats, side: int | None = None) -> Selection:
     estimate, se = side * best[0] * unit, np.sqrt(covariance[0, 0]) * unit
     gain = model.log_likelihood(best) - model.log_likelihood(np.array(starts[0]))
     log_lr = max(float(gain), 0.0)
+    low, high = wald_interval(estimate, se)
     numbers = {
         "estimate": estimate,
         "se": se,
-        "ci_low": estimate - Z_95 * se,
-        "ci_high": estimate + Z_95 * se,
+        "ci_low": low,
+        "ci_high": high,
         "p": 2 * ndtr(-abs(estimate) / se),
         "tau2": best[1] * unit**2,
         "weight": np.exp(best[2]),
