@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from evidence.stats.arrays import Bools, Floats, Ints
-from evidence.stats.multilevel import Multilevel
+from evidence.stats.multilevel import MultilevelFit
 from evidence.stats.regression import Coefficients, JointTest
 
 FEWEST_DF = 4  # below this the approximation fails (Tipton 2015, Psychol. Methods 20, 375-393)
@@ -19,12 +19,12 @@ _STEP = 0.5  # the quadrature errs by about exp(-π²/step)
 
 
 class ClusterRobust:
-    """Robust errors for the fit whose working covariance Θ has these variances at its levels."""
+    """Robust errors for a fit, whose covariance Θ is the working model."""
 
-    def __init__(self, model: Multilevel, variances: Floats) -> None:
+    def __init__(self, fit: MultilevelFit) -> None:
+        model, variances, wald = fit.model, fit.variances, fit.coefficients
         self._theta, self._variances = model.covariance, variances
         self._clusters = model.covariance.grouping(len(variances) - 1)
-        wald = model.coefficients(variances)
         # In these coordinates X'Θ⁻¹X = I, and the model gives each coefficient a variance of 1.
         self._estimate, self._root = wald.estimate, np.linalg.cholesky(wald.covariance)
         self._x = model.x @ self._root

@@ -12,9 +12,9 @@ from scipy.stats import chi2
 
 from evidence.stats.cluster_robust import ClusterRobust
 from evidence.stats.groups import Groups
-from evidence.stats.multilevel import Multilevel
+from evidence.stats.multilevel import Multilevel, regress
 from evidence.stats.nested import equicorrelated
-from evidence.stats.regression import regress
+from evidence.stats.pooling import pool
 from tests.paths import REFERENCE, real
 
 CASES = json.loads((REFERENCE / "multilevel.json").read_text())["cases"]
@@ -41,8 +41,8 @@ def test_random_designs_match_metafor_and_club_sandwich(case):
     x, used = design(len(y), *moderators), [LEVELS.index(name) for name in case["levels"]]
     model = Multilevel(y, v, x, levels, equicorrelated(case["rho"]))
     varying = model.estimable() & np.isin(range(len(levels) + 1), used)
-    fit = model.fit(restricted=case["method"] == "REML", varying=varying)
-    wald = model.coefficients(fit.variances)
+    fit = model.fit(case["method"].lower(), varying)
+    wald = fit.coefficients
     assert fit.variances[used] == close(case["variances"])
     assert [*wald.estimate, *wald.se, model.q] == close([*case["estimate"], *case["se"], case["q"]])
     if case["method"] == "ML":
@@ -52,7 +52,7 @@ def test_random_designs_match_metafor_and_club_sandwich(case):
             if end is not None:  # None where metafor did not find it
                 assert fit.interval(level)[side] == close(end)
     if "robust" in case:
-        robust = ClusterRobust(model, fit.variances)
+        robust = ClusterRobust(fit)
         each = robust.combine(np.eye(x.shape[1]))
         assert [*each.se, *each.df, *each.p] == close(np.hstack(list(case["robust"].values())))
     if "joint" in case:
@@ -72,8 +72,8 @@ def test_schools_in_districts():
     rows = pd.read_csv(real("school-calendars.csv"))
     model = Multilevel(rows.yi.values, rows.vi.values, design(56), [Groups.of(rows.district)])
     fit = model.fit()
-    wald = model.coefficients(fit.variances)
-    robust = ClusterRobust(model, fit.variances).combine(np.eye(1))
+    wald = fit.coefficients
+    robust = ClusterRobust(fit).combine(np.eye(1))
     found = [*wald.estimate, *wald.se, *robust.se, *fit.variances]
     assert found == pytest.approx([0.184713, 0.084556, 0.084458, 0.032737, 0.065062], abs=1e-6)
     assert robust.df == pytest.approx(9.863, abs=1e-3)
@@ -84,7 +84,7 @@ def test_a_level_found_in_one_cluster_gets_club_sandwichs_error_and_is_flagged()
     x = design(100, rows.deltype == "general", rows.deltype == "overt")
     samples = [Groups.of(rows.study)]
     model = Multilevel(rows.yi.values, rows.vi.values, x, samples, equicorrelated(0.6))
-    robust = ClusterRobust(model, model.fit().variances)
+    robust = ClusterRobust(model.fit())
     found = robust.combine(np.eye(3))
     assert found.estimate == pytest.approx([-0.290, 0.706, 0.450], abs=5e-4)
     assert found.se == pytest.approx([0.0823, 0.0418, 0.0665], abs=5e-5)
@@ -150,8 +150,10 @@ def test_robust_errors_equal_those_from_a_matrix_root():
     rng = np.random.default_rng(6)
     for _ in range(40):
         dense = Dense(rng)
-        variances, x = rng.choice([0, 0.01, 2], 3), dense.x
-        theta = dense.covariance(variances)
+        fit, x = dense.model.fit(), dense.x
+        if dense.cluster[-1] < x.shape[1]:
+            continue  # a cluster may fit itself exactly, and then has no Cholesky factor
+        theta = dense.covariance(fit.variances)
         w = np.linalg.inv(theta)
         bread, errors = np.linalg.inv(x.T @ w @ x), []
         residuals = dense.y - x @ bread @ x.T @ w @ dense.y
@@ -160,18 +162,18 @@ def test_robust_errors_equal_those_from_a_matrix_root():
             d = np.linalg.cholesky(theta[block])
             u, s, _ = np.linalg.svd(d.T @ np.linalg.cholesky((theta - x @ bread @ x.T)[block]))
             errors.append(bread @ x[own].T @ w[block] @ d @ (u / s) @ u.T @ d.T @ residuals[own])
-        found = ClusterRobust(dense.model, variances).combine(np.eye(x.shape[1]))
+        found = ClusterRobust(fit).combine(np.eye(x.shape[1]))
         assert found.se == pytest.approx(np.linalg.norm(errors, axis=0), rel=1e-5)
 
 
-def test_one_level_has_the_same_global_maximum_as_the_plain_regression():
+def test_one_level_has_the_same_global_maximum_as_the_pooled_estimate():
     rng = np.random.default_rng(4)
     for _ in range(150):
         k = rng.integers(2, 9)
         v = np.exp(rng.normal(-3, rng.choice([0.3, 2, 4]), k))
         y = rng.standard_t(1.5, k) * np.sqrt(v + rng.choice([0, 0.3]))
-        fit = Multilevel(y, v, design(k), []).fit(restricted=False)
-        assert fit.log_likelihood == close(regress(y, v, design(k), "ml").log_likelihood, 1e-6)
+        expected = pool(y, v, Groups.single(k), "ml").se
+        assert regress(y, v, design(k), "ml").coefficients.se == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -199,7 +201,7 @@ def test_identical_estimates_have_no_variance_and_no_scatter():
     model = Multilevel(np.full(4, 0.3), np.arange(1.0, 5), design(4), [Groups(np.array([2, 2]))])
     fit = model.fit()
     assert fit.variances.tolist() == [0, 0]
-    assert not ClusterRobust(model, fit.variances).has_scatter(np.eye(1))
+    assert not ClusterRobust(fit).has_scatter(np.eye(1))
 
 
 def test_huge_clusters_take_no_square_matrix():
@@ -209,7 +211,7 @@ def test_huge_clusters_take_no_square_matrix():
     tracemalloc.start()
     model = Multilevel(y, np.full(k, 0.05), design(k), nesting(sample, cluster))
     fit = model.fit()
-    robust = ClusterRobust(model, fit.variances).combine(np.eye(1))
+    robust = ClusterRobust(fit).combine(np.eye(1))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50e6  # one cluster's matrix would be 288 MB
