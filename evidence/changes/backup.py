@@ -14,15 +14,15 @@ def backup(store: Store, to: Location | None) -> Copied:
     if to is None or _is_folder(Database(to).name):
         folder = path.parent if to is None else Path(to).expanduser()
         stem = f"{path.stem}-{datetime.now():%Y%m%d-%H%M%S}"
-        names = (f"{stem}{f'-{count}' * (count > 1)}.db" for count in range(1, 1000))
-        to = next(folder / name for name in names if not (folder / name).exists())
+        spares = (str(folder / f"{stem}-{count}.db") for count in range(2, 1000))
+        first = Database(folder / f"{stem}.db")
+        return Copied(store.location, *store.database.copy_to(first, spares))
     return copy(store, to)
 
 
 def copy(store: Store, to: Location) -> Copied:
     """Copy the ledger with its history to a new SQLite file or an empty PostgreSQL database."""
-    target = Database(to)
-    return Copied(store.location, target.name, *store.database.copy_to(target))
+    return Copied(store.location, *store.database.copy_to(Database(to)))
 
 
 def _is_folder(name: str) -> bool:

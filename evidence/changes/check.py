@@ -24,6 +24,10 @@ from evidence.store.snapshot import Snapshot
 _RESULTS_PER_READ = 20_000
 # They say how to read the numbers, and so can differ where the numbers were copied.
 _NOT_NUMBERS = ("direction", "reverse", "design")
+_JOURNAL = (
+    "A -journal file was left beside it, so its last whole state is read from a copy. Keep both "
+    "files: the next write, or evidence init, saves them and settles it."
+)
 
 
 def check(database: Database, digest: str | None, as_of: AsOf) -> Checked:
@@ -34,7 +38,7 @@ def check(database: Database, digest: str | None, as_of: AsOf) -> Checked:
     results: list[int] = []
     opened = False
     try:
-        with database.reading(upgrade=False) as snapshot:
+        with database.unverified() as snapshot:
             opened = True
             if as_of is not None:
                 snapshot = snapshot.at(entry_at(snapshot, as_of))
@@ -46,6 +50,7 @@ def check(database: Database, digest: str | None, as_of: AsOf) -> Checked:
             for start in range(0, len(results), _RESULTS_PER_READ):
                 findings += _stale(snapshot, results[start : start + _RESULTS_PER_READ])
             findings += _content(snapshot)
+        findings += [Finding("warning", "database", _JOURNAL)] * database.has_journal_left()
     except LedgerError as error:
         if not opened:
             raise

@@ -11,6 +11,7 @@ from evidence.errors import InputError, NotFoundError
 from evidence.records import values
 from evidence.records.fields import checked
 from evidence.records.filters import AsOf
+from evidence.store import verify
 from evidence.store.change import Change
 from evidence.store.database import Database
 from evidence.store.snapshot import Snapshot
@@ -31,8 +32,10 @@ class Store:
 
     @contextmanager
     def reading(self, as_of: AsOf = None) -> Iterator[Snapshot]:
-        with self.database.reading() as snapshot:
-            yield snapshot if as_of is None else snapshot.at(entry_at(snapshot, as_of))
+        with self.database.unverified() as latest:
+            snapshot = latest if as_of is None else latest.at(entry_at(latest, as_of))
+            verify.if_small(self.database.backend, snapshot)
+            yield snapshot
 
     def writing(self, action: str, reason: str | None = None) -> AbstractContextManager[Change]:
         reason = checked("reason", values.text, reason) if reason else None

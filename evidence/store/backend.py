@@ -16,6 +16,10 @@ LOCK_WAIT_SECONDS = 600
 
 Purpose = Literal["read", "write", "migrate"]
 
+DAMAGED = (
+    "{name} is damaged, and was left as it is. Keep the file, and go back to your latest backup."
+)
+
 
 class Backend(ABC):
     name: str  # never holds a password
@@ -27,7 +31,7 @@ class Backend(ABC):
         """A connection of its own, committed if the block ends well. Writers take turns."""
         try:
             # Closing the connection rolls back whatever was not committed.
-            with self._connect() as connection:
+            with self._connect(purpose) as connection:
                 connection.begin()  # or Alembic would take the transaction for its own, and commit
                 self._begin(connection, purpose)
                 yield connection
@@ -48,7 +52,11 @@ class Backend(ABC):
         """Make the empty database, if that is ours to do."""
 
     @abstractmethod
-    def _connect(self) -> sa.Connection:
+    def fingerprint(self, connection: sa.Connection) -> bytes | None:
+        """A quick digest of all that the connection sees, if one can be had."""
+
+    @abstractmethod
+    def _connect(self, purpose: Purpose) -> sa.Connection:
         """In the driver's autocommit mode, so that only `_begin` starts a transaction."""
 
     @abstractmethod

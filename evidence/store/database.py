@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, LedgerError
-from evidence.store import chain, integrity, migrate
-from evidence.store.backend import Backend, Purpose
+from evidence.store import integrity, journal, migrate, older, verify
+from evidence.store.backend import DAMAGED, Backend, Purpose
 from evidence.store.change import Change
 from evidence.store.snapshot import Snapshot
 from evidence.store.sqlite import SqliteFile
@@ -27,7 +27,7 @@ class Database:
         """Whether there is a ledger here. Something that is not a ledger raises."""
         if not self.backend.is_there():
             return False
-        with self.backend.transaction("read") as connection:
+        with journal.transaction(self.backend, "read") as connection:
             return migrate.stored_revision(connection, self.name) is not None
 
     def create(self) -> bool:
@@ -35,39 +35,58 @@ class Database:
         if self.exists():
             return False
         self.backend.make_room()
-        with self.backend.transaction("migrate") as connection:
+        with journal.transaction(self.backend, "migrate") as connection:
             # Another process may have made it while this one waited for the lock.
             if created := migrate.stored_revision(connection, self.name) is None:
                 migrate.upgrade(connection)
         return created
 
     @contextmanager
-    def reading(self, *, upgrade: bool = True) -> Iterator[Snapshot]:
-        """The ledger as it stands, unchanged for as long as the block runs.
-
-        An older ledger that may not or cannot be upgraded is read through a temporary copy.
-        """
+    def unverified(self) -> Iterator[Snapshot]:
+        """The ledger as it stands, unchanged for as long as the block runs, whatever its format."""
         with self._opened("read") as (connection, revision):
-            if not migrate.is_older(revision):
-                with self._blaming_damage(Snapshot.latest(connection)) as snapshot:
-                    yield snapshot
-                return
-        opened = self.reading() if upgrade and self._upgraded() else self._reading_a_copy()
-        with opened as snapshot:
-            yield snapshot
+            if migrate.is_older(revision):
+                older.read_as_current(connection)
+            with self._blaming_damage(Snapshot.latest(connection)) as snapshot:
+                yield snapshot
 
     @contextmanager
     def locked(self) -> Iterator[Snapshot]:
         """The ledger with other writers held off. The block's entries are kept all or none."""
         with self._opened("write") as (connection, revision):
             if not migrate.is_older(revision):
-                integrity.probe(connection)
                 with self._blaming_damage(Snapshot.latest(connection)) as snapshot:
+                    verified = verify.if_small(self.backend, snapshot)
+                    if not verified and integrity.probe(connection):
+                        raise LedgerError(DAMAGED.format(name=self.name))
                     yield snapshot
+                if verified:
+                    verify.vouch_for(self.backend, snapshot)
                 return
         self._upgrade()
         with self.locked() as snapshot:
             yield snapshot
+
+    @contextmanager
+    def rehearsing(self) -> Iterator[Snapshot]:
+        """Like `locked`, for a block that will raise so that nothing is kept.
+
+        A ledger that a write would first upgrade or recover is left alone, and a copy is used.
+        """
+        from tempfile import TemporaryDirectory
+
+        if self._is_ready():
+            with self.locked() as snapshot:
+                yield snapshot
+            return
+        with TemporaryDirectory() as folder:
+            self.copy_to(copy := Database(Path(folder, "copy")))
+            with copy.backend.transaction("migrate") as connection:
+                migrate.upgrade(connection)
+                yield Snapshot.latest(connection)
+
+    def has_journal_left(self) -> bool:
+        return isinstance(self.backend, SqliteFile) and self.backend.has_journal_left()
 
     @contextmanager
     def writing(self, **heading: str | None) -> Iterator[Change]:
@@ -80,21 +99,27 @@ class Database:
 
     def refuse_if_damaged(self) -> None:
         if self.exists():
-            with self.reading(upgrade=False) as snapshot:
-                self._refuse_damaged(snapshot)
+            with self.unverified() as snapshot:
+                verify.whole(self.name, snapshot)
 
-    def copy_to(self, target: "Database") -> tuple[int, str | None]:
-        """Copy the ledger as it is, and give the number and hash of the copy's last entry."""
+    def copy_to(
+        self, target: "Database", spares: Iterable[str] = ()
+    ) -> tuple[str, int, str | None]:
+        """Verify the ledger and copy it. Gives the copy's name, last entry and hash.
+
+        `spares` are names for the copy to fall back on, in order.
+        """
         from evidence.store import copying
 
-        with self._opened("read") as (connection, _):
-            copying.copy(self.backend, connection, target.backend)
-            return _last_entry(connection)
+        with self.unverified() as snapshot:
+            verify.whole(self.name, snapshot)
+            name = copying.copy(self.backend, snapshot.connection, target.backend, spares)
+            return name, *_last_entry(snapshot.connection)
 
     @contextmanager
     def _opened(self, purpose: Purpose) -> Iterator[tuple[sa.Connection, str]]:
         if self.backend.is_there():
-            with self.backend.transaction(purpose) as connection:
+            with journal.transaction(self.backend, purpose) as connection:
                 if revision := migrate.stored_revision(connection, self.name):
                     yield connection, revision
                     return
@@ -110,15 +135,17 @@ class Database:
         except EvidenceError:
             raise
         except SIGNS_OF_DAMAGE:
-            self._refuse_damaged(snapshot)
+            verify.whole(self.name, snapshot)
             raise
 
-    def _refuse_damaged(self, snapshot: Snapshot) -> None:
-        if any(chain.breaks(snapshot)) or integrity.damage(snapshot.connection):
-            raise LedgerError(
-                f"{self.name} is damaged or was changed by another program, and was left as it "
-                "is. evidence check says where. Keep it, and go back to your latest backup."
-            ) from None
+    def make_ready(self) -> None:
+        """Do now what the next write would do first: settle a journal, and upgrade the format."""
+        if not self._is_ready():
+            self._upgrade()
+
+    def _is_ready(self) -> bool:
+        with self._opened("read") as (_, revision):
+            return not (migrate.is_older(revision) or self.has_journal_left())
 
     def _upgrade(self) -> None:
         import logging
@@ -142,24 +169,6 @@ class Database:
             "Upgraded %s from format %s. It is kept as it was in %s.",
             *(self.name, revision, backup.name),
         )
-
-    def _upgraded(self) -> bool:
-        try:
-            self._upgrade()
-        except LedgerError:
-            return False
-        return True
-
-    @contextmanager
-    def _reading_a_copy(self) -> Iterator[Snapshot]:
-        from tempfile import TemporaryDirectory
-
-        with TemporaryDirectory() as folder:
-            copy = Database(Path(folder, "copy"))
-            self.copy_to(copy)
-            with copy.backend.transaction("migrate") as connection:
-                migrate.upgrade(connection)
-                yield Snapshot.latest(connection)
 
 
 def _last_entry(connection: sa.Connection) -> tuple[int, str | None]:

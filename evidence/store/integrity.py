@@ -7,6 +7,8 @@ import sqlalchemy as sa
 from evidence.store.schema import CONTENTS, TABLES
 
 _PLACES = 32
+# Up to this size a file is checked whole before each write, in hundredths of a second.
+_ALWAYS_CHECKED_BYTES = 4 << 20
 _TRIGGERS = {
     "sqlite": "SELECT name FROM sqlite_master WHERE type = 'trigger'",
     "postgresql": (
@@ -19,17 +21,22 @@ def damage(connection: sa.Connection) -> list[str]:
     """A server looks after its own pages, so only a file is checked."""
     if connection.dialect.name != "sqlite":
         return []
+    # Not quick_check: through a damaged index, a write would miss what is there, and repeat it.
     found = connection.exec_driver_sql("PRAGMA integrity_check").scalars()
     return [f"The file is damaged: {' '.join(fault.split())}." for fault in found if fault != "ok"]
 
 
-def probe(connection: sa.Connection) -> None:
-    """Visit both ends of every table and index, and places between, so that damage there raises.
+def probe(connection: sa.Connection) -> list[str]:
+    """Like `damage`, in a time that does not grow with the ledger.
 
-    The time does not grow with the ledger. The places differ from one call to the next.
+    Of a large file it visits both ends of every table and index, and places between that differ
+    from one call to the next, so that damage there raises.
     """
     if connection.dialect.name != "sqlite":
-        return
+        return []
+    size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    if connection.exec_driver_sql(size).scalar_one() <= _ALWAYS_CHECKED_BYTES:
+        return damage(connection)
     places = str([(place + random.random()) / _PLACES for place in range(_PLACES)])
     for name, table in TABLES.items():
         keys = [table.primary_key.columns[0], *(index.columns[0] for index in table.indexes)]
@@ -39,6 +46,7 @@ def probe(connection: sa.Connection) -> None:
             near = f"(SELECT {key} FROM {name} WHERE {key} >= value * {highest} ORDER BY 1 LIMIT 1)"
             visits += [f"(SELECT min({key}) FROM {name})", highest, f"count({near})"]
         connection.exec_driver_sql(f"SELECT {', '.join(visits)} FROM json_each(?)", (places,)).all()
+    return []
 
 
 def dangling(connection: sa.Connection) -> list[str]:
@@ -52,7 +60,8 @@ def dangling(connection: sa.Connection) -> list[str]:
 def unguarded(connection: sa.Connection) -> list[str]:
     """The triggers by which the database refuses to change history, where they are missing."""
     dialect = connection.dialect.name
-    expected = {f"no_{verb}_{table}" for verb in ("update", "delete") for table in TABLES}
-    expected |= {f"no_insert_{table}" for table in (TABLES if dialect == "sqlite" else CONTENTS)}
+    held = TABLES.keys() & sa.inspect(connection).get_table_names()  # an older format has fewer
+    expected = {f"no_{verb}_{table}" for verb in ("update", "delete") for table in held}
+    expected |= {f"no_insert_{t}" for t in held if dialect == "sqlite" or t in CONTENTS}
     missing = sorted(expected - set(connection.exec_driver_sql(_TRIGGERS[dialect]).scalars()))
     return [f"Triggers that protect the history are gone: {', '.join(missing)}."] * bool(missing)

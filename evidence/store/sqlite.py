@@ -1,28 +1,34 @@
 """A ledger in one SQLite file, with the rollback journal so that the file alone is the ledger."""
 
+import hashlib
+import os
+import random
 import sqlite3
+import threading
 import time
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path, PurePath
 from typing import cast
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
 from evidence.errors import LedgerError
-from evidence.store.backend import LOCK_WAIT_SECONDS, Backend, Purpose
+from evidence.store import integrity
+from evidence.store.backend import DAMAGED, LOCK_WAIT_SECONDS, Backend, Purpose
 
-# SQLite cannot be interrupted while it waits for a lock, so it waits in turns this long.
-_TURN_SECONDS = 0.25
-# Up to this size the whole file is checked before each write, in hundredths of a second.
-_ALWAYS_CHECKED_BYTES = 4 << 20
+# Closing any other handle on a file drops this process's locks on it, so no thread takes a lock
+# while another has the file open to copy it.
+OPENING = threading.RLock()
+_LONGEST_PAUSE_SECONDS = 0.05
+_HEADER_BYTES = 100
 
 _NOT_A_LEDGER = "{name} is not an evidence ledger, or its start is damaged. It was left as it is."
-_DAMAGED = (
-    "{name} is damaged, and was left as it is. Keep the file, and go back to your latest backup."
-)
 _MESSAGES = {
     sqlite3.SQLITE_NOTADB: _NOT_A_LEDGER,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
     sqlite3.SQLITE_READONLY: (
         "{name} or its folder is read-only, so nothing was changed. Get permission to write to "
         "both, or work on a copy made by evidence backup."
@@ -38,21 +44,31 @@ _MESSAGES = {
         "and try again."
     ),
 }
-_INTERRUPTED = (
-    "A write to {name} was cut short. Someone who may write to it must open it once, which undoes "
-    "that write. Do not delete the -journal file beside it."
-)
+
+
+class JournalLeftError(LedgerError):
+    """SQLite would play a journal back into the file before reading it."""
 
 
 class SqliteFile(Backend):
     _driver_error = sqlite3.Error
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.path = Path(name).expanduser().absolute()
-        self._engine = sa.create_engine(
-            "sqlite://", creator=self._open, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT"
-        )
+    def __init__(self, path: str | Path, name: str | None = None) -> None:
+        self.name = name or str(path)
+        self.path = Path(path).expanduser().absolute()
+        self._engines = {
+            mode: sa.create_engine(
+                "sqlite://",
+                creator=partial(_open, self.path, mode),
+                poolclass=sa.NullPool,
+                isolation_level="AUTOCOMMIT",
+            )
+            for mode in ("ro", "rw")
+        }
+
+    @property
+    def journal(self) -> Path:
+        return Path(f"{os.path.realpath(self.path)}-journal")
 
     def is_there(self) -> bool:
         try:
@@ -76,26 +92,42 @@ class SqliteFile(Backend):
                 f"Cannot create {self.name}: its folder is missing or not writable."
             ) from None
 
-    def refuse_damage(self, connection: sa.Connection) -> None:
-        # Not quick_check: through a damaged index, a write would miss what is there, and repeat it.
-        if _driver(connection).execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
-            raise LedgerError(_DAMAGED.format(name=self.name))
+    def fingerprint(self, connection: sa.Connection) -> bytes | None:
+        driver = _driver(connection)
+        if not hasattr(driver, "serialize"):  # before SQLite 3.36
+            return None
+        # The header counts commits, so it would differ before and after one.
+        return hashlib.sha256(memoryview(driver.serialize())[_HEADER_BYTES:]).digest()
 
     def copy_pages(self, connection: sa.Connection, target: "SqliteFile") -> None:
         """Copy the file as this reading connection sees it."""
+        with target._directly("rwc") as copy:
+            _driver(connection).backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")  # if another program had chosen WAL
+
+    def has_journal_left(self) -> bool:
+        with OPENING, closing(_open(self.path, "ro")) as reader:
+            try:
+                reader.execute("PRAGMA schema_version")
+            except sqlite3.Error as error:
+                return _is_journal_left(error)
+        return False
+
+    def play_journal_back(self) -> None:
+        with self._directly("rw") as writer:
+            writer.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
+            writer.execute("PRAGMA schema_version")
+
+    @contextmanager
+    def _directly(self, mode: str) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(target.path)) as copy:
-                _driver(connection).backup(copy)
+            with closing(_open(self.path, mode)) as driver:
+                yield driver
         except sqlite3.Error as error:
-            raise LedgerError(target._explain(error)) from None
+            raise LedgerError(self._explain(error)) from None
 
-    def _connect(self) -> sa.Connection:
-        return self._engine.connect()
-
-    def _open(self) -> sqlite3.Connection:
-        # mode=rw never creates the file, and opens a write-protected one for reading.
-        uri = f"{self.path.as_uri()}?mode=rw"
-        return sqlite3.connect(uri, uri=True, timeout=_TURN_SECONDS, isolation_level=None)
+    def _connect(self, purpose: Purpose) -> sa.Connection:
+        return self._engines["ro" if purpose == "read" else "rw"].connect()
 
     def _begin(self, connection: sa.Connection, purpose: Purpose) -> None:
         driver = _driver(connection)
@@ -103,29 +135,39 @@ class SqliteFile(Backend):
         driver.execute(f"PRAGMA foreign_keys = {'ON' if purpose == 'write' else 'OFF'}")
         # The triggers give each insert a journal of its own, which is slow once it is on disk.
         driver.execute(f"PRAGMA temp_store = {'MEMORY' if purpose == 'write' else 'DEFAULT'}")
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
-        while not self._locked(driver, purpose, last_try=time.monotonic() > deadline):
-            pass
+        # SQLite cannot be interrupted while it waits for a lock, so the waiting is done here.
+        start = time.monotonic()
+        while not self._locked(driver, purpose, time.monotonic() - start >= LOCK_WAIT_SECONDS):
+            time.sleep(random.uniform(0, min(time.monotonic() - start, _LONGEST_PAUSE_SECONDS)))
         driver.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
         driver.execute("PRAGMA cell_size_check = ON")
         # A change that fits in the cache (64 MB) keeps readers waiting only while it commits.
         driver.execute("PRAGMA cache_size = -65536")
         if purpose == "read":
             return
-        size = self.path.stat().st_size
         # SQLite notices missing pages by itself, but would fill a part of one with zeros.
-        if size % driver.execute("PRAGMA page_size").fetchone()[0]:
-            raise LedgerError(_DAMAGED.format(name=self.name))
-        if purpose == "migrate" or size <= _ALWAYS_CHECKED_BYTES:
-            self.refuse_damage(connection)
+        is_cut = self.path.stat().st_size % driver.execute("PRAGMA page_size").fetchone()[0]
+        if is_cut or (purpose == "migrate" and integrity.damage(connection)):
+            raise LedgerError(DAMAGED.format(name=self.name))
 
-    def _locked(self, driver: sqlite3.Connection, purpose: Purpose, *, last_try: bool) -> bool:
+    def _locked(self, driver: sqlite3.Connection, purpose: Purpose, last_try: bool) -> bool:
         try:
-            driver.execute("BEGIN" if purpose == "read" else "BEGIN IMMEDIATE")
-            driver.execute("SELECT count(*) FROM sqlite_master").fetchall()
+            with OPENING:
+                if purpose == "read":
+                    driver.execute("BEGIN")
+                else:
+                    # A writer would play a journal back unasked. A reader cannot, and for as long
+                    # as it reads, no other writer can reach the file and leave one.
+                    with closing(_open(self.path, "ro")) as reader:
+                        reader.execute("BEGIN")
+                        reader.execute("PRAGMA schema_version")
+                        driver.execute("BEGIN IMMEDIATE")
+                driver.execute("SELECT count(*) FROM sqlite_master").fetchall()
         except UnicodeDecodeError:  # SQLite quoted the damaged schema in its complaint
-            raise LedgerError(_DAMAGED.format(name=self.name)) from None
+            raise LedgerError(DAMAGED.format(name=self.name)) from None
         except sqlite3.OperationalError as error:
+            if _is_journal_left(error):
+                raise JournalLeftError(f"{self.name} has a -journal file beside it.") from None
             if last_try or _code(error) != sqlite3.SQLITE_BUSY:
                 raise
             driver.rollback()
@@ -133,11 +175,28 @@ class SqliteFile(Backend):
         return True
 
     def _explain(self, error: BaseException) -> str:
-        if getattr(error, "sqlite_errorname", None) == "SQLITE_READONLY_ROLLBACK":
-            return _INTERRUPTED.format(name=self.name)
+        if str(error).startswith("Could not decode"):  # stored text that is no longer UTF-8
+            return DAMAGED.format(name=self.name)
         if message := _MESSAGES.get(_code(error)):
             return message.format(name=self.name)
         return f"Cannot use {self.name} as a ledger: {error}."
+
+
+def uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so a Windows share's server goes in the path."""
+    slashed = path.as_posix()
+    return f"file://{'/' * (not slashed.startswith('/'))}{quote(os.fsencode(slashed), '/:')}"
+
+
+def _open(path: Path, mode: str) -> sqlite3.Connection:
+    """Mode ro can change nothing. Mode rw never creates, and opens a protected file as ro."""
+    driver = sqlite3.connect(f"{uri(path)}?mode={mode}", uri=True, timeout=0, isolation_level=None)
+    driver.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
+    return driver
+
+
+def _is_journal_left(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", None) == "SQLITE_READONLY_ROLLBACK"
 
 
 def _driver(connection: sa.Connection) -> sqlite3.Connection:

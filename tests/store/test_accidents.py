@@ -1,6 +1,5 @@
 """Many writers, kills, full disks, read-only files, and files that are not ledgers."""
 
-import os
 import random
 import shutil
 import signal
@@ -15,12 +14,20 @@ from pathlib import Path
 import pytest
 
 from evidence import Ledger, LedgerError
-from evidence.store import sqlite
+from evidence.store import integrity, sqlite, verify
 from evidence.web.app import create_app
 from evidence.web.settings import Settings
-from tests.store.tools import MEANS, csv_of, in_child, processes, sql, t_test, tamper
-
-NOBODY = 65534
+from tests.store.tools import (
+    MEANS,
+    become_a_guest,
+    csv_of,
+    in_child,
+    limit_files,
+    processes,
+    sql,
+    t_test,
+    tamper,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -130,30 +137,6 @@ def test_50_kills_lose_nothing_and_leave_nothing_half_written(db, lab):
     assert len(lab.report().effects) == len(held)
 
 
-def test_a_kill_after_pages_have_reached_the_file_is_rolled_back(ledger):
-    ledger.log("e", study="s", **MEANS)
-    before = Path("evidence.db").read_bytes()
-    rows = csv_of([("e", f"s{n}", n / 100) for n in range(500)])
-
-    def killed():
-        # The limit stops the commit part of the way through the file, and its signal is fatal.
-        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-        _limit_files(len(before) + 20_000)
-        ledger.import_(rows)
-        return "survived"
-
-    assert in_child(killed) is None
-    assert Path("evidence.db").read_bytes() != before
-    assert ledger.report("e").samples == 1
-    assert Path("evidence.db").read_bytes() == before
-
-
-def _limit_files(size):
-    resource = pytest.importorskip("resource")
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-
 @pytest.mark.parametrize("room", [-100_000, 0, 50_000])
 def test_a_full_disk_leaves_the_ledger_as_it_was(ledger, room):
     ledger.log("e", study="s", **MEANS)
@@ -161,13 +144,14 @@ def test_a_full_disk_leaves_the_ledger_as_it_was(ledger, room):
     rows = csv_of([("e", f"s{n}", n / 100) for n in range(500)])
 
     def write():
-        _limit_files(max(len(before) + room, 1000))
+        limit_files(max(len(before) + room, 1000))
         ledger.import_(rows)
 
     message = in_child(write)
     assert message.startswith("LedgerError")
     assert "full" in message
-    assert ledger.check().problems == ()
+    assert ledger.check().ok
+    ledger.init()
     assert Path("evidence.db").read_bytes() == before
 
 
@@ -175,7 +159,7 @@ def test_a_backup_that_does_not_fit_leaves_no_file(sample):
     Path("saved").mkdir()
 
     def save():
-        _limit_files(10_000)
+        limit_files(10_000)
         sample.backup("saved/copy.db")
 
     assert "saved/copy.db" in in_child(save)
@@ -191,8 +175,7 @@ def test_a_read_only_ledger_can_be_read_and_not_written(sample, file, folder):
         Path(share).chmod(folder)
 
         def as_a_guest(use):
-            if os.getuid() == 0:  # whom permissions do not bind
-                os.setuid(NOBODY)
+            become_a_guest()
             return use(Ledger(path))
 
         def read(shared):
@@ -203,6 +186,12 @@ def test_a_read_only_ledger_can_be_read_and_not_written(sample, file, folder):
         assert refusal.startswith("LedgerError")
         assert "read-only" in refusal
         assert path.read_bytes() == Path("evidence.db").read_bytes()
+
+
+@pytest.fixture
+def large(sample, monkeypatch):
+    """The sample, taken for a ledger that is too large to verify whenever it is read."""
+    monkeypatch.setattr(verify, "ALWAYS_VERIFIED", 0)
 
 
 def _other_database(path):
@@ -259,7 +248,7 @@ def test_what_is_not_a_sound_ledger_gets_a_plain_message_and_is_left_alone(sampl
     assert path.read_bytes() == before
 
 
-def test_damage_that_a_write_would_not_touch_still_stops_it(sample):
+def test_damage_that_a_write_would_not_touch_still_stops_it(sample, large):
     _page_of("origins")(Path("evidence.db"))
     with pytest.raises(LedgerError, match="damaged"):
         sample.log("e", study="s", lr=2)
@@ -277,8 +266,8 @@ def test_damage_that_a_write_would_not_touch_still_stops_it(sample):
         _spoilt(lambda data: data[: -5 * 4096] + bytes(3 * 4096) + data[-2 * 4096 :]),
     ],
 )
-def test_a_ledger_too_large_to_check_whole_is_probed(sample, monkeypatch, spoil):
-    monkeypatch.setattr(sqlite, "_ALWAYS_CHECKED_BYTES", 0)
+def test_a_ledger_too_large_to_check_whole_is_probed(sample, large, monkeypatch, spoil):
+    monkeypatch.setattr(integrity, "_ALWAYS_CHECKED_BYTES", 0)
     sample.log("e", study="s", lr=2)
     spoil(path := Path("evidence.db"))
     before = path.read_bytes()
@@ -301,7 +290,7 @@ def test_a_damaged_index_does_not_let_a_result_in_twice(ledger):
 @pytest.mark.parametrize(
     ("spoilt", "method"), [("input = '{'", "history"), ("estimate = 'x'", "report")]
 )
-def test_a_spoilt_value_gets_a_plain_message(sample, spoilt, method):
+def test_a_spoilt_value_gets_a_plain_message(sample, large, spoilt, method):
     tamper("evidence.db", "results", f"UPDATE results SET {spoilt} WHERE id = 1")
     with pytest.raises(LedgerError, match="evidence check says where"):
         getattr(sample, method)()
@@ -318,12 +307,12 @@ def test_a_spoilt_value_gets_a_plain_message(sample, spoilt, method):
         ("results", "n = 'x'", "meta brain-image"),
     ],
 )
-def test_so_does_one_that_is_met_after_the_reading(sample, run, table, spoilt, command):
+def test_so_does_one_that_is_met_after_the_reading(large, run, table, spoilt, command):
     tamper("evidence.db", table, f"UPDATE {table} SET {spoilt} WHERE id = 1")
     assert "evidence check says where" in run.error(command)
 
 
-def test_so_does_one_on_a_page(sample):
+def test_so_does_one_on_a_page(large):
     tamper("evidence.db", "entries", "UPDATE entries SET at = 'x' WHERE id = 1")
     page = create_app(Settings(db="evidence.db")).test_client().get("/history")
     assert (page.status_code, "evidence check says where" in page.text) == (503, True)

@@ -2,14 +2,18 @@
 
 import os
 import socket
+import sqlite3
 import traceback
-from pathlib import Path
+from contextlib import closing
+from pathlib import Path, PureWindowsPath
+from urllib.parse import quote
 
 import pytest
 import sqlalchemy as sa
 
 from evidence import EvidenceError, Ledger, LedgerError
-from evidence.store import schema
+from evidence.store import schema, sqlite
+from evidence.store.database import Database
 from tests.store.tools import LEDGERS, MEANS, figures, sql
 
 SECRET = "hunter2"
@@ -43,11 +47,14 @@ def all_that_shows(error):
         "postgresql://owner@{host}/lab?password={secret}",
         "postgresql://owner@{host}/lab?password=a&{secret}=b",
         "postgresql://owner@{host}/lab?sslpassword={secret}",
+        "postgresql://owner:{secret}@{host},{host}/lab",
+        "postgresql://owner:a,b/{secret}@{host},{host}/lab",
         # These are refused as they are read.
         "postgresql://owner:a@{secret}@{host}/lab",
         "postgresql://{host}/lab?password=a@{secret}",
         "postgresql://{host}/lab&password={secret}",
         "postgresql://owner:{secret}/lab",
+        "postgresql://owner:{secret},a/lab",
         "postgresql:/owner:{secret}@{host}/lab",
         "mysql://owner:{secret}@{host}/lab",
         "postgersql://owner:{secret}@{host}/lab",
@@ -100,6 +107,48 @@ def test_any_file_name_serves(name):
     assert Ledger(f"sqlite:///{Path(name).absolute()}").report("e").samples == 1
 
 
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        (r"\\labserver\share\evidence.db", "file:////labserver/share/evidence.db"),
+        (r"C:\Users\Zoë\lab #1.db", "file:///C:/Users/Zo%C3%AB/lab%20%231.db"),
+    ],
+)
+def test_a_windows_path_has_no_host_in_its_uri(path, expected):
+    assert sqlite.uri(PureWindowsPath(path)) == expected
+
+
+@pytest.mark.skipif(os.name == "nt", reason="takes the first folder for a server")
+def test_sqlite_opens_the_uri_of_a_share(sample):
+    share = PureWindowsPath(f"/{Path('evidence.db').absolute()}")
+    with pytest.raises(sqlite3.Error, match="invalid uri authority"):
+        sqlite3.connect(share.as_uri(), uri=True)
+    with closing(sqlite3.connect(f"{sqlite.uri(share)}?mode=ro", uri=True)) as file:
+        assert file.execute("SELECT min(id) FROM entries").fetchall() == [(1,)]
+
+
+def test_a_write_asks_for_the_flush_that_macos_needs(sample):
+    with Database("evidence.db").locked() as snapshot:
+        assert snapshot.connection.exec_driver_sql("PRAGMA fullfsync").scalar() == 1
+
+
+@pytest.mark.parametrize("way", ["second of two", "socket"])
+def test_servers_can_be_named_as_libpq_names_them(new_postgres, closed_port, way):
+    address = new_postgres()
+    url = sa.make_url(address)
+    server = f"{url.host}:{url.port}"
+    servers = f"127.0.0.1:{closed_port},{server}"
+    if way == "socket":
+        [(folder,)] = sql(address, "SHOW unix_socket_directories")
+        if not Path(folder, f".s.PGSQL.{url.port}").exists():
+            pytest.skip("the test server has no socket here")
+        servers = f"{quote(folder, safe='')}:{url.port}"
+    ledger = Ledger(address.replace(server, servers))
+    ledger.log("e", study="s", **MEANS)
+    assert Ledger(address).report("e").samples == 1
+    assert ledger.location == f"postgresql://{url.username}@{servers}/{url.database}"
+
+
 def test_a_copy_to_postgresql_and_back_is_the_same_ledger(new_postgres):
     original, address = Ledger(LEDGERS / "0001.db"), new_postgres()
     there = original.copy(address)
@@ -135,25 +184,3 @@ def test_a_read_only_server_can_be_read(new_postgres, sample):
     assert Ledger(address).report("brain-image").samples == 12
     with pytest.raises(LedgerError, match="read-only"):
         Ledger(address).log("e", study="s", lr=2)
-
-
-def test_backups_get_names_of_their_own(sample, run):
-    Path("evidence.db").chmod(0o640)
-    Path("saved").mkdir()
-    copies = [Path(run.json(line)["copy"]) for line in ("backup", "backup", "backup saved")]
-    assert len(set(copies)) == 3
-    assert [copy.absolute().parent for copy in copies] == [
-        Path.cwd(),
-        Path.cwd(),
-        Path.cwd() / "saved",
-    ]
-    assert {copy.stat().st_mode & 0o777 for copy in copies} == {0o640}
-    assert Ledger(copies[0]).report(steps=True) == sample.report(steps=True)
-    assert "No such file" in run.error("backup nowhere/copy.db")
-    assert "No such file" in run.error("backup nowhere/")
-
-
-def test_a_copy_is_not_put_beside_another_ledgers_journal(sample):
-    Path("lab.db-journal").write_bytes(b"pages of the old ledger")
-    with pytest.raises(LedgerError, match="earlier ledger"):
-        sample.copy("lab.db")

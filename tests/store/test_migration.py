@@ -16,7 +16,9 @@ from tests.store.tools import (
     MEANS,
     aicc_log_lr,
     assert_same_figures,
+    csv_of,
     figures,
+    files_in,
     in_child,
     processes,
     sql,
@@ -54,13 +56,17 @@ def upgrade():
 
 
 @pytest.fixture
-def older(db, monkeypatch, tmp_path):
-    """The fixture ledger, seen by a version of the program that has one more revision."""
-    Ledger(LEDGERS / f"{REAL[-1]}.db").copy(db)
+def next_revision(monkeypatch, tmp_path):
+    """Makes this a version of the program that has one more revision."""
     folder = shutil.copytree(shipped_folder("migrations"), tmp_path / "migrations")
     (folder / "versions" / "9001_next.py").write_text(NEXT)
     monkeypatch.setattr(migrate, "shipped_folder", lambda name: folder)
     monkeypatch.setattr(migrate, "REVISIONS", (*REAL, "9001"))
+
+
+@pytest.fixture
+def older(db, next_revision):
+    Ledger(LEDGERS / f"{REAL[-1]}.db").copy(db)
     return db
 
 
@@ -104,13 +110,16 @@ def test_a_ledger_of_each_revision_holds_values_known_by_hand(made_by, ledger):
     assert ledger.show(2).moderators == {"dose": 2, "site": "東京"}
 
 
-def test_an_older_ledger_is_backed_up_and_then_migrated(older, lab, caplog):
-    lab.report()
+@pytest.mark.parametrize("step", [Ledger.init, lambda lab: lab.effect("habit", description="d")])
+def test_an_older_ledger_is_backed_up_and_then_migrated(older, lab, caplog, step):
+    digest = lab.check().hash
+    step(lab)
     [backup] = backups()
     assert (revision(older), revision(backup)) == ("9001", REAL[-1])
     assert backup.name in caplog.text
     assert_whole(lab, every=5)
-    assert Ledger(backup).check().hash == lab.check().hash
+    assert Ledger(backup).check().hash == digest
+    assert lab.check(hash=digest).ok
     assert lab.log("new", study="new", **MEANS).added
     assert backups() == [backup]
 
@@ -150,6 +159,36 @@ def test_many_processes_migrate_it_once(older, lab):
     for writer in writers:
         writer.join()
     assert (lab.report("new").samples, len(backups())) == (4, 1)
+
+
+READING = (
+    *("report", "report priming", "list", "show 1", "effect priming", "history", "drawer"),
+    *("combine priming", "meta priming", "replicate priming --prior-d 0.5", "export", "check"),
+    *("report priming --as-of 5", "import rows.csv --dry-run", "merge other.db --dry-run"),
+)
+
+
+def test_reading_leaves_a_ledger_of_the_first_format_as_it_is(db, next_revision, run):
+    Ledger(LEDGERS / "0001.db").copy(db)
+    Ledger("other.db").import_(csv_of([("e", "s", 1)]))
+    before = files_in()
+    for command in READING:
+        assert run(command, "--db", db)
+    assert (revision(db), files_in()) == ("0001", before)
+
+
+def test_what_an_older_format_lacks_is_read_as_empty(db, lab, monkeypatch):
+    lab.log("e", study="s", **MEANS)
+    expected = (lab.report(steps=True), lab.list(), lab.history(), lab.check())
+    sql(
+        db,
+        "DROP VIEW current_results",
+        "DROP TABLE origins",
+        "ALTER TABLE results DROP COLUMN role",
+        "ALTER TABLE entries DROP COLUMN undoes",
+    )
+    monkeypatch.setattr(migrate, "REVISIONS", (*REAL, "9001"))
+    assert (lab.report(steps=True), lab.list(), lab.history(), lab.check()) == expected
 
 
 def test_check_backup_and_merge_leave_an_older_ledger_as_it_is(older, lab):

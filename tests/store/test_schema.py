@@ -31,7 +31,7 @@ def full(db):
 
 def test_the_migrated_schema_equals_the_declared_one(db, lab):
     lab.init()
-    with Database(db).reading() as snapshot:
+    with Database(db).unverified() as snapshot:
         context = MigrationContext.configure(snapshot.connection, opts={"compare_type": True})
         assert compare_metadata(context, schema.metadata) == []
         # Alembic compares none of these.
@@ -145,11 +145,12 @@ def _encoded(table, column, values):
 
 def test_a_number_that_the_databases_would_store_differently_is_not_hashed():
     with pytest.raises(ValueError, match="finite"):
-        chain.entry_hash("", {"id": 1}, {"results": {"t": [math.nan]}})
+        chain.entry_hash("", {"id": 1}, {"results": {"entry": [1], "t": [math.nan]}})
 
 
-def test_reading_one_effect_scans_no_table(sample):
+def test_reading_one_effect_scans_no_table(sample, monkeypatch):
     """What keeps `log` and `report` as quick on a million results as on a hundred."""
+    monkeypatch.setattr("evidence.store.verify._is_small", lambda snapshot: False)
     statements = []
 
     def note(connection, cursor, statement, parameters, context, many):

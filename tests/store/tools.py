@@ -2,6 +2,7 @@
 
 import math
 import multiprocessing
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 LEDGERS = Path(__file__).parent / "ledgers"
+NOBODY = 65534
 MEANS = {"n1": 20, "mean1": 5.0, "sd1": 2.0, "n2": 20, "mean2": 4.0, "sd2": 2.0}
 TABLE = {"means": "1, 2, 4", "sds": "1, 1, 1", "ns": "10", "contrast": "-1, 0, 1"}
 
@@ -78,6 +80,23 @@ def in_child(work):
     child.start()
     child.join()
     return ours.recv() if ours.poll() else None
+
+
+def limit_files(size):
+    """For this process, a disk that is full once a file has this size."""
+    resource = pytest.importorskip("resource")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def become_a_guest():
+    """Permissions do not bind the root user, who may be running the tests."""
+    if os.getuid() == 0:
+        os.setuid(NOBODY)
+
+
+def files_in(folder="."):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def figures(ledger, as_of=None):
