@@ -17,7 +17,9 @@ from evidence.store.access import Store
 
 
 def init(store: Store) -> Created:
-    return Created(store.location, store.database.create())
+    if not (created := store.database.create()):
+        store.database.make_ready()
+    return Created(store.location, created)
 
 
 def log(

@@ -18,6 +18,7 @@ from evidence.records.base import from_json
 from evidence.records.fields import NOUNS, UNDONE, checked
 from evidence.records.notation import counted
 from evidence.records.upkeep import Conflict, Merged, MergeRefusedError
+from evidence.store import verify
 from evidence.store.access import Store
 from evidence.store.database import Database, Location
 from evidence.store.schema import REFERENCES
@@ -35,12 +36,16 @@ def merge(
     source = Database(other)
     if not source.exists():
         raise LedgerError(f"There is no ledger at {source.name} to merge.")
-    with store.reading() as snapshot:
+    with store.database.unverified() as snapshot:
+        verify.whole(store.location, snapshot)
         known = set(snapshot.entries()["uid"])
     # Read first, so that two ledgers can merge each other at once without a deadlock.
-    with source.reading(upgrade=False) as snapshot:
-        theirs = sides.read_other(snapshot, source.name, known)
-    with suppress(MergeRefusedError), store.database.locked() as snapshot:
+    with source.unverified() as snapshot:
+        # Its entries get new hashes here, which must not vouch for what was altered there.
+        verify.whole(source.name, snapshot)
+        theirs = sides.read_other(snapshot, known)
+    locked = store.database.rehearsing if dry_run else store.database.locked
+    with suppress(MergeRefusedError), locked() as snapshot:
         report = _merge(snapshot, theirs, source.name, store.signature(), keep, reason)
         if dry_run or report.blocked:
             report = replace(report, entry=snapshot.entry)

@@ -5,10 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from evidence.errors import LedgerError
 from evidence.records.base import Row, from_json, rows_of, to_json
 from evidence.records.values import name_key
-from evidence.store import chain
 from evidence.store.lookup import numbers_of
 from evidence.store.schema import REFERENCES, TABLES, VERSIONED
 from evidence.store.snapshot import Snapshot
@@ -89,14 +87,8 @@ class Side:
         return found
 
 
-def read_other(snapshot: Snapshot, name: str, known: Collection[str]) -> Side:
+def read_other(snapshot: Snapshot, known: Collection[str]) -> Side:
     """All that the entries whose uids are not `known` wrote or refer to."""
-    # Its entries get new hashes here, which must not vouch for what was altered there.
-    for number, fault in chain.breaks(snapshot):
-        raise LedgerError(
-            f"{name} was not merged, because of its entry {number}. {fault} Run evidence check "
-            "on it, and merge a backup from before the change."
-        )
     side = Side.of(snapshot)
     new = [number for number, entry in side.entries.items() if entry["uid"] not in known]
     wanted: dict[str, set[int]] = defaultdict(set)
