@@ -1,7 +1,6 @@
 """What an import comes to: its report, or its refusal."""
 
 import os
-import shlex
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from evidence.files.results.names import ROLES
 from evidence.records.base import Rows
 from evidence.records.fields import ACTIVE
 from evidence.records.notation import counted, yes_or_no
+from evidence.records.shell import command_line
 from evidence.records.transfers import (
     PREVIEW_ROWS,
     Import,
@@ -122,7 +122,7 @@ class Request:
         for name, values in lists.items():
             words += [word for value in values if value for word in (f"--{name}", str(value))]
         switches = {"skip-invalid": self.skip_invalid, "update": self.update, **suggestion}
-        return shlex.join(words + [f"--{name}" for name, on in switches.items() if on is True])
+        return command_line(words + [f"--{name}" for name, on in switches.items() if on is True])
 
 
 def _suggestion(drafts: list[Draft]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """What a report holds when it is a document, and in which order."""
 
 import base64
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
 from evidence.records.notation import counted, listed, reading_name
 from evidence.records.report import Changes, LabReport, Provenance, Report
+from evidence.records.shell import command_line
 from evidence.report import figures, parts
 from evidence.report.blocks import Block, Code, Heading, Paragraph, Picture
 from evidence.report.documents import apa, html
@@ -160,5 +160,5 @@ def _reproduction(made: Provenance, effect: str | None, words: list[str]) -> lis
             f"from the ledger as it stood at entry {made.entry}{digest}. Whatever is added to the "
             "ledger later, this command gives the same numbers:"
         ),
-        Code(shlex.join(["evidence", "report", *words])),
+        Code(command_line(["evidence", "report", *words])),
     ]

@@ -1,8 +1,7 @@
 """The view of `demo`."""
 
-import shlex
-
 from evidence.records.report import Demo
+from evidence.records.shell import command_line
 from evidence.report.blocks import Block, Code, Heading, Paragraph
 from evidence.report.views.report import opening, overview, overview_notes, studies
 
@@ -23,5 +22,5 @@ def demo_view(demo: Demo) -> list[Block]:
         *opening(demo.example),
         *studies(demo.example),
         Heading("Try next"),
-        Code("\n".join(f"evidence {line} --db {shlex.quote(demo.ledger)}" for line in _NEXT)),
+        Code("\n".join(f"evidence {line} --db {command_line([demo.ledger])}" for line in _NEXT)),
     ]
