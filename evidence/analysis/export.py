@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evidence.analysis.export_tables import BUILDERS
 from evidence.errors import InputError
-from evidence.files import writers
+from evidence.files import outputs, writers
 from evidence.files.template import template
 from evidence.forms.catalogue import FORMS
 from evidence.records import values
@@ -63,5 +63,5 @@ def blank_workbook(output: Destination, overwrite: bool) -> Export:
 def _save(content: bytes, output: Destination, *, overwrite: bool) -> str | None:
     if not output:
         return None
-    writers.save(content, Path(output).expanduser(), overwrite=overwrite)
+    outputs.save({Path(output).expanduser(): content}, overwrite=overwrite)
     return str(output)

@@ -4,19 +4,21 @@ Modules here import NumPy, SQLAlchemy and the ledger only inside functions, to k
 """
 
 import gc
-import io
 import sys
+
+from evidence.cli import streams
 
 
 def main() -> None:
     # A command is short-lived and makes few cycles; collecting would take a third of a big report.
     gc.disable()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    streams.prepare()
     from evidence.cli.app import app
 
     try:
-        app(prog_name="evidence")
+        # Or on Windows, the reason "~20 excluded" would be stored as a user's home folder.
+        app(prog_name="evidence", windows_expand_args=False)
+    except streams.OutputError as error:
+        sys.exit(f"Error: Cannot write the output: {error}. Any change to the ledger was saved.")
     finally:
         gc.freeze()  # spares the collection at exit

@@ -2,9 +2,7 @@
 
 import csv
 import io
-import uuid
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import orjson
@@ -80,22 +78,3 @@ def to_xlsx(tables: Mapping[str, Columns]) -> bytes:
                     elif value is not None:
                         sheet.write_number(down, across, _Exact(value))
     return file.getvalue()
-
-
-def save(content: bytes, path: Path, *, overwrite: bool) -> None:
-    """Write a whole file or none of it, and never over a ledger."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        if path.exists():
-            if not (overwrite and path.is_file()):
-                raise InputError(f'"{path}" exists. Choose another name, or add `overwrite`.')
-            with path.open("rb") as file:
-                if file.read(6) == b"SQLite":
-                    raise InputError(f'"{path}" is a database. Choose another name.')
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f'Cannot write "{path}": {error.strerror}.') from None

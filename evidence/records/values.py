@@ -16,6 +16,7 @@ LARGEST = 1e50
 SMALLEST = 1e-50
 LARGEST_COUNT = 1e12
 LONGEST_NAME = 500
+LONGEST_TEXT = 131_000  # so that an export of it is within what a CSV reader takes in one cell
 PLAIN_DIGITS = str.maketrans("−–‐‑－．０１２３４５６７８９", "-----.0123456789")
 
 _DATE = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", re.ASCII)
@@ -42,6 +43,8 @@ def text(value: object) -> str:
     written = str(value).strip()
     if _CONTROL.search(written):
         raise ValueError("must not hold control characters")
+    if len(written) > LONGEST_TEXT:
+        raise ValueError(f"must be at most {LONGEST_TEXT:,} characters long")
     return written
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evidence.errors import InputError
-from evidence.files.writers import save
+from evidence.files.outputs import save
 from evidence.records.notation import listed
 from evidence.records.transfers import Saved
 from evidence.report import figures
@@ -27,7 +27,7 @@ def save_figure(
     """Write SVG, PNG or PDF."""
     path = Path(output).expanduser()
     format = _extension(path, figures.FORMATS, "A figure is SVG, PNG or PDF")
-    save(figures.image(sheet, format, titled=titled), path, overwrite=overwrite)
+    save({path: figures.image(sheet, format, titled=titled)}, overwrite=overwrite)
     notes = _font_notes(sheet.undrawable()) if format != "svg" else ()
     return Saved(str(output), (), sheet.caption, notes)
 
@@ -42,7 +42,7 @@ def save_document(
     path = Path(output).expanduser()
     format = _DOCUMENTS[_extension(path, _DOCUMENTS, "A report is HTML, Markdown or LaTeX")]
     if format == "html":
-        save(compose.as_html(ledger, subject).encode(), path, overwrite=overwrite)
+        save({path: compose.as_html(ledger, subject).encode()}, overwrite=overwrite)
         return Saved(str(output), (), None, ())
 
     folder = path.with_name(f"{file_name(path.stem)}-figures")
@@ -66,24 +66,13 @@ def save_document(
             "pdfLaTeX prints letters of other scripts as their codes. To see them, use LuaLaTeX "
             "and name a font that has them with \\setmainfont.",
         )
-    _save_all({path: text.encode(), **files}, folder, overwrite)
+    save({path: text.encode(), **files}, overwrite=overwrite, folder=folder)
     return Saved(str(output), tuple(map(str, files)), None, notes)
 
 
 def file_name(name: str) -> str:
     """A name that is safe in a path, a link and a LaTeX file."""
     return re.sub(r"\W+", "-", name)[:60].strip("-") or "evidence"
-
-
-def _save_all(files: dict[Path, bytes], folder: Path, overwrite: bool) -> None:
-    # Those that exist go first, so that a refusal comes before anything new is written.
-    for path in sorted(files, key=lambda path: not os.path.exists(path)):  # noqa: PTH110
-        if path.parent == folder:
-            try:
-                folder.mkdir(exist_ok=True)
-            except OSError as error:
-                raise InputError(f'Cannot make the folder "{folder}": {error.strerror}.') from None
-        save(files[path], path, overwrite=overwrite)
 
 
 def _extension(path: Path, known: Collection[str], rule: str) -> str:
