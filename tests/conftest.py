@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 
 from evidence import Ledger
 from evidence.cli.app import app
-from tests.paths import SAMPLE
 
 pytest_plugins = ["tests.databases"]
 
@@ -39,10 +38,16 @@ def ledger():
     return Ledger()
 
 
+@pytest.fixture(scope="session")
+def sample_file(tmp_path_factory):
+    """The sample, built once by the code under test."""
+    return Ledger.demo(tmp_path_factory.mktemp("sample") / "sample.db").ledger
+
+
 @pytest.fixture
-def sample():
+def sample(sample_file):
     """The default ledger of the test's own folder, as a copy of the sample."""
-    shutil.copy(SAMPLE / "sample.db", "evidence.db")
+    shutil.copy(sample_file, "evidence.db")
     return Ledger()
 
 

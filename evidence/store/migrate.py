@@ -8,7 +8,7 @@ from evidence.errors import LedgerError
 from evidence.records.resources import shipped_folder
 
 # In order. Listed here so that opening a current ledger need not import Alembic.
-REVISIONS: tuple[str, ...] = ("0001",)
+REVISIONS: tuple[str, ...] = ("0001", "0002")
 
 # Alembic keeps the running migration in a global.
 _ONE_AT_A_TIME = threading.Lock()

@@ -78,13 +78,14 @@ effects = _versioned(
     *_named(),
     *_optional(sa.Text, "description positive"),
     *_optional(sa.Double, "smallest smallest_d unit"),
+    *_optional(sa.Boolean, "unselected"),
 )
 
 studies = _versioned(
     "studies",
     *_named(),
     *_optional(sa.Text, "date lab citation"),
-    *_optional(sa.Boolean, "preregistered published"),
+    *_optional(sa.Boolean, "preregistered published unselected"),
 )
 
 # A study's own sample has the study's name.

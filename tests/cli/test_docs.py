@@ -49,9 +49,9 @@ def follow(run, page):
 
 
 @pytest.mark.parametrize("name", FROM_NOTHING + ON_THE_SAMPLE)
-def test_a_page_can_be_followed(run, name):
+def test_a_page_can_be_followed(run, name, sample_file):
     if name in ON_THE_SAMPLE:
-        shutil.copy(SAMPLE / "sample.db", "evidence.db")
+        shutil.copy(sample_file, "evidence.db")
         shutil.copytree(SAMPLE, "sample_db")
         Path("docs").mkdir()
     assert follow(run, TEXT[name]) > 0 or name == "reference"

@@ -10,7 +10,8 @@ import pytest
 
 from evidence import Ledger, LedgerError
 from evidence.records.resources import shipped_folder
-from evidence.store import migrate
+from evidence.store import migrate, schema
+from evidence.store.database import Database
 from tests.store.tools import (
     LEDGERS,
     MEANS,
@@ -22,9 +23,12 @@ from tests.store.tools import (
     in_child,
     processes,
     sql,
+    tamper,
 )
 
 REAL = migrate.REVISIONS
+# Each release adds a ledger of its format.
+RELEASED = sorted(path.stem for path in LEDGERS.glob("*.db"))
 # It rebuilds the table that all others refer to: the case that has lost rows in other projects.
 NEXT = f'''
 import os, signal
@@ -65,8 +69,13 @@ def next_revision(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def older(db, next_revision):
-    Ledger(LEDGERS / f"{REAL[-1]}.db").copy(db)
+def older(db, request):
+    """A ledger of today's format, in a program that has moved on."""
+    Ledger(LEDGERS / f"{RELEASED[-1]}.db").copy(db)
+    Ledger(db).init()
+    for backup in backups():
+        backup.unlink()
+    request.getfixturevalue("next_revision")
     return db
 
 
@@ -78,14 +87,14 @@ def backups():
     return sorted(Path().glob("*.backup"))
 
 
-def assert_whole(ledger, made_by=REAL[-1], every=1):
+def assert_whole(ledger, made_by=RELEASED[-1], every=1):
     given = json.loads((LEDGERS / f"{made_by}.json").read_text())
     for entry in list(given)[::-every]:
         assert_same_figures(figures(ledger, as_of=entry), given[entry])
     assert ledger.check().problems == ()
 
 
-@pytest.mark.parametrize("made_by", REAL)
+@pytest.mark.parametrize("made_by", RELEASED)
 def test_a_ledger_of_each_revision_gives_the_reports_that_it_gave(made_by, db, lab):
     Ledger(LEDGERS / f"{made_by}.db").copy(db)
     assert_whole(lab, made_by)
@@ -95,7 +104,7 @@ def test_a_ledger_of_each_revision_gives_the_reports_that_it_gave(made_by, db, l
     }
 
 
-@pytest.mark.parametrize("made_by", REAL)
+@pytest.mark.parametrize("made_by", RELEASED)
 def test_a_ledger_of_each_revision_holds_values_known_by_hand(made_by, ledger):
     Ledger(LEDGERS / f"{made_by}.db").copy(ledger.location)
     assert ledger.report("priming", as_of=1).log_lr == pytest.approx(aicc_log_lr(0.5 * 10**0.5))
@@ -108,6 +117,55 @@ def test_a_ledger_of_each_revision_holds_values_known_by_hand(made_by, ledger):
     assert ledger.report("habit").pooled.estimate == pytest.approx(math.atanh(0.31))
     assert ledger.show(6).estimate == pytest.approx(math.log(12 / 28 / (5 / 35)))
     assert ledger.show(2).moderators == {"dose": 2, "site": "東京"}
+
+
+def columns_of(db, view):
+    with Database(db).unverified() as snapshot:
+        return list(snapshot.connection.exec_driver_sql(f"SELECT * FROM {view}").keys())
+
+
+def test_the_first_format_is_migrated_with_every_hash_guard_and_number(db, lab):
+    Ledger(LEDGERS / "0001.db").copy(db)
+    hashes = sql(db, "SELECT id, hash FROM entries ORDER BY id")
+    pooled = [[e.pooled for e in lab.report(as_of=entry).effects] for entry, _ in hashes]
+    lab.init()
+    assert revision(db) == REAL[-1]
+    assert sql(db, "SELECT id, hash FROM entries ORDER BY id") == hashes
+    assert_whole(lab, "0001")
+    assert [[e.pooled for e in lab.report(as_of=entry).effects] for entry, _ in hashes] == pooled
+    for name, table in schema.TABLES.items():
+        first = table.c.keys()[0]
+        for statement in (f"UPDATE {name} SET {first} = {first}", f"DELETE FROM {name}"):
+            with pytest.raises(Exception, match="append-only"):
+                sql(db, statement)
+    with pytest.raises(Exception, match="append-only"):
+        sql(db, "INSERT INTO samples VALUES (999, 1, 'active', 'late', 'late')")
+    for name in ("effects", "studies", "samples", "results"):
+        assert set(columns_of(db, f"current_{name}")) >= set(schema.TABLES[name].c.keys())
+
+
+def test_the_hash_covers_every_column_added_since_the_first_format(db, lab):
+    Ledger(LEDGERS / "0001.db").copy(db)
+    lab.init()
+    for name, table in schema.TABLES.items():
+        first = sql(LEDGERS / "0001.db", f"SELECT name FROM pragma_table_info('{name}')")
+        for column in table.c[len(first) :]:
+            tamper(db, name, f"UPDATE {name} SET {column.name} = '1'")
+            assert not lab.check().ok, column
+            tamper(db, name, f"UPDATE {name} SET {column.name} = NULL")
+    assert lab.check().ok
+
+
+def test_ledgers_of_two_formats_merge_either_way(db, lab):
+    Ledger(LEDGERS / "0001.db").copy(db)
+    newer = Ledger("newer.db")
+    newer.log("priming", study="New", **MEANS)
+    newer.merge(db)
+    assert revision(db) == "0001"
+    lab.merge("newer.db")
+    assert revision(db) == REAL[-1]
+    assert_same_figures(figures(lab), figures(newer))
+    assert (lab.report("priming").samples, lab.check().ok, newer.check().ok) == (5, True, True)
 
 
 @pytest.mark.parametrize("step", [Ledger.init, lambda lab: lab.effect("habit", description="d")])

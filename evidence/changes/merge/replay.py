@@ -9,11 +9,12 @@ from evidence.changes.merge.decisions import agree
 from evidence.changes.merge.sides import Aspects, Side, Thing, as_row
 from evidence.records.fields import ACTIVE, UNDONE
 from evidence.store.change import Change, now
-from evidence.store.schema import REFERENCES
+from evidence.store.schema import REFERENCES, TABLES
 from evidence.store.snapshot import Snapshot
 from evidence.version import __version__
 
-_KEPT = ("uid", "author", "action", "version", "reason", "undoes")
+_OF_THIS_LEDGER = ("id", "at", "hash", "made_at", "merged_from", "merged_by")
+_KEPT = [column.name for column in TABLES["entries"].c if column.name not in _OF_THIS_LEDGER]
 
 
 class Replay:
