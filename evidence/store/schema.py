@@ -99,6 +99,7 @@ registrations = _versioned(
     sa.Column("abandoned", sa.Boolean, nullable=False),
     sa.Column("planned_n", sa.BigInteger),
     sa.Column("notes", sa.Text),
+    sa.Column("in_advance", sa.Boolean),  # from an export: whether it came before any result
 )
 
 # What a report reads comes first, so that SQLite need not step over the long texts.

@@ -17,7 +17,7 @@ _STUDY_COLUMNS = {
     "study_state": schema.studies.c.state,
     **{
         name: schema.studies.c[name]
-        for name in ("date", "lab", "citation", "preregistered", "published")
+        for name in ("date", "lab", "citation", "preregistered", "published", "unselected")
     },
 }
 

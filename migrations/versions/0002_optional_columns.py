@@ -12,6 +12,7 @@ down_revision = "0001"
 COLUMNS = (
     ("effects", "unselected", sa.Boolean),
     ("studies", "unselected", sa.Boolean),
+    ("registrations", "in_advance", sa.Boolean),
 )
 
 
