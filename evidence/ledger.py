@@ -363,6 +363,8 @@ class Ledger:
         method: str = "reml",
         knapp_hartung: bool = False,
         robust: bool = False,
+        cluster: str | None = None,
+        rho: Number = None,
         raw: bool = False,
         moderator: str | Sequence[str] = (),
         factor: str | Sequence[str] = (),
@@ -376,9 +378,11 @@ class Ledger:
 
         method (reml|ml|dl|pm|common): How to estimate τ².
         knapp_hartung: Knapp-Hartung intervals and tests, in place of Wald.
-        robust: Use every result, with errors clustered by sample.
+        robust: Use every result, with a variance at each level and cluster-robust errors.
+        cluster (COLUMN): Papers, labs or the like, as a random effect above the samples.
+        rho (R): With `robust`, how a sample's sampling errors correlate; 0.6 unless given.
         raw: Pool differences in their own units.
-        moderator (NAME): A column to test as a moderator.
+        moderator (NAME): A column to test as a moderator, or an interaction as "a*b".
         factor (NAME): A moderator whose numbers are labels.
         together: Fit the moderators in one model, not one each.
         prior_scale (D): A further Cauchy scale for the Bayes factors.
@@ -387,7 +391,16 @@ class Ledger:
         from evidence.analysis.meta.options import Options
 
         options = Options.parse(
-            method, knapp_hartung, robust, raw, moderator, factor, together, prior_scale
+            method,
+            knapp_hartung,
+            robust,
+            cluster,
+            rho,
+            raw,
+            moderator,
+            factor,
+            together,
+            prior_scale,
         )
         return meta(self._store, effect, options, _scope(correction, where, as_of))
 

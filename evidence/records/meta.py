@@ -111,17 +111,39 @@ class SmallStudies(Record):
     trim_and_fill: TrimAndFill | None = None
 
 
+class LevelVariance(Record):
+    """How much true effects vary between the `units` of one level: cluster, sample or result.
+
+    `ci` is a 95% profile-likelihood interval, and `i2` the level's part of I². `variance` is None
+    where the data cannot tell it from another level's.
+    """
+
+    level: str
+    units: int
+    variance: float | None
+    ci: tuple[float, float] | None
+    i2: float | None
+
+
+class AtRho(Term):
+    """The robust estimate when sampling errors within a sample are taken to correlate by `rho`."""
+
+    rho: float
+
+
 class Level(Term):
     """The mean effect at one value of a moderator, with any others at their averages."""
 
     samples: int | None
+    results: int | None
 
 
 class Moderator(Record):
     """`log_lr` sets the model against the same one without this moderator.
 
-    `coefficients` starts with the intercept. `levels` has each category, or a continuous
-    moderator's lowest and highest value. `tau2`, `i2` and `q` are what the model leaves, and `r2`
+    `kind` is "continuous", "categorical" or "interaction". `coefficients` starts with the
+    intercept. `levels` has each category, or a continuous moderator's lowest and highest value, or
+    each combination of those. `tau2`, `variances`, `i2` and `q` are what the model leaves, and `r2`
     is the percentage of τ² that this moderator removes. `missing` names the studies with no value.
     """
 
@@ -135,6 +157,7 @@ class Moderator(Record):
     coefficients: tuple[Term, ...]
     levels: tuple[Level, ...]
     tau2: float
+    variances: tuple[LevelVariance, ...]
     i2: float
     q: float
     r2: float | None
@@ -178,7 +201,8 @@ class Variant(Record):
 class Meta(Record):
     """A meta-analysis. `reading`, `log_lr` (the product) and `log_bf` are those of `report`.
 
-    `interval` is "wald", "knapp-hartung" or "robust"; `df` and `p` go with it.
+    `interval` is "wald", "knapp-hartung" or "robust"; `df` and `p` go with it. With more than one
+    level, `variances` divides `pooled.tau2` among them. `rho` is None unless it was used.
     """
 
     rows_field = "influence"
@@ -189,11 +213,16 @@ class Meta(Record):
     remarks: tuple[str, ...] = field(repr=False)
     method: str
     interval: str
+    cluster: str | None
+    clusters: int | None = field(repr=False)
+    rho: float | None
     results: int = field(repr=False)
     participants: int | None = field(repr=False)
     pooled: PooledEstimate
     df: float | None = field(repr=False)
     p: float = field(repr=False)
+    variances: tuple[LevelVariance, ...] = field(repr=False)
+    other_rhos: tuple[AtRho, ...] = field(repr=False)
     heterogeneity: Heterogeneity | None = field(repr=False)
     prediction: tuple[float, float] | None
     back_transformed: BackTransformed | None

@@ -12,10 +12,10 @@ import numpy as np
 from scipy.special import chdtri
 
 from evidence.stats.arrays import Bools, Floats
+from evidence.stats.coefficients import Coefficients
 from evidence.stats.groups import Groups
 from evidence.stats.linear import is_perfect
 from evidence.stats.nested import Correlation, Nested, decorrelate
-from evidence.stats.regression import Coefficients
 from evidence.stats.roots import crossing
 from evidence.stats.surface import Point, Surface
 from evidence.stats.tau2 import i_squared
@@ -27,8 +27,8 @@ class Multilevel:
     """Estimates `y` with sampling variances `v`, and how each level groups the one below.
 
     `correlation` is that of the sampling errors within the groups of the first level. Variances are
-    listed from the single results up, so there is one more of them than of `levels`. With them
-    all at zero, `q` is Cochran's Q of the residuals, and `df`/`trace` the typical sampling variance.
+    listed from the single results up, so there is one more of them than of `levels`. With all of
+    them at zero, `q` is the residual Cochran's Q, and `df`/`trace` the typical sampling variance.
     """
 
     def __init__(
@@ -97,7 +97,9 @@ class Multilevel:
             variances = varying * max(self.q - self.df, 0) / (self.trace if self.df else 1)
         elif method == "pm":
             limit = reach + varying * np.log(len(self.y))
-            best = crossing(lambda u: np.array(self.df - self._solve(unit * np.expm1(u))[1]), 0, limit)
+            best = crossing(
+                lambda u: np.array(self.df - self._solve(unit * np.expm1(u))[1]), 0, limit
+            )
             variances = unit * np.expm1(best)
         else:
             minima = surface.minima()
@@ -117,7 +119,7 @@ class Multilevel:
         return deviance
 
     def _solve(self, variances: Floats) -> tuple[Coefficients, float]:
-        """Generalised least squares at these variances, and its weighted residual sum of squares."""
+        """Generalised least squares at these variances, and its residual sum of squares."""
         _, table = self.covariance.tabulate(list(variances[:, None]), self._columns)
         gram = table[(0,) * len(variances)]
         back, covariance = np.linalg.inv(self._triangle), np.linalg.inv(gram[:-1, :-1])
@@ -147,7 +149,7 @@ class MultilevelFit:
 
     @property
     def i2(self) -> float:
-        """As a percentage: τ² against the typical sampling variance, or from Q if there is no τ²."""
+        """A percentage: τ² against the typical sampling variance, or from Q if there is no τ²."""
         method = "reml" if self.varying.any() else "common"
         sums = np.array([self.tau2, self.model.df, self.model.q, self.model.trace])
         return float(i_squared(method, *sums))

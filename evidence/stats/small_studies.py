@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from evidence.stats.arrays import Floats
+from evidence.stats.coefficients import Coefficients
 from evidence.stats.groups import Groups
+from evidence.stats.multilevel import regress
 from evidence.stats.pooling import Pooled, pool, pool_running
-from evidence.stats.regression import Coefficients, regress
 
 ENOUGH_STUDIES = 10  # Sterne et al. (2011), BMJ 343, d4002
 
@@ -29,8 +30,7 @@ def precision_effect(y: Floats, v: Floats, power: int) -> Coefficients | None:
     is PET. With power 2, the intercept is PEESE (Stanley & Doucouliagos 2014, Res. Synth. Methods
     5, 60-78).
     """
-    fit = regress(y, v, _with_intercept(v ** (power / 2)), "common")
-    return fit.knapp_hartung() if fit.dispersion else None
+    return regress(y, v, _with_intercept(v ** (power / 2)), "common").knapp_hartung()
 
 
 def prefers_peese(pet: Coefficients, pooled_estimate: float) -> bool:

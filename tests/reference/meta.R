@@ -1,5 +1,5 @@
 # Writes meta.json from sample_db. Run in this folder: Rscript meta.R
-suppressMessages({library(metafor); library(clubSandwich); library(jsonlite)})
+suppressMessages({library(metafor); library(jsonlite)})
 red <- escalc("SMD", m1i=mean1, sd1i=sd1, n1i=n1, m2i=mean2, sd2i=sd2, n2i=n2,
               data=read.csv("../../sample_db/red-attraction.csv"))
 d <- red[red$effect == "red-attraction-males", ]
@@ -28,21 +28,10 @@ ratios <- lapply(c(date=~date, continent=~continent), function(mods) {
 })
 levels <- predict(fit(mods=~preregistered), newmods=0:1)
 knha <- predict(fit(test="knha"))
-
-# Every row of the file, with the paper that it comes from as its cluster.
-paper <- sub(" - .*", "", red$study)
-robust_fit <- function(mods, tested) {
-  f <- rma(yi, vi, mods=mods, data=red, control=tight); each <- coef_test(f, "CR2", cluster=paper)
-  joint <- Wald_test(f, constrain_zero(tested), "CR2", cluster=paper)
-  list(estimate=each$beta, se=each$SE, df=each$df_Satt, p=each$p_Satt,
-       f=joint$Fstat, df2=joint$df_denom, f_p=joint$p_val)
-}
 write_json(list(
   metafor=as.character(packageVersion("metafor")),
-  clubSandwich=as.character(packageVersion("clubSandwich")),
   regression=regressions, influence=left_out, trim_and_fill=filled, moderator_log_lr=ratios,
   i2_ci=unname(confint(fit(), control=list(tol=1e-12))$random[3, 2:3]), q_p=fit()$QEp,
   by_preregistered=list(estimate=levels$pred, se=levels$se), r2=fit(mods=~preregistered)$R2,
-  knapp_hartung_prediction=c(knha$pi.lb, knha$pi.ub),
-  robust=list(mean=robust_fit(~1, 1), moderators=robust_fit(~effect + preregistered + date, 2:4))
+  knapp_hartung_prediction=c(knha$pi.lb, knha$pi.ub)
 ), "meta.json", digits=10, auto_unbox=TRUE, pretty=TRUE)

@@ -3,19 +3,16 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.optimize import minimize_scalar
 from scipy.stats import chi2, norm
 
-from evidence.errors import InputError
 from evidence.stats.groups import Groups
 from evidence.stats.heterogeneity import prediction_interval, tau2_interval
 from evidence.stats.influence import influence, leave_one_out
+from evidence.stats.multilevel import regress
 from evidence.stats.pooled_likelihood import shared_effect, varying_effect
 from evidence.stats.pooling import pool
-from evidence.stats.regression import regress
-from evidence.stats.robust import ClusterRobust
 from evidence.stats.small_studies import precision_effect, trim_and_fill
 from evidence.stats.tau2 import METHODS
 from tests.paths import REFERENCE
@@ -49,7 +46,14 @@ def check_filled(filled, expected):
 
 
 def check_fit(fit, coefficients, expected):
-    found = [coefficients.estimate, coefficients.se, *coefficients.ci, fit.tau2, fit.i2, fit.q]
+    found = [
+        coefficients.estimate,
+        coefficients.se,
+        *coefficients.ci,
+        fit.tau2,
+        fit.i2,
+        fit.model.q,
+    ]
     assert np.hstack(found) == close(np.hstack(list(expected.values())))
 
 
@@ -90,7 +94,7 @@ def test_meta_regression_by_every_method(method):
     (y, v), rows, both = estimates(MALES), EFFECTS[MALES], np.array([1, 2])
     fit = regress(y, v, design(len(y), rows.preregistered == "yes", rows.date), method)
     wald, knha = fit.coefficients, fit.knapp_hartung()
-    found = [wald.estimate, wald.se, wald.p, fit.tau2, fit.i2, fit.q]
+    found = [wald.estimate, wald.se, wald.p, fit.tau2, fit.i2, fit.model.q]
     found += [wald.test(both).statistic, wald.test(both).p, knha.se, knha.p]
     found += [knha.test(both).statistic, knha.test(both).p]
     assert np.hstack(found) == close(np.hstack(list(PINNED["regression"][method].values())))
@@ -160,26 +164,10 @@ def test_the_profile_likelihood_matches_direct_maximisation():
         )
 
 
-@pytest.mark.parametrize("model", ["mean", "moderators"])
-def test_robust_errors_match_club_sandwich(model):
-    rows = pd.concat([EFFECTS[MALES], EFFECTS["red-attraction-females"]])
-    rows = rows.assign(paper=rows.study.str.split(" - ").str[0]).sort_values("paper")
-    columns = [rows.effect == MALES, rows.preregistered == "yes", rows.date]
-    x = design(len(rows), *(columns if model == "moderators" else []))
-    y, v = rows.y.to_numpy(), rows.v.to_numpy()
-    robust = ClusterRobust(y, v + regress(y, v, x).tau2, x, Groups.of(rows.paper))
-    each, joint = robust.combine(np.eye(x.shape[1])), robust.test(np.arange(x.shape[1])[-3:])
-    found = [each.estimate, each.se, each.df, each.p, joint.statistic, joint.df2, joint.p]
-    assert np.hstack(found) == close(np.hstack(list(PINNED["robust"][model].values())))
-
-
 def test_identical_estimates_leave_no_scatter_to_scale_by():
     y, v = np.full(4, 0.3), np.array([0.1, 0.2, 0.3, 0.5])
     assert precision_effect(y, v, 1) is None
-    with pytest.raises(InputError, match="no scatter"):
-        regress(y, v, design(4)).knapp_hartung()
-    with pytest.raises(InputError, match="no scatter"):
-        ClusterRobust(y, v, design(4), Groups(np.array([2, 2])))
+    assert regress(y, v, design(4)).knapp_hartung() is None
 
 
 def test_trim_and_fill_always_ends():

@@ -10,11 +10,11 @@ import pytest
 from scipy.optimize import minimize
 from scipy.stats import chi2
 
-from evidence.stats.cluster_robust import ClusterRobust
 from evidence.stats.groups import Groups
 from evidence.stats.multilevel import Multilevel, regress
 from evidence.stats.nested import equicorrelated
 from evidence.stats.pooling import pool
+from evidence.stats.robust import ClusterRobust
 from tests.paths import REFERENCE, real
 
 CASES = json.loads((REFERENCE / "multilevel.json").read_text())["cases"]

@@ -5,7 +5,8 @@ from dataclasses import fields
 import numpy as np
 
 from evidence.analysis.holdings import Holdings
-from evidence.analysis.meta.model import Estimates, terms
+from evidence.analysis.meta.inputs import Estimates
+from evidence.analysis.meta.model import terms
 from evidence.records.base import Rows
 from evidence.records.meta import Egger, SampleInfluence, SmallStudies, TrimAndFill
 from evidence.records.notation import counted

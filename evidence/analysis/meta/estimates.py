@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from evidence.analysis.meta.model import Estimates, fit, terms
+from evidence.analysis.meta.inputs import Estimates
+from evidence.analysis.meta.model import inference, model_of, terms
 from evidence.analysis.meta.options import Options
 from evidence.analysis.samples import Samples
-from evidence.records.meta import BackTransformed, Heterogeneity, Interval, Term
+from evidence.errors import InputError
+from evidence.records.meta import AtRho, BackTransformed, Heterogeneity, Interval, Term
 from evidence.records.metrics import METRICS
 from evidence.records.report import PooledEstimate
 from evidence.stats.groups import Groups
@@ -18,30 +20,53 @@ from evidence.stats.heterogeneity import (
     tau2_interval,
     typical_variance,
 )
+from evidence.stats.multilevel import MultilevelFit
 from evidence.stats.pooling import pool
+from evidence.stats.robust import ClusterRobust
+
+_OTHER_RHOS = (0.0, 0.9)
+
+
+def fit_mean(estimates: Estimates, options: Options) -> tuple[MultilevelFit, Term]:
+    """The model with no moderators, and its mean with the chosen kind of interval."""
+    fit = model_of(estimates, np.ones((len(estimates), 1)), options).fit(options.method)
+    source = inference(fit, options)
+    if isinstance(source, ClusterRobust) and not source.has_scatter(np.eye(1)):
+        raise InputError(
+            f"The {options.top_level}s agree exactly, so there is no scatter to base a robust "
+            "error on. Leave out `robust`."
+        )
+    return fit, terms(["mean"], source.combine(np.eye(1)))[0]
 
 
 def pooled_mean(
-    samples: Samples, estimates: Estimates, options: Options
-) -> tuple[PooledEstimate, Term]:
-    """The pooled estimate with the chosen kind of interval, and its test against zero."""
-    k = len(estimates)
-    (pooled,) = samples.records(pool(estimates.y, estimates.v, Groups.single(k), options.method))
-    assert pooled
-    if options.interval == "wald":
-        p = math.erfc(abs(pooled.estimate) / (pooled.se * math.sqrt(2)))
-        return pooled, Term("mean", pooled.estimate, pooled.se, pooled.ci, None, p)
-    (mean,) = terms(["mean"], fit(estimates, np.ones((k, 1)), options)[1].combine(np.eye(1)))
-    return replace(pooled, samples=len(estimates.clusters), se=mean.se, ci=mean.ci), mean
+    samples: Samples, estimates: Estimates, fit: MultilevelFit, mean: Term, options: Options
+) -> PooledEstimate:
+    """The same record as in `report`, and under the default options the same to the last digit."""
+    if options.interval == "wald" and estimates.independent:
+        whole = Groups.single(len(estimates))
+        (pooled,) = samples.records(pool(estimates.y, estimates.v, whole, options.method))
+        assert pooled
+        return pooled
+    metric, k = samples.scaled.metric[0], len(estimates.samples)
+    return PooledEstimate(metric, k, mean.estimate, mean.se, mean.ci, fit.tau2, fit.i2, fit.model.q)
+
+
+def other_rhos(estimates: Estimates, options: Options) -> tuple[AtRho, ...]:
+    """The mean again at each end of the plausible correlations."""
+    return tuple(
+        AtRho(**vars(fit_mean(estimates, replace(options, rho=rho))[1]), rho=rho)
+        for rho in _OTHER_RHOS
+        if rho != options.rho
+    )
 
 
 def heterogeneity(estimates: Estimates, q: float, method: str) -> Heterogeneity | None:
-    """None unless there are several estimates, all independent."""
-    df = len(estimates) - 1
-    if not df or len(estimates.clusters) < len(estimates):
+    """None for one estimate. With several levels, each has its own interval in place of these."""
+    if not (df := len(estimates) - 1):
         return None
     p = q_p_value(q, df)
-    if method == "common":
+    if method == "common" or not estimates.independent:
         return Heterogeneity(df, p, None, None)
     tau2_ci, typical = tau2_interval(estimates.y, estimates.v), typical_variance(estimates.v)
     low, high = (100 * tau2 / (tau2 + typical) for tau2 in tau2_ci)

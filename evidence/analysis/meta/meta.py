@@ -8,7 +8,8 @@ import numpy as np
 from evidence.analysis.caveats import NEEDS_UNIT, conversions
 from evidence.analysis.holdings import load
 from evidence.analysis.meta import diagnostics, estimates, ratios, sensitivity
-from evidence.analysis.meta.model import Estimates
+from evidence.analysis.meta.inputs import Estimates
+from evidence.analysis.meta.model import level_variances
 from evidence.analysis.meta.moderators import moderators
 from evidence.analysis.meta.options import Options
 from evidence.analysis.samples import Samples, count_samples
@@ -17,6 +18,7 @@ from evidence.analysis.sentences import basis_phrase
 from evidence.errors import InputError
 from evidence.records.filters import Scope
 from evidence.records.meta import Meta, Term
+from evidence.records.notation import counted
 from evidence.records.report import LeftOut, PooledEstimate
 from evidence.stats.pooled_likelihood import shared_effect, varying_effect
 from evidence.stats.pooling import wald_interval
@@ -32,11 +34,15 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
     # The reading and the Bayes factors always keep the scale of `report`, which has the priors.
     reported = count_samples(holdings)
     samples = count_samples(holdings, keep_raw) if options.raw else reported
-    once, robust = Estimates.per_sample(samples), options.interval == "robust"
+    once, robust = Estimates.per_sample(samples), options.robust
     if not len(once):
         raise InputError(_nothing_to_pool(samples, options))
     modelled = Estimates.per_result(samples) if robust else once
-    pooled, mean = estimates.pooled_mean(samples, modelled, options)
+    if options.cluster:
+        modelled = modelled.clustered(samples, options.cluster)
+    fit, mean = estimates.fit_mean(modelled, options)
+    pooled = estimates.pooled_mean(samples, modelled, fit, mean, options)
+    uses_rho = len(modelled) > pooled.samples
     found_moderators = moderators(samples, modelled, options)
 
     prediction = estimates.prediction(pooled, mean.df, options.method)
@@ -54,6 +60,8 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
     bayes = ratios.bayes_factors(reported, options.prior_scales)
     remarks = [*conversions(samples).get(0, ()), *_remarks(pooled, mean, modelled, options)]
     basis = basis_phrase(pooled, len(samples))
+    if options.cluster:
+        basis += f" in {counted(len(modelled.clusters), 'cluster')} by {options.cluster}"
     return Meta(
         effect=holdings.effects["name"][0],
         reading=str(variants[0].reading),
@@ -61,6 +69,9 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         remarks=(*remarks, *([] if bayes else [NEEDS_UNIT])),
         method=options.method,
         interval=options.interval,
+        cluster=options.cluster,
+        clusters=len(modelled.clusters) if options.cluster else None,
+        rho=options.rho if uses_rho else None,
         results=len(modelled)
         if robust
         else int(np.isfinite(samples.scaled.y[samples.members]).sum()),
@@ -68,6 +79,8 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         pooled=pooled,
         df=mean.df,
         p=mean.p,
+        variances=level_variances(fit, intervals=True),
+        other_rhos=estimates.other_rhos(modelled, options) if uses_rho else (),
         heterogeneity=estimates.heterogeneity(modelled, pooled.q or 0, options.method),
         prediction=prediction,
         back_transformed=estimates.back_transformed(pooled, prediction),
@@ -109,24 +122,30 @@ def _remarks(
             "Raw differences can be pooled only if every study used the same measure. The reading "
             "and the Bayes factors stay on the scale of the report."
         )
+    units = len(modelled.clusters)
     if pooled.samples == 1:
         yield "Heterogeneity and influence need at least 2 samples."
-    elif pooled.samples < _FEW_SAMPLES and options.method != "common":
+    elif units == 1:
+        yield "One cluster cannot show how clusters vary, so the interval is for this one alone."
+    elif units < _FEW_SAMPLES and options.method != "common":
+        remedy = "Robust" if options.cluster else "Knapp-Hartung"
         yield (
-            f"{pooled.samples} samples say little about τ, so the intervals may be too narrow."
-            + " Knapp-Hartung intervals allow for that." * (options.interval == "wald")
+            f"{units} {options.top_level}s say little about τ, so the intervals may be too narrow."
+            + f" {remedy} intervals allow for that." * (options.interval == "wald")
         )
     wald_se = np.sum(1 / (modelled.v + (pooled.tau2 or 0))) ** -0.5
     _, wald_high = wald_interval(pooled.estimate, wald_se)
     if options.interval == "knapp-hartung" and pooled.ci[1] < wald_high:
         yield "The estimates scatter so little that this interval is narrower than the Wald one."
-    if options.interval == "robust":
+    if not modelled.independent:
+        every = f"use all {len(modelled):,} results" * (len(modelled) > pooled.samples)
+        how = " and ".join(filter(None, [every, options.cluster and "allow for the clusters"]))
         yield (
-            f"The pooled estimate and the moderators use all {len(modelled):,} results, with "
-            "errors clustered by sample. Everything else counts each sample once."
+            f"The pooled estimate, its variances and the moderators {how}. The reading and the "
+            "other sections count each sample once, and take the samples to be independent."
         )
-        if mean.df and mean.df < FEWEST_DF:
-            yield f"With under {FEWEST_DF} degrees of freedom, distrust the robust interval."
+    if options.robust and mean.df and mean.df < FEWEST_DF:
+        yield f"With under {FEWEST_DF} degrees of freedom, distrust the robust interval."
 
 
 def _left_out(samples: Samples, modelled: Estimates) -> tuple[LeftOut, ...]:

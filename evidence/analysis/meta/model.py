@@ -1,53 +1,57 @@
-"""The estimates that enter a meta-analysis, and the fit of one design to them."""
-
-from dataclasses import dataclass
-from typing import Self
+"""The fit of one design to the estimates, with a random effect at each level that they have."""
 
 import numpy as np
 
+from evidence.analysis.meta.inputs import Estimates
 from evidence.analysis.meta.options import Options
-from evidence.analysis.samples import Samples
 from evidence.errors import InputError
-from evidence.records.meta import Term
-from evidence.stats.arrays import Bools, Floats, Ints
+from evidence.records.meta import LevelVariance, Term
+from evidence.stats.arrays import Floats
+from evidence.stats.coefficients import Coefficients
 from evidence.stats.groups import Groups
-from evidence.stats.regression import Coefficients, Regression, regress
+from evidence.stats.multilevel import Multilevel, MultilevelFit
+from evidence.stats.nested import equicorrelated
 from evidence.stats.robust import ClusterRobust
 
+LEVELS = ("result", "sample", "cluster")
+LARGEST_SAMPLE = 1000  # a sample's sampling errors take a square matrix
 
-@dataclass(frozen=True)
-class Estimates:
-    """An estimate per sample or, for robust errors, per result, sorted by sample."""
 
-    y: Floats
-    v: Floats
-    row: Ints  # the row of the holdings that names each
-    sample: Ints
+def model_of(estimates: Estimates, x: Floats, options: Options) -> Multilevel:
+    """Estimates in samples, and samples in clusters if there are any."""
+    samples = estimates.samples
+    if options.interval != "wald" and len(estimates.clusters) < 2:
+        option = options.interval.replace("-", "_")
+        raise InputError(
+            f"`{option}` needs at least 2 {options.top_level}s, and there is 1. Leave it out."
+        )
+    if options.method in ("dl", "pm") and not estimates.independent:
+        raise InputError(
+            f'`method` "{options.method}" estimates one variance, and this model has one at each '
+            "level. Use reml or ml."
+        )
+    if (largest := samples.sizes.max()) > LARGEST_SAMPLE:
+        raise InputError(
+            f"One sample has {largest:,} results, and `robust` takes at most {LARGEST_SAMPLE:,} "
+            "from each. Leave it out to count each sample once."
+        )
+    clusters = [Groups.of(estimates.cluster[samples.first])] if options.cluster else []
+    correlation = equicorrelated(options.rho)
+    return Multilevel(estimates.y, estimates.v, x, [samples, *clusters], correlation)
 
-    @classmethod
-    def per_sample(cls, samples: Samples) -> Self:
-        """Every sample that can be pooled. `sample` is its index in `samples`."""
-        at = np.flatnonzero(~np.isnan(samples.y))
-        return cls(samples.y[at], samples.v[at], samples.lead[at], at)
 
-    @classmethod
-    def per_result(cls, samples: Samples) -> Self:
-        """Every result that can be pooled, primary or not. `sample` is the sample's id."""
-        holdings, scaled = samples.holdings, samples.scaled
-        ids = holdings.numbers("sample_id").astype(np.int64)
-        rows = np.flatnonzero(holdings.included & ~np.isnan(scaled.y))
-        rows = rows[np.argsort(ids[rows], kind="stable")]
-        return cls(scaled.y[rows], scaled.v[rows], rows, ids[rows])
-
-    def __len__(self) -> int:
-        return len(self.y)
-
-    def only(self, kept: Bools) -> "Estimates":
-        return Estimates(self.y[kept], self.v[kept], self.row[kept], self.sample[kept])
-
-    @property
-    def clusters(self) -> Groups:
-        return Groups.of(self.sample)
+def inference(fit: MultilevelFit, options: Options) -> Coefficients | ClusterRobust:
+    """The source of the intervals that were asked for."""
+    if options.robust:
+        return ClusterRobust(fit)
+    if options.interval == "wald":
+        return fit.coefficients
+    if scaled := fit.knapp_hartung():
+        return scaled
+    raise InputError(
+        "The model fits every estimate exactly, so there is no scatter to base a Knapp-Hartung "
+        "interval on. Leave out `knapp_hartung`."
+    )
 
 
 def terms(names: list[str], found: Coefficients) -> tuple[Term, ...]:
@@ -58,14 +62,19 @@ def terms(names: list[str], found: Coefficients) -> tuple[Term, ...]:
     )
 
 
-def fit(
-    estimates: Estimates, x: Floats, options: Options
-) -> tuple[Regression, Coefficients | ClusterRobust]:
-    """The regression on `x`, and its Wald, Knapp-Hartung or cluster-robust inference."""
-    if options.interval != "wald" and len(estimates.clusters) < 2:
-        option = options.interval.replace("-", "_")
-        raise InputError(f"`{option}` needs at least 2 samples, and there is 1. Leave it out.")
-    found = regress(estimates.y, estimates.v, x, options.method)
-    if options.interval == "robust":
-        return found, ClusterRobust(estimates.y, estimates.v + found.tau2, x, estimates.clusters)
-    return found, found.coefficients if options.interval == "wald" else found.knapp_hartung()
+def level_variances(fit: MultilevelFit, *, intervals: bool) -> tuple[LevelVariance, ...]:
+    """From the top level down. None for independent samples, which have only their τ²."""
+    units = [len(fit.model.y), *map(len, fit.model.covariance.levels)]
+    shown = list(reversed(range(units[0] == units[1], len(units))))
+    if units[0] == units[-1] or not fit.varying.any():
+        return ()
+    return tuple(
+        LevelVariance(
+            LEVELS[at],
+            units[at],
+            float(fit.variances[at]) if fit.varying[at] else None,
+            fit.interval(at) if fit.varying[at] and intervals else None,
+            float(fit.i2 * fit.variances[at] / (fit.tau2 or 1)) if fit.varying[at] else None,
+        )
+        for at in shown
+    )

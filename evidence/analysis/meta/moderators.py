@@ -1,118 +1,204 @@
-"""Meta-regression on stored columns, with a corrected likelihood ratio for each."""
+"""Meta-regression on stored columns and their interactions, with a test and a ratio for each."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain, product
 
 import numpy as np
 
-from evidence.analysis.meta.design_matrix import Coded, cells_of, code
-from evidence.analysis.meta.model import Estimates, fit, terms
-from evidence.analysis.meta.options import Options
+from evidence.analysis.meta.design_matrix import MOST_LEVELS, Crossing, Design, cells_of, code
+from evidence.analysis.meta.inputs import Estimates, cells_in
+from evidence.analysis.meta.model import inference, level_variances, model_of, terms
+from evidence.analysis.meta.options import Options, crossed
 from evidence.analysis.meta.ratios import corrected
 from evidence.analysis.samples import Samples
 from evidence.errors import InputError
-from evidence.records.meta import Level, Moderator, Term
+from evidence.records.meta import Level, Moderator
 from evidence.records.notation import counted, listed
-from evidence.stats.arrays import Bools, Floats, Ints
+from evidence.records.values import name_key
+from evidence.stats.arrays import Floats, Ints
 from evidence.stats.linear import first_dependent
-from evidence.stats.regression import regress
-from evidence.stats.robust import FEWEST_DF
+from evidence.stats.robust import FEWEST_DF, ClusterRobust
 
 
 def moderators(samples: Samples, estimates: Estimates, options: Options) -> tuple[Moderator, ...]:
-    names = list(options.moderators)
-    models = [names] if options.together else [[name] for name in names]
-    return tuple(each for model in models for each in _model(samples, estimates, model, options))
+    spelling: dict[str, str] = {}
+    asked: dict[frozenset[str], Crossing] = {}
+    factors: set[str] = set()
+    for text, is_factor in options.moderators.items():
+        # A column's own name may have the mark of an interaction in it.
+        whole = len(crossed(text)) == 1 or any(
+            cell is not None for cell in cells_in(samples.holdings, text, strict=False)
+        )
+        names = [spelling.setdefault(name_key(n), n) for n in ([text] if whole else crossed(text))]
+        if len(set(names)) < len(names):
+            raise InputError(f'The interaction "{text}" names one moderator twice.')
+        asked.setdefault(frozenset(names), tuple(names))
+        factors.update(names * is_factor)
+    models = [list(asked.values())] if options.together else [[each] for each in asked.values()]
+    fitted = (_Regression(samples, estimates, model, factors, options) for model in models)
+    return tuple(each.report(crossing) for each in fitted for crossing in each.design.asked)
 
 
-def _design(coded: list[Coded], samples: int) -> tuple[Floats, Ints]:
-    """The design matrix, and the moderator that each column belongs to (-1 for the intercept)."""
-    # Centred, so that a slope on large numbers, such as years, costs no digits.
-    columns = np.hstack([each.x - each.x.mean(axis=0) for each in coded])
-    x = np.column_stack([np.ones(len(columns)), columns])
-    owner = np.repeat(np.arange(-1, len(coded)), [1, *(len(each.terms) for each in coded)])
-    if samples <= len(owner):
-        raise InputError(
-            f"A model of {_quoted([each.name for each in coded])} has {len(owner)} coefficients, "
-            f"so it needs at least {len(owner) + 1} samples with a value, and has {samples}."
-        )
-    if (dependent := first_dependent(x)) is not None:
-        raise InputError(
-            f'The moderator "{coded[owner[dependent]].name}" follows from the others in these '
-            "samples, so its effect cannot be told from theirs. Leave one out, or leave out "
-            "`together`."
-        )
-    return x, owner
+def _name(crossing: Crossing) -> str:
+    return " × ".join(crossing)
 
 
 def _quoted(names: list[str]) -> str:
     return listed([f'"{name}"' for name in names])
 
 
-def _model(
-    samples: Samples, estimates: Estimates, names: list[str], options: Options
-) -> list[Moderator]:
-    robust, correction = options.interval == "robust", samples.holdings.correction
-    cells = [cells_of(samples, estimates, name, per_result=robust) for name in names]
-    complete = np.array([None not in row for row in zip(*cells, strict=True)])
-    if not complete.any():
-        raise InputError(
-            f"No sample here has a value for {_quoted(names)}. Add values with evidence amend."
-        )
-    missing = tuple(dict.fromkeys(samples.holdings["study"][estimates.row[~complete]]))
-    estimates = estimates.only(complete)
-    clusters = estimates.clusters
-    coded = [
-        code(name, column[complete], clusters, as_labels=options.moderators[name])
-        for name, column in zip(names, cells, strict=True)
-    ]
-    x, owner = _design(coded, len(clusters))
+class _Regression:
+    """One model of the estimates that have a value for each of its moderators."""
 
-    full, inference = fit(estimates, x, options)
-    uncentred = np.eye(len(owner))
-    uncentred[0, 1:] = -np.hstack([each.x.mean(axis=0) for each in coded])
-    term_names = ["intercept", *(term for each in coded for term in each.terms)]
-    coefficients = terms(term_names, inference.combine(uncentred))
-    parameters = len(owner) + (options.method != "common")
-    too_few = f"AICc needs at least {counted(parameters + 2, 'sample')} for this model."
-    found = []
-    for at, each in enumerate(coded):
-        own = np.flatnonzero(owner == at)
-        reduced = regress(estimates.y, estimates.v, x[:, owner != at], options.method)
-        ratio = max(full.log_likelihood - reduced.log_likelihood, 0)
-        log_lr = corrected(ratio, correction, parameters - len(own), parameters, len(estimates))
-        slopes = [coefficients[column] for column in own]
-        levels = terms(each.labels, inference.combine(_level_weights(each, owner == at)))
-        found.append(
-            Moderator(
-                name=each.name,
-                kind=each.kind,
-                adjusted_for=tuple(name for name in names if name != each.name),
-                samples=len(clusters),
-                log_lr=None if robust else log_lr,
-                log_lr_uncorrected=None if robust else ratio,
-                test=inference.test(own),
-                coefficients=(coefficients[0], *slopes),
-                levels=tuple(
-                    Level(**vars(level), samples=n)
-                    for level, n in zip(levels, each.counts, strict=True)
-                ),
-                tau2=full.tau2,
-                i2=full.i2,
-                q=full.q,
-                r2=max(100 * (1 - full.tau2 / reduced.tau2), 0) if reduced.tau2 else None,
-                missing=missing,
-                remarks=_robust_remarks(slopes) if robust else (too_few,) * (log_lr is None),
+    def __init__(
+        self,
+        samples: Samples,
+        estimates: Estimates,
+        asked: list[Crossing],
+        factors: set[str],
+        options: Options,
+    ) -> None:
+        names = list(dict.fromkeys(chain(*asked)))
+        cells = [cells_of(samples, estimates, name, per_result=options.robust) for name in names]
+        complete = np.array([None not in row for row in zip(*cells, strict=True)])
+        if not complete.any():
+            raise InputError(
+                f"No sample here has a value for {_quoted(names)}. Add values with evidence amend."
             )
+        self.missing = tuple(dict.fromkeys(samples.holdings["study"][estimates.row[~complete]]))
+        self.estimates, self.options = estimates.only(complete), options
+        self.correction = samples.holdings.correction
+        coded = {
+            name: code(name, column[complete], as_labels=name in factors)
+            for name, column in zip(names, cells, strict=True)
+        }
+        self.design = Design(coded, asked)
+        self._refuse_undetermined()
+        model = model_of(self.estimates, self.design.x, options)
+        if options.cluster and len(self.estimates.clusters) > 1 and model.spare_units[-1] < 1:
+            raise InputError(
+                f"{_quoted(names)} can account for every difference between the clusters of "
+                f'"{options.cluster}", which leaves no way to tell how much they vary. Leave out '
+                "the moderator or `cluster`."
+            )
+        self.fit = model.fit(options.method)
+        self.inference = inference(self.fit, options)
+
+    def _refuse_undetermined(self) -> None:
+        design, samples = self.design, len(self.estimates.samples)
+        for crossing in design.asked:
+            if (size := math.prod(len(design.coded[n].labels) for n in crossing)) > MOST_LEVELS:
+                raise InputError(
+                    f'The interaction "{_name(crossing)}" has {size:,} combinations of levels, and '
+                    f"at most {MOST_LEVELS} can be compared. Group them in columns with fewer."
+                )
+            factors = tuple(name for name in crossing if design.coded[name].level is not None)
+            if len(factors) > 1 and not (counts := self._counts(factors, self.estimates.row)).all():
+                raise InputError(
+                    f"No result has {self._cell(factors, int(counts.argmin()))}, so the "
+                    f'interaction "{_name(crossing)}" cannot be fitted. Group levels, or leave one '
+                    "out with `where`."
+                )
+        if samples <= (size := len(design.terms)):
+            raise InputError(
+                f"A model of {_quoted(list(map(_name, design.asked)))} has {size} coefficients, "
+                f"so it needs at least {size + 1} samples with a value, and has {samples}."
+            )
+        if (dependent := first_dependent(design.x)) is not None:
+            crossing, term = design.terms[dependent]
+            which = f' (in "{term}")' * (term != _name(crossing))
+            raise InputError(
+                f'The moderator "{_name(crossing)}" follows from the others in these samples'
+                f"{which}, so its effect cannot be told from theirs. Leave one of them out."
+            )
+
+    def _counts(self, crossing: Crossing, unit: Ints) -> Ints:
+        """How many different units have a result at each level of categorical moderators."""
+        cells, size = self.design.cells(crossing), len(self.design.means(crossing)[0])
+        assert cells is not None
+        return np.bincount(np.unique(unit * size + cells) % size, minlength=size)
+
+    def _cell(self, crossing: Crossing, at: int) -> str:
+        each = ([f'{name} "{x}"' for x in self.design.coded[name].labels] for name in crossing)
+        return " with ".join(list(product(*each))[at])
+
+    def report(self, crossing: Crossing) -> Moderator:
+        design, fit, estimates, options = self.design, self.fit, self.estimates, self.options
+        own, categorical = design.columns(crossing), design.cells(crossing) is not None
+        (names, lines), (labels, means) = design.coefficients(crossing), design.means(crossing)
+        remarks = list(self._lone_cluster(crossing, np.vstack([lines, means])))
+        coefficients = terms(names, self.inference.combine(lines))
+        counts = [
+            self._counts(crossing, unit).tolist() if categorical else [None] * len(labels)
+            for unit in (estimates.sample, estimates.row)
+        ]
+        levels = zip(terms(labels, self.inference.combine(means)), *counts, strict=True)
+
+        reduced = model_of(estimates, design.x[:, ~own], options)
+        without = reduced.fit(options.method, fit.varying)
+        ratio = log_lr = None
+        if options.robust:
+            remarks.append("There is no likelihood ratio, as it would rest on the working model.")
+            if any(each.df and each.df < FEWEST_DF for each in coefficients[1:]):
+                remarks.append(f"Distrust a p that has under {FEWEST_DF} degrees of freedom.")
+        else:
+            full, less = (model.fit("ml", fit.varying) for model in (fit.model, reduced))
+            ratio = max(full.log_likelihood - less.log_likelihood, 0)
+            k2 = len(own) + int(fit.varying.sum())
+            log_lr = corrected(ratio, self.correction, k2 - int(own.sum()), k2, len(estimates))
+            if log_lr is None:
+                remarks.append(f"AICc needs at least {counted(k2 + 2, 'sample')} for this model.")
+        kind = "categorical" if categorical else "continuous"
+        return Moderator(
+            name=_name(crossing),
+            kind="interaction" if len(crossing) > 1 else kind,
+            adjusted_for=tuple(_name(other) for other in design.asked if other != crossing),
+            samples=len(estimates.samples),
+            log_lr=log_lr,
+            log_lr_uncorrected=ratio,
+            test=self.inference.test(np.flatnonzero(own)),
+            coefficients=coefficients,
+            levels=tuple(
+                Level(**vars(term), samples=n, results=k if options.robust else None)
+                for term, n, k in levels
+            ),
+            tau2=fit.tau2,
+            variances=level_variances(fit, intervals=False),
+            i2=fit.i2,
+            q=fit.model.q,
+            r2=max(100 * (1 - fit.tau2 / without.tau2), 0) if without.tau2 else None,
+            missing=self.missing,
+            remarks=tuple(remarks),
         )
-    return found
 
+    def _lone_cluster(self, crossing: Crossing, lines: Floats) -> Iterator[str]:
+        """Where one cluster decides a coefficient, a remark or, with no scatter left, an error."""
+        robust, unit = self.inference, self.options.top_level
+        if not isinstance(robust, ClusterRobust):
+            return
+        scattered, lone = robust.has_scatter(lines).all(), robust.rests_on_one_cluster(lines).any()
+        what = lone and (self._lone_level(crossing) or f'A coefficient of "{_name(crossing)}"')
+        if lone and scattered:
+            yield (
+                f"{what} rests on a single {unit}, so the robust errors and tests that involve it "
+                "are too small. Do not report them."
+            )
+        elif lone:
+            raise InputError(
+                f"{what} rests on a single {unit}, so it has no robust error. Leave it out with "
+                "`where`, or leave out `robust`."
+            )
+        elif not scattered:
+            raise InputError(
+                f'The {unit}s agree exactly on "{_name(crossing)}", so there is no scatter to base '
+                "a robust error on. Leave out `robust`."
+            )
 
-def _level_weights(coded: Coded, columns: Bools) -> Floats:
-    weights = np.zeros((len(coded.points), len(columns)))
-    weights[:, 0], weights[:, columns] = 1, coded.points - coded.x.mean(axis=0)
-    return weights
-
-
-def _robust_remarks(slopes: list[Term]) -> tuple[str, ...]:
-    remarks = ["There is no likelihood ratio, as that would take the results to be independent."]
-    if any(slope.df and slope.df < FEWEST_DF for slope in slopes):
-        remarks.append(f"A coefficient has under {FEWEST_DF} degrees of freedom: distrust its p.")
-    return tuple(remarks)
+    def _lone_level(self, crossing: Crossing) -> str | None:
+        for each in sorted(self.design.crossings[1:], key=lambda c: not set(c) <= set(crossing)):
+            if self.design.cells(each) is not None:
+                counts = self._counts(each, self.estimates.cluster)
+                if counts.min() == 1:
+                    return f"The level {self._cell(each, int(counts.argmin()))}"
+        return None

@@ -1,5 +1,6 @@
 """What was asked of `meta`, checked before the ledger is read."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,12 +12,15 @@ from evidence.records.filters import COLUMNS, column_of
 from evidence.stats.tau2 import METHODS
 
 _METHOD = values.choice(METHODS, {"fixed": "common", "fe": "common", "ee": "common"})
+DEFAULT_RHO = 0.6
 
 
 @dataclass(frozen=True)
 class Options:
     method: str
     interval: str
+    cluster: str | None
+    rho: float
     raw: bool
     moderators: dict[str, bool]  # each name, with whether its numbers are labels
     together: bool
@@ -28,6 +32,8 @@ class Options:
         method: str,
         knapp_hartung: bool,
         robust: bool,
+        cluster: object,
+        rho: object,
         raw: bool,
         moderator: object,
         factor: object,
@@ -36,6 +42,15 @@ class Options:
     ) -> Self:
         if knapp_hartung and robust:
             raise InputError("`knapp_hartung` and `robust` each set the intervals: choose one.")
+        method = checked("method", _METHOD, method)
+        if rho is not None and not robust:
+            raise InputError("`rho` is for `robust`. Without that, a sample counts once.")
+        if cluster is not None and (knapp_hartung or (method == "common" and not robust)):
+            other = "`knapp_hartung`" if knapp_hartung else '`method` "common"'
+            raise InputError(
+                f"{other} takes the samples to be independent, and `cluster` says that they are "
+                "not. For intervals that allow for few clusters, use `robust` with `cluster`."
+            )
         moderators = {
             values.name_key(name): (name, option == "factor")
             for option, given in (("moderator", moderator), ("factor", factor))
@@ -44,8 +59,10 @@ class Options:
         if together and len(moderators) < 2:
             raise InputError("`together` needs at least two of `moderator` or `factor`.")
         return cls(
-            method=checked("method", _METHOD, method),
+            method=method,
             interval="robust" if robust else "knapp-hartung" if knapp_hartung else "wald",
+            cluster=None if cluster is None else checked("cluster", _column_name, cluster),
+            rho=DEFAULT_RHO if rho is None else checked("rho", _rho, rho),
             raw=raw,
             moderators=dict(moderators.values()),
             together=together,
@@ -55,9 +72,26 @@ class Options:
         )
 
     @property
+    def robust(self) -> bool:
+        return self.interval == "robust"
+
+    @property
+    def top_level(self) -> str:
+        """What the model takes to be independent."""
+        return "cluster" if self.cluster else "sample"
+
+    @property
     def columns(self) -> list[str]:
         """What the analysis reads beyond what every report does."""
-        return ["preregistered", *map(column_of, self.moderators), *(RAW_COLUMNS * self.raw)]
+        names = [name for text in self.moderators for name in (text, *crossed(text))]
+        names += filter(None, [self.cluster])
+        return ["preregistered", *map(column_of, names), *(RAW_COLUMNS * self.raw)]
+
+
+def crossed(text: str) -> list[str]:
+    """The moderators of an interaction such as "dose * age", or else the one moderator."""
+    parts = [part.strip() for part in re.split("[*×]", text)]
+    return list(map(_column_name, parts)) if all(parts) else [text]
 
 
 def _column_name(value: object) -> str:
@@ -69,3 +103,9 @@ def _scale(value: object) -> float:
     if not 0.001 <= (scale := values.number(value)) <= 1000:
         raise ValueError("must lie between 0.001 and 1000")
     return scale
+
+
+def _rho(value: object) -> float:
+    if not 0 <= (rho := values.number(value)) <= 0.99:
+        raise ValueError("must lie between 0 and 0.99")
+    return rho

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evidence.analysis.holdings import nulled
-from evidence.analysis.meta.model import Estimates
+from evidence.analysis.meta.inputs import Estimates
 from evidence.analysis.samples import Samples
 from evidence.records.meta import PooledBayesFactors, PooledRatio
 from evidence.stats import likelihood

@@ -1,37 +1,26 @@
 """The view of `meta`."""
 
 import heapq
-import math
 from typing import TYPE_CHECKING
 
 from evidence.records.fields import CORRECTIONS
 from evidence.records.meta import Meta
-from evidence.records.metrics import METRICS
 from evidence.records.notation import (
     counted,
-    favouring,
     interval,
-    listed,
     number,
     odds,
     p_phrase,
     size,
 )
 from evidence.report import parts
-from evidence.report.blocks import Block, Facts, Heading, Paragraph, View, facts, table
+from evidence.report.blocks import Block, Facts, Heading, Paragraph, View, table
+from evidence.report.views.meta_models import moderator, summary
 from evidence.report.views.report import estimate_cell
 
 if TYPE_CHECKING:
-    from evidence.records.meta import JointTest, Moderator, Variant
+    from evidence.records.meta import Variant
 
-_MODELS = {
-    "reml": "random effects (REML)",
-    "ml": "random effects (maximum likelihood)",
-    "dl": "random effects (DerSimonian-Laird)",
-    "pm": "random effects (Paule-Mandel)",
-    "common": "one common effect",
-}
-_INTERVALS = {"wald": "Wald", "knapp-hartung": "Knapp-Hartung", "robust": "cluster-robust (CR2)"}
 _MOST_ROWS = 12
 
 
@@ -39,8 +28,8 @@ def meta_view(meta: Meta) -> View:
     return View(
         title=[Heading(meta.effect, 1)],
         lead=[Paragraph(meta.sentence, "lead"), *parts.notes(*meta.remarks)],
-        summary=[_summary(meta)],
-        moderators=(block for each in meta.moderators for block in _moderator(meta, each)),
+        summary=summary(meta),
+        moderators=(block for each in meta.moderators for block in moderator(meta, each)),
         sensitivity=_sensitivity(meta),
         likelihood=_likelihood(meta),
         bayes=_bayes(meta),
@@ -49,98 +38,6 @@ def meta_view(meta: Meta) -> View:
         left_out=parts.left_out(meta.left_out),
         provenance=[parts.provenance(meta.provenance)],
     )
-
-
-def _range(ends: tuple[float, float]) -> str:
-    low, high = (size(end, (ends[1] - ends[0]) / 4) for end in ends)
-    return f"[{low}, {high}]"
-
-
-def _summary(meta: Meta) -> Facts:
-    pooled, spread, back = meta.pooled, meta.heterogeneity, meta.back_transformed
-    counts = [counted(pooled.samples, "sample")]
-    counts += [counted(meta.results, "result")] * (meta.results > pooled.samples)
-    counts += [counted(meta.participants, "participant")] if meta.participants else []
-    statistic = "z" if meta.df is None else f"t({number(round(meta.df, 1), 6)})"
-    test = f"{statistic} = {pooled.estimate / pooled.se:.2f}, {p_phrase(meta.p)}"
-    tau2 = pooled.tau2 or 0
-    tau_text = tau2_text = i2_text = None
-    if pooled.samples > 1:
-        i2_text = f"{pooled.i2:.0f}%"
-        if meta.method != "common":
-            tau_text, tau2_text = size(math.sqrt(tau2), pooled.se), number(tau2, 3)
-    if spread and spread.tau2_ci and spread.i2_ci:
-        low, high = spread.tau2_ci
-        tau_text = interval(math.sqrt(tau2), math.sqrt(low), math.sqrt(high))
-        tau2_text = f"{tau2_text} [{number(low, 3)}, {number(high, 3)}]"
-        i2_text = f"{i2_text} [{spread.i2_ci[0]:.0f}%, {spread.i2_ci[1]:.0f}%]"
-    prediction = meta.prediction and f"{_range(meta.prediction)} for a new sample's true effect"
-    if back and back.prediction:
-        prediction = f"{prediction}; as {back.metric}, {_range(back.prediction)}"
-    return facts(
-        ("Evidence", ", ".join(counts)),
-        ("Model", f"{_MODELS[meta.method]}, 95% {_INTERVALS[meta.interval]} intervals"),
-        (
-            "Pooled estimate",
-            f"{METRICS[pooled.metric].name} = {interval(pooled.estimate, *pooled.ci)}",
-        ),
-        (
-            "Back-transformed",
-            back and f"{back.metric} = {interval(back.estimate, *back.ci, back.metric)}",
-        ),
-        ("Test", f"SE = {number(pooled.se, 3)}, {test}"),
-        ("Prediction", prediction),
-        ("τ", tau_text and f"{tau_text}; τ² = {tau2_text}"),
-        ("I²", i2_text),
-        ("Q", spread and f"Q({spread.q_df}) = {pooled.q:.2f}, {p_phrase(spread.q_p)}"),
-    )
-
-
-def _joint(test: "JointTest") -> str:
-    name = (
-        f"χ²({test.df1})" if test.df2 is None else f"F({test.df1}, {number(round(test.df2, 1), 6)})"
-    )
-    return f"{name} = {test.statistic:.2f}, {p_phrase(test.p)}"
-
-
-def _moderator(meta: Meta, moderator: "Moderator") -> list[Block]:
-    name, slopes = moderator.name, moderator.coefficients[1:]
-    ratio = favouring(moderator.log_lr, "the moderator", "no moderator")
-    left = f"I² = {moderator.i2:.0f}%"
-    if meta.method != "common":
-        left = f"τ = {size(math.sqrt(moderator.tau2), meta.pooled.se)}, {left}"
-    if moderator.r2 is not None:
-        left += f"; it removes {moderator.r2:.0f}% of τ²"
-    slope, differences = None, ["", *(interval(term.estimate, *term.ci) for term in slopes)]
-    if moderator.kind == "continuous":
-        rise, low, high = (number(value, 3) for value in (slopes[0].estimate, *slopes[0].ci))
-        slope = f"{rise} [{low}, {high}] per {'year' if name == 'date' else 'unit'}"
-        differences = ["", ""]
-    rows = [
-        (level.name, level.samples, interval(level.estimate, *level.ci), difference)
-        for level, difference in zip(moderator.levels, differences, strict=True)
-    ]
-    columns = [(name, "l"), ("Samples", "r"), (METRICS[meta.pooled.metric].name, "r")]
-    missing = list(moderator.missing[:_MOST_ROWS])
-    if more := len(moderator.missing) - len(missing):
-        missing.append(f"{more:,} more, which the JSON names")
-    return [
-        Heading(f"Moderator: {name}"),
-        facts(
-            ("Evidence", counted(moderator.samples, "sample")),
-            ("Adjusted for", listed(list(moderator.adjusted_for)) or None),
-            (
-                "Likelihood ratio",
-                None if moderator.log_lr is None else f"{ratio} ({CORRECTIONS[meta.correction]})",
-            ),
-            ("Test", _joint(moderator.test) if moderator.test else "too few samples"),
-            ("Slope", slope),
-            ("Left over", left),
-            ("No value, left out", "; ".join(missing) or None),
-        ),
-        table([*columns, ("Difference from the first", "r")], rows),
-        *parts.notes(*moderator.remarks),
-    ]
 
 
 def _sensitivity(meta: Meta) -> list[Block]:
