@@ -24,45 +24,95 @@ class Scaled:
     converted: Objects  # per result: the metric that it was converted from, or None
     unpooled: Objects  # per result: the `Reason` that it cannot join the pool, or None
 
+    @property
+    def other_scale(self) -> Bools:
+        """The results that have an effect size, but not one on the scale of their pool."""
+        found = np.isnan(self.y)
+        reasons = self.unpooled[found]
+        found[found] = [each not in (None, _NO_SIZE, _NO_DIFFERENCE) for each in reasons]
+        return found
 
-def standardise(holdings: Holdings, counted: Bools) -> Scaled:
-    """Each effect keeps its results' metric if they share one, and otherwise takes g.
 
-    Standardised results come before those in other units, which cannot be converted.
+def standardise(holdings: Holdings, counted: Bools, anchors: Bools | None = None) -> Scaled:
+    """Put each effect on the scale that keeps most of its samples.
+
+    That is one of its results' metrics, or g, to which the standardised ones are converted.
+    A scale that keeps one of the `anchors` and another sample comes before any that does not.
     """
     own, effect = holdings["metric"], holdings.effect
     y, v = holdings.numbers("estimate"), holdings.numbers("variance")
-    raw_score = holdings.numbers("g_raw_score"), holdings.numbers("g_raw_score_variance")
-    of = {metric: own == metric for metric in METRICS}
-    size = len(holdings.effects["id"])
-    has = {m: np.bincount(effect[where & counted], minlength=size) > 0 for m, where in of.items()}
-    metric = np.full(size, None, object)
-    for name in reversed(METRICS):
-        metric[has[name]] = name
-    standardised = [each for each in METRICS.values() if each.unit]
-    metric[sum(has[each.key].astype(int) for each in standardised) > 1] = G.key
+    of = {key: own == key for key in METRICS.keys() & set(own)}
+    g, g_variance = _as_g(holdings, of, y, v)
+    joins = {key: rows & np.isfinite(y + v) for key, rows in of.items()}
+    joins[G.key] = np.isfinite(g + g_variance)
+    metric = _choose(holdings, counted, of, joins, anchors)
 
     target = metric[effect]
-    converted, unpooled = np.full((2, len(y)), None, object)
-    to_g = target == G.key
-    for each in standardised:
-        if each is not G and (rows := of[each.key] & to_g).any():
-            with np.errstate(over="ignore"):
-                y[rows], v[rows] = (
-                    (x[rows] for x in raw_score)
-                    if each is DZ
-                    else (each.to_d(y[rows]), each.d_variance(y[rows], v[rows]))
-                )
-            converted[rows] = each.key
-    usable = np.isfinite(y + v) & ((own == target) | converted.astype(bool))
+    usable = np.zeros(len(y), bool)
+    unpooled = _NO_SIZE.where(~own.astype(bool))
+    for key in set(metric) - {None}:
+        rows = target == key
+        usable |= rows & joins[key]
+        for other in of:
+            unpooled[rows & of[other]] = _reason(other, key)
+    unpooled[usable] = None
+    converted = usable & (own != target)
+    y, v = (
+        np.where(converted, as_g, np.where(usable, x, np.nan))
+        for x, as_g in ((y, g), (v, g_variance))
+    )
+    return Scaled(metric, y, v, np.where(converted, own, np.array(None)), unpooled)
+
+
+def _as_g(holdings: Holdings, of: dict[str, Bools], y: Floats, v: Floats) -> tuple[Floats, Floats]:
+    """Each result as a g with its variance, or NaN where it cannot be converted."""
+    g, variance = np.full((2, len(y)), np.nan)
     for key, rows in of.items():
-        reason = Reason("other-scale", f"is a {METRICS[key].name}, which the others are not")
-        unpooled[rows & ~usable] = reason
-    unpooled[of[DZ.key] & to_g & ~usable] = _NO_CORRELATION
-    unpooled[~own.astype(bool)] = _NO_SIZE
-    converted[~usable] = None
-    y, v = np.where(usable, y, np.nan), np.where(usable, v, np.nan)
-    return Scaled(metric, y, v, converted, unpooled)
+        each = METRICS[key]
+        if each is DZ:
+            g[rows] = holdings.numbers("g_raw_score")[rows]
+            variance[rows] = holdings.numbers("g_raw_score_variance")[rows]
+        elif each.unit:
+            with np.errstate(over="ignore"):
+                g[rows], variance[rows] = each.to_d(y[rows]), each.d_variance(y[rows], v[rows])
+    return g, variance
+
+
+def _choose(
+    holdings: Holdings,
+    counted: Bools,
+    of: dict[str, Bools],
+    joins: dict[str, Bools],
+    anchors: Bools | None,
+) -> Objects:
+    """Each effect's metric. Of two that keep as many samples, the earlier in METRICS."""
+    size = len(holdings.effects["id"])
+
+    def has(rows: Bools) -> Bools:
+        return np.bincount(holdings.effect[rows & counted], minlength=size) > 0
+
+    # Results are converted only to join those of another metric.
+    sources = sum(has(rows & joins[G.key]) * (1 + (key == G.key)) for key, rows in of.items())
+    offered = {key: has(rows) for key, rows in of.items()} | {G.key: np.asarray(sources > 1)}
+    contested = (sum(offered.values()) > 1 + np.zeros(size))[holdings.effect] & counted
+    sample = holdings.sample
+    metric, most = np.full(size, None, object), np.full(size, -1)
+    for key in (key for key in METRICS if key in offered):
+        rows = np.flatnonzero(joins[key] & contested)
+        first = rows[np.unique(sample[rows], return_index=True)[1]]
+        kept = np.bincount(holdings.effect[first], minlength=size)
+        if anchors is not None:
+            kept += len(holdings) * (has(joins[key] & anchors) & has(joins[key] & ~anchors))
+        better = offered[key] & (kept > most)
+        metric[better], most[better] = key, kept[better]
+    return metric
+
+
+def _reason(own: str, target: str) -> Reason:
+    if (own, target) == (DZ.key, G.key):
+        return _NO_CORRELATION
+    names = METRICS[own].name, METRICS[target].name
+    return Reason("other-scale", "is a {}, which cannot join a {}".format(*names))
 
 
 def keep_raw(holdings: Holdings, counted: Bools) -> Scaled:

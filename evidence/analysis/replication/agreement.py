@@ -1,6 +1,7 @@
 """How each effect's replications agree with its originals, by every measure, for all at once."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from evidence.analysis.holdings import Holdings, Reason, nulled
 from evidence.analysis.samples import Samples, count_samples
+from evidence.analysis.scales import standardise
 from evidence.records.base import rows_of
 from evidence.records.filters import Filter
 from evidence.records.replication import Measures
@@ -45,7 +47,7 @@ def split_samples(
     shared = np.isin(sample, sample[source]) & ~source
     holdings = holdings.filtered(filters, sparing=source)
     reason = Reason("shared-sample", "shares its sample with the prior")
-    samples = count_samples(holdings.without(shared, reason))
+    samples = count_samples(holdings.without(shared, reason), partial(standardise, anchors=source))
     return samples, samples.any(source)
 
 
