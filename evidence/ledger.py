@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from evidence.store.database import Location
 
 Number = float | str | None
+Flag = bool | str | None
 
 
 class Ledger:
@@ -476,6 +477,7 @@ class Ledger:
         smallest: Number = None,
         smallest_d: Number = None,
         unit: Number = None,
+        unselected: Flag = None,
         rename: str | None = None,
         new: bool = False,
         reason: str | None = None,
@@ -490,13 +492,15 @@ class Ledger:
         smallest (SIZE): The smallest size of interest, in raw units.
         smallest_d (D): The same as a d.
         unit (SIZE): The size of one d in raw units, which raw estimates need for a Bayes factor.
+        unselected (yes|no): Whether every study of it but the originals is logged, whatever it
+            shows, as a lab's own are. A study's own `unselected` overrides this.
         rename (NAME): A new name.
         new: Add an effect that has no results yet.
         """
         from evidence.changes.effect import effect as describe
 
-        facts = {"description": description, "positive": positive, "unit": unit}
-        sizes = {"smallest": smallest, "smallest_d": smallest_d}
+        facts = {"description": description, "positive": positive, "unselected": unselected}
+        sizes = {"smallest": smallest, "smallest_d": smallest_d, "unit": unit}
         return describe(self._store, effect, facts | sizes, rename, new, reason, as_of)
 
     def amend(

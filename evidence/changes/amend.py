@@ -6,6 +6,7 @@ from typing import Self
 
 from evidence.analysis.contents import results_of
 from evidence.changes.append import append_conditions
+from evidence.changes.effect import DETAILS
 from evidence.changes.match import RESULT_COLUMNS, merged_moderators
 from evidence.changes.recompute import amended, stale
 from evidence.changes.revision import (
@@ -182,8 +183,7 @@ def _placed(change: Change, held: Row, fields: Row, remarks: list[str]) -> Row:
     for table, column in (("effects", "effect_id"), ("studies", "study_id")):
         if ids[column] != held[column] and _is_last(change, table, held, column):
             [left] = rows_of(change.before.current(table, id=[held[column]]))
-            described = ("description", "positive", "smallest", "smallest_d", "unit")
-            if not any(map(left.get, described)):
+            if table == "studies" or not any(map(left.get, DETAILS)):
                 change.revise(table, {left["id"]: {"state": UNDONE}})
     return ids
 

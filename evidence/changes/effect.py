@@ -12,12 +12,13 @@ from evidence.records.filters import AsOf
 from evidence.store import lookup
 from evidence.store.access import Store
 
-_READERS = {
+DETAILS = {
     "description": values.text,
     "positive": values.text,
     "smallest": values.nonzero,
     "smallest_d": values.nonzero,
     "unit": values.positive,
+    "unselected": values.flag,
 }
 
 
@@ -44,7 +45,7 @@ def effect(
         store.database.create()
     with store.writing("effect", reason) as change:
         if new:
-            held = dict.fromkeys(_READERS) | {"id": change.new_ids("effects", 1)[0]}
+            held = dict.fromkeys(DETAILS) | {"id": change.new_ids("effects", 1)[0]}
         else:
             held = lookup.find(change.before, "effects", effect)
         row = held | changes
@@ -55,12 +56,12 @@ def effect(
 
 
 def _record(row: Row) -> Effect:
-    return Effect(row["name"], *(row[name] for name in _READERS))
+    return Effect(row["name"], *(row[name] for name in DETAILS))
 
 
 def parse_changes(given: dict[str, Any]) -> dict[str, Any]:
     changes = {
-        name: None if value == "" else checked(name, _READERS[name], value)
+        name: None if value == "" else checked(name, DETAILS[name], value)
         for name, value in given.items()
     }
     sizes = [name for name in ("smallest", "smallest_d") if changes.get(name) is not None]

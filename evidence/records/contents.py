@@ -73,6 +73,7 @@ class Effect(Record):
 
     The smallest size of interest is `smallest` in raw units or `smallest_d` standardised. `unit`
     is the size of one d in raw units, which raw estimates need for a pooled Bayes factor.
+    `unselected` says that all its studies but the originals are logged, whatever they show.
     """
 
     effect: str
@@ -81,6 +82,7 @@ class Effect(Record):
     smallest: float | None
     smallest_d: float | None
     unit: float | None
+    unselected: bool | None
 
 
 class Created(Record):

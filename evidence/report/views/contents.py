@@ -7,6 +7,8 @@ from evidence.records.notation import counted, number, odds
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table
 from evidence.report.views.results import result_view
 
+_ALL_LOGGED = "yes: its studies, originals aside, are logged whatever they show"
+
 
 def created_view(result: Created) -> list[Block]:
     done = "Created the ledger {}." if result.created else "{} is a ledger already."
@@ -22,6 +24,7 @@ def effect_view(effect: Effect) -> list[Block]:
             ("Smallest size, raw", effect.smallest),
             ("Smallest size, as d", effect.smallest_d),
             ("One d in raw units", effect.unit),
+            ("Unselected", _ALL_LOGGED if effect.unselected else effect.unselected),
         ),
     ]
 
