@@ -23,7 +23,7 @@ FEW_EFFECTS = 50
 _ALWAYS = (
     *("id", "effect_id", "study_id", "sample_id", "state", "study_state", "study", "date"),
     *("is_primary", "role", "metric", "participants", "n", "estimate", "variance"),
-    *("g_raw_score", "g_raw_score_variance"),
+    *("g_raw_score", "g_raw_score_variance", "preregistered"),
 )
 RAW_COLUMNS = ("difference", "difference_variance")
 # What a test against a fixed size needs. They are always read where an effect has a smallest size.

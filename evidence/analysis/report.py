@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evidence.analysis import priors, sentences
+from evidence.analysis import other_readings, priors, sentences
 from evidence.analysis.caveats import NEEDS_UNIT, conversions, count_rivals, other_corrections
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import (
@@ -21,10 +21,22 @@ from evidence.analysis.samples import Samples, count_samples
 from evidence.errors import InputError
 from evidence.records.base import Rows
 from evidence.records.filters import AsOf, Scope
-from evidence.records.report import LabReport, Provenance, Report, SmallestSize, Step
+from evidence.records.report import (
+    AdjustedEvidence,
+    LabReport,
+    Provenance,
+    Report,
+    SmallestSize,
+    Step,
+)
+from evidence.stats.adjusted import Adjusted
 from evidence.stats.evidence import Evidence
+from evidence.stats.reading import Factors
 from evidence.store.access import Store
 from evidence.store.snapshot import Snapshot
+
+# Where a report holds the numbers that `stats` names otherwise. The rest are in `adjusted`.
+_PLACES = {"log_bf_pooled": "log_bf", "log_lr": "log_lr"}
 
 
 def report(store: Store, effect: str | None, steps: bool, scope: Scope) -> Report | LabReport:
@@ -57,7 +69,13 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
     sample_counts = samples.count(np.ones(len(samples), bool))
     ends = np.cumsum(sample_counts)
     final, each = samples.evidence(running=steps)
-    all_steps = _steps(samples, each) if steps else None
+    all_steps = _steps(samples, each) if each else None
+    adjusted = _adjusted(final.factors)
+    common = (samples.total(samples.y / samples.v) / samples.total(1 / samples.v)).tolist()
+    unselected = other_readings.unselected_alone(samples)
+    preregistered = other_readings.preregistered_alone(samples)
+    if_marked = other_readings.readings_if_marked(samples, final)
+    settling = other_readings.settling_studies(samples, final)
     pooled, smallest = samples.records(final.pooled), _smallest_sizes(samples)
     left_out, converted = samples.left_out(), conversions(samples)
     stand_ins = other_corrections(snapshot, samples)
@@ -75,18 +93,25 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
         reading, log_lr, log_bf, estimate = final.reading[at], log_lrs[at], log_bfs[at], pooled[at]
         opposed = sentences.product_remark(reading, log_lr, log_bf, unpooled[at], rivals[at])
         remarks = [opposed, sentences.rivals_remark(rivals[at]), *converted.get(at, ())]
-        if estimate and log_bf is not None:
-            sentence = sentences.pooled_sentence(reading, log_bf, estimate, count)
+        decided_by = _PLACES.get(final.decided_by[at]) or f"adjusted.{final.decided_by[at]}"
+        if estimate and (model := adjusted[at]):
+            finding = sentences.Finding(
+                reading, decided_by, count, log_bf, estimate, model, unselected.get(at), common[at]
+            )
+            sentence = sentences.pooled_sentence(finding, settling.get(at))
+            remarks.insert(0, sentences.interval_remark(finding))
         else:
             multiplied = int(final.multiplied[at])
             sentence = sentences.product_sentence(reading, log_lr, multiplied, rivals[at])
             remarks.append(NEEDS_UNIT if estimate else None)
+        remarks.insert(0, sentences.preregistered_remark(reading, preregistered.get(at)))
         reports.append(
             Report(
                 effect=effects["name"][at],
                 description=effects["description"][at],
                 positive=effects["positive"][at],
                 reading=reading,
+                decided_by=decided_by,
                 sentence=sentence,
                 remarks=tuple(filter(None, remarks)),
                 product_remark=opposed,
@@ -99,6 +124,11 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
                 rivals=rivals[at],
                 log_bf=log_bf,
                 pooled=estimate,
+                adjusted=adjusted[at],
+                unselected=unselected.get(at),
+                preregistered=preregistered.get(at),
+                reading_if_unselected=if_marked.get(at),
+                settling_study=settling.get(at),
                 smallest=smallest[at],
                 planned=registered[effects["name"][at], "planned"],
                 abandoned=registered[effects["name"][at], "abandoned"],
@@ -111,10 +141,22 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
     return tuple(reports)
 
 
-def _steps(samples: Samples, each: Evidence) -> Rows[Step]:
+def _adjusted(model: Adjusted) -> list[AdjustedEvidence | None]:
+    factors = (model.log_bf, model.log_bf_face, model.log_bf_bias, model.log_bf_varies)
+    columns = map(nulled, (*factors, model.estimate, model.ci_low, model.ci_high, model.exposed))
+    return [
+        None
+        if log_bf is None
+        else AdjustedEvidence(log_bf, face, bias, varies, estimate, (low, high), exposed)
+        for log_bf, face, bias, varies, estimate, low, high, exposed in zip(*columns, strict=True)
+    ]
+
+
+def _steps(samples: Samples, each: Evidence[Factors]) -> Rows[Step]:
     holdings = samples.holdings
     arrays = {
         **{name: holdings[name][samples.lead] for name in ("study", "date", "role")},
+        "unselected": ~samples.exposed,
         "result": holdings["id"][samples.lead],
         "results": samples.groups.sizes,
         "log_lr": samples.log_lr,
@@ -122,6 +164,7 @@ def _steps(samples: Samples, each: Evidence) -> Rows[Step]:
         "se": np.sqrt(samples.v),
         "cumulative_log_lr": each.log_lr,
         "cumulative_log_bf": each.log_bf,
+        "cumulative_log_bf_adjusted": each.factors.log_bf,
         "cumulative_estimate": each.pooled.estimate,
         "cumulative_se": each.pooled.se,
         "cumulative_tau2": each.pooled.tau2,

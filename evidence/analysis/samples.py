@@ -12,10 +12,12 @@ from evidence.analysis.scales import Scaled, standardise
 from evidence.records.fields import CORRECTIONS
 from evidence.records.metrics import METRICS, Metric
 from evidence.records.report import LeftOut, PooledEstimate
+from evidence.stats.adjusted import Adjusted
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.evidence import Evidence, weigh
 from evidence.stats.groups import Groups
 from evidence.stats.pooling import Pooled, pool
+from evidence.stats.reading import Factors
 
 _NOT_PRIMARY = Reason("not-primary", "another result of its sample is primary")
 
@@ -76,14 +78,22 @@ class Samples:
         pairs = zip(self.scaled.metric, self.holdings.effects["unit"], strict=True)
         return np.array([(key and METRICS[key].unit) or unit for key, unit in pairs], np.float64)
 
-    def evidence(self, *, running: bool = False) -> tuple[Evidence, Evidence]:
+    @cached_property
+    def exposed(self) -> Bools:
+        """Whether a sample might be missing from the ledger had it shown something else."""
+        return self.any(self.holdings.numbers("preregistered") != 1)
+
+    @cached_property
+    def exposed_if_marked(self) -> Bools:
+        """The same, were its effect marked as unselected."""
+        return self.exposed & self.any(self.holdings["role"] == "original")
+
+    def evidence(
+        self, *, running: bool = False
+    ) -> tuple[Evidence[Adjusted], Evidence[Factors] | None]:
         """Per effect; and, if `running`, per sample: the evidence up to and including it."""
-        groups = Groups.of(self.effect)
-        effects = self.effect[groups.first]
-        found = weigh(self.y, self.v, self.log_lr, groups, self.unit[effects], running=running)
-        at = np.full(len(self.unit), -1)
-        at[effects] = groups.last if running else np.arange(len(effects))
-        return found.take(at), found
+        samples = self.y, self.v, self.exposed, self.log_lr, self.effect
+        return weigh(*samples, self.unit, running=running)
 
     def pool(self, chosen: Bools | bool = True) -> Pooled:
         """The pooled estimate of the chosen samples, for each effect where any has a size."""

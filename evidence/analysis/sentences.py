@@ -1,15 +1,26 @@
 """The reading of an effect in words."""
 
+from typing import NamedTuple
+
 from evidence.records.metrics import METRICS
-from evidence.records.notation import counted, favouring, magnitude, sides, size
-from evidence.records.report import PooledEstimate
+from evidence.records.notation import counted, favouring, magnitude, sides
+from evidence.records.report import AdjustedEvidence, Part, PooledEstimate, SettlingStudy
 from evidence.stats.reading import CLEAR, STRONG
 
-_CLAIMS = {
-    "effect": "an effect",
-    "opposite effect": "an effect in the opposite direction",
-    "mixed": "effects that differ in sign between samples",
-}
+_CLAIMS = {"effect": "an effect", "opposite effect": "an effect in the opposite direction"}
+
+
+class Finding(NamedTuple):
+    """A reading that rests on Bayes factors, with the numbers of its `Report`."""
+
+    reading: str
+    decided_by: str
+    samples: int
+    log_bf: float
+    pooled: PooledEstimate
+    adjusted: AdjustedEvidence
+    unselected: Part | None
+    common: float  # the mean of the estimates, weighted by their precision alone
 
 
 def strength(log_ratio: float) -> str:
@@ -30,19 +41,146 @@ def basis_phrase(pooled: PooledEstimate, samples: int) -> str:
     return f"{estimate_phrase(pooled)} from {part}{counted(samples, 'sample')}"
 
 
-def pooled_sentence(reading: str, log_bf: float, pooled: PooledEstimate, samples: int) -> str:
-    basis = basis_phrase(pooled, samples)
-    if reading == "inconclusive":
-        return f"The evidence is inconclusive: Bayes factor {favouring(log_bf)}; {basis}."
-    number = f"Bayes factor {magnitude(abs(log_bf))} : 1"
-    if reading != "no effect":
-        return f"There is {strength(log_bf)} evidence for {_CLAIMS[reading]}: {number}; {basis}."
-    low, high = map(METRICS[pooled.metric].back, pooled.ci)
-    largest = size(low if pooled.estimate < 0 else high, min((high - low) / 4, 1))
+def covers_zero(pooled: PooledEstimate) -> bool:
+    return pooled.ci[0] <= 0 <= pooled.ci[1]
+
+
+def pooled_sentence(found: Finding, settling: SettlingStudy | None) -> str:
+    """The reading, the Bayes factor that decided it, and an estimate that goes with that."""
+    basis, adjusted = basis_phrase(found.pooled, found.samples), found.adjusted
+    if found.reading in _CLAIMS:
+        return _effect(found, basis)
+    if found.reading == "no effect":
+        return _no_effect(found, basis)
+    if found.reading == "unconfirmed":
+        assert settling
+        return f"{_unconfirmed(found, basis)} {_settling(settling, found.pooled)}"
+    if found.reading == "mixed":
+        average = "zero" if covers_zero(found.pooled) else "small or zero"
+        return (
+            f"Effects vary between samples, and their average may be {average}: Bayes factor "
+            f"{_odds(adjusted.log_bf_varies)} for variation; on average {basis}."
+        )
+    factor = f"pooled Bayes factor {favouring(found.log_bf)}"
+    if found.decided_by != "log_bf":
+        factor = f"adjusted Bayes factor {favouring(adjusted.log_bf)}"
+        basis = "at face value " * bool(adjusted.exposed) + basis
+    return f"The evidence is inconclusive: {factor}; {basis}."
+
+
+def _odds(log_ratio: float) -> str:
+    return f"{magnitude(abs(log_ratio))} : 1"
+
+
+def _effect(found: Finding, basis: str) -> str:
+    adjusted = found.adjusted
+    claim = f"There is {strength(adjusted.log_bf)} evidence for {_CLAIMS[found.reading]}"
+    factor = f"adjusted Bayes factor {_odds(adjusted.log_bf)}"
+    if not adjusted.exposed:
+        return f"{claim}: {factor}; {basis}, reported whatever the outcome."
+    size = METRICS[found.pooled.metric].phrase(adjusted.estimate, *adjusted.ci)
     return (
-        f"The evidence favours no effect: {number}; {basis}, so the largest size that the "
-        f"interval allows is {largest}."
+        f"{claim}, even allowing for selective reporting: {factor}. If it is real, its adjusted "
+        f"size is {size}; at face value, {basis}."
     )
+
+
+def _no_effect(found: Finding, basis: str) -> str:
+    if found.decided_by == "log_bf":
+        factor = f"pooled Bayes factor {_odds(found.log_bf)}"
+        return f"The evidence favours no effect: {factor}; {basis}. {_room(found.pooled)}"
+    alone = found.unselected and found.unselected.pooled
+    assert alone
+    some = f"{alone.samples:,} samples" if alone.samples > 1 else "one sample"
+    return (
+        "The evidence favours no effect once selective reporting is allowed for: adjusted Bayes "
+        f"factor {_odds(found.adjusted.log_bf)}. At face value {basis}, but "
+        f"{estimate_phrase(alone)} from the {some} reported whatever the outcome."
+    )
+
+
+def _room(pooled: PooledEstimate) -> str:
+    """What "no effect" does not rule out."""
+    metric = METRICS[pooled.metric]
+    _, low, high = metric.written(pooled.estimate, *pooled.ci)
+    end = low if pooled.estimate < 0 else high
+    zero = "1" if metric.is_ratio else "zero"
+    if covers_zero(pooled):
+        return f"The interval still allows an effect as far from {zero} as {end}."
+    return f"An effect is not ruled out: the interval excludes {zero}, and reaches {end}."
+
+
+def _unconfirmed(found: Finding, basis: str) -> str:
+    adjusted = found.adjusted
+    if found.decided_by == "adjusted.log_bf_face":
+        shown = f"show one (face-value Bayes factor {_odds(adjusted.log_bf_face)}; {basis})"
+    else:
+        shown = (
+            "show one in some samples, though not clearly on average (face-value Bayes factor "
+            f"{favouring(adjusted.log_bf_face)}; {basis})"
+        )
+    signs = "There is no clear sign that any occurred"
+    if adjusted.log_bf_bias >= CLEAR:
+        signs = f"There are signs of it (Bayes factor {_odds(adjusted.log_bf_bias)} for bias)"
+    return (
+        f"An effect is possible but unconfirmed. As reported, the results {shown}, but selective "
+        f"reporting could account for that (adjusted Bayes factor {favouring(adjusted.log_bf)}). "
+        f"{signs}."
+    )
+
+
+def _settling(study: SettlingStudy, pooled: PooledEstimate) -> str:
+    size = f"with a standard error of about {study.se:.2g}"
+    if study.participants:
+        groups = " in two groups" * (METRICS[pooled.metric].design == "between")
+        size = f"of about {study.participants:,} participants{groups}"
+    if study.enough:
+        return f"A preregistered study {size} would probably settle it."
+    chance = f"{min(round(study.chance * 20) * 5, 75)}%"
+    if study.chance >= 0.5:
+        return f"A preregistered study {size} would have about a {chance} chance of settling it."
+    return (
+        f"Settling it may take several preregistered studies: one {size} has at best a {chance} "
+        "chance."
+    )
+
+
+def interval_remark(found: Finding) -> str | None:
+    """Why the pooled interval seems to say something other than the reading, where it does."""
+    metric, covers = METRICS[found.pooled.metric], covers_zero(found.pooled)
+    zero = "1" if metric.is_ratio else "zero"
+    if found.reading == "no effect" and found.decided_by == "log_bf" and not covers:
+        why = "the estimate is nearer to none than to those"
+        if abs(found.common) < 0.75 * abs(found.pooled.estimate):
+            why = (
+                f"the most precise samples show little: weighted by precision, {metric.shown} = "
+                f"{metric.point(found.common)}. The interval gives the smaller samples more weight"
+            )
+        return (
+            f"The interval excludes {zero}, yet the Bayes factor favours no effect. It compares no "
+            f"effect with effects of ordinary size, and {why}."
+        )
+    if found.reading == "mixed" and not covers:
+        return (
+            f"The interval excludes {zero}, but that is not clear evidence for an average effect: "
+            f"its face-value Bayes factor is {favouring(found.adjusted.log_bf_face)}."
+        )
+    if found.reading in _CLAIMS and covers:
+        return (
+            f"The pooled interval includes {zero} because the samples differ in size. It takes "
+            "their spread as found, while the Bayes factor also weighs how much effects usually "
+            "vary."
+        )
+    return None
+
+
+def preregistered_remark(reading: str, alone: Part | None) -> str | None:
+    if alone is None or alone.reading == reading:
+        return None
+    basis = counted(alone.samples, "sample")
+    if alone.pooled:
+        basis = basis_phrase(alone.pooled, alone.samples)
+    return f"The preregistered studies alone read “{alone.reading}”: {basis}."
 
 
 def product_sentence(reading: str, log_lr: float | None, samples: int, rivals: int) -> str:
@@ -80,7 +218,9 @@ def product_remark(
     """
     if log_lr is None or (log_bf is None and (log_lr > 0 or rivals)):
         return None
-    opposed = reading in _CLAIMS if log_lr < 0 else reading == "no effect" and log_lr > 0
+    opposed = (
+        reading in (*_CLAIMS, "mixed") if log_lr < 0 else reading == "no effect" and log_lr > 0
+    )
     if not (opposed or (reading == "inconclusive" and abs(log_lr) >= CLEAR)):
         return None
     ratio = f"The multiplied ratio is {favouring(log_lr, *sides(rivals))}"

@@ -112,6 +112,8 @@ def _effect_changes(then: _State, now: _State) -> list[EffectChange]:
                 rivals=report.rivals,
                 log_bf_before=before.log_bf if before else None,
                 log_bf=report.log_bf,
+                log_bf_adjusted_before=before.log_bf_adjusted if before else None,
+                log_bf_adjusted=report.log_bf_adjusted,
                 pooled_before=before.pooled if before else None,
                 pooled=report.pooled,
             )
@@ -122,4 +124,6 @@ def _effect_changes(then: _State, now: _State) -> list[EffectChange]:
 def _numbers(report: Report) -> tuple[object, ...]:
     """To nine digits, since the last ones depend on the order of a sum."""
     numbers = (report.log_lr, report.log_bf, report.pooled.estimate if report.pooled else None)
-    return report.reading, report.samples, *(x and f"{x:.9g}" for x in numbers)
+    # The adjusted figures follow from these and from which samples are exposed.
+    exposed = report.adjusted and report.adjusted.exposed
+    return report.reading, report.samples, exposed, *(x and f"{x:.9g}" for x in numbers)

@@ -42,12 +42,53 @@ class PooledEstimate(Record):
     q: float | None
 
 
+class AdjustedEvidence(Record):
+    """Bayes factors for a mean effect, allowing for selective reporting of the `exposed` samples.
+
+    `log_bf_face` is the same with nothing selected, `log_bf_bias` is for selection against none,
+    and `log_bf_varies` is for effects that vary. `estimate` and `ci` are the posterior median and
+    central 95% of the mean given that there is an effect, so the interval is no test.
+    """
+
+    log_bf: float
+    log_bf_face: float
+    log_bf_bias: float
+    log_bf_varies: float = field(repr=False)
+    estimate: float
+    ci: tuple[float, float]
+    exposed: int
+
+
+class Part(Record):
+    """What a report would say of some of an effect's samples, taken alone."""
+
+    reading: str
+    samples: int
+    log_bf: float | None
+    log_bf_adjusted: float | None
+    pooled: PooledEstimate | None
+
+
+class SettlingStudy(Record):
+    """The smallest preregistered study with an 80% `chance` of reading as an effect or as none.
+
+    Where no study has that chance, it is the one that comes closest, and is not `enough`.
+    `participants` is their total, or None on a scale where it does not follow from `se`.
+    """
+
+    enough: bool
+    chance: float
+    se: float
+    participants: int | None
+
+
 class Step(Record):
     """One sample's own evidence, and the cumulative evidence up to and including it."""
 
     study: str
     date: str | None
     role: str | None
+    unselected: bool
     result: int
     results: int
     n: int | None
@@ -56,6 +97,7 @@ class Step(Record):
     se: float | None
     cumulative_log_lr: float | None
     cumulative_log_bf: float | None
+    cumulative_log_bf_adjusted: float | None
     cumulative_estimate: float | None
     cumulative_se: float | None
     cumulative_tau2: float | None
@@ -74,6 +116,9 @@ class SmallestSize(Record):
 class Report(Record):
     """The evidence for one effect. `log_lr` is the product; `log_bf` is the pooled one.
 
+    `decided_by` names the number that gave the reading, such as "adjusted.log_bf".
+    `unselected` and `preregistered` are those samples alone, where there are also others.
+    `reading_if_unselected` is set where marking the effect as unselected would change the reading.
     `rivals` counts the results in the product whose model 1 is a rival, and not "no effect".
     `product_remark` is the one of the `remarks` that says why the product points the other way.
     """
@@ -85,6 +130,7 @@ class Report(Record):
     description: str | None = field(repr=False)
     positive: str | None = field(repr=False)
     reading: str
+    decided_by: str = field(repr=False)
     sentence: str
     remarks: tuple[str, ...] = field(repr=False)
     product_remark: str | None = field(repr=False)
@@ -97,6 +143,11 @@ class Report(Record):
     rivals: int = field(repr=False)
     log_bf: float | None
     pooled: PooledEstimate | None
+    adjusted: AdjustedEvidence | None
+    unselected: Part | None = field(repr=False)
+    preregistered: Part | None = field(repr=False)
+    reading_if_unselected: str | None = field(repr=False)
+    settling_study: SettlingStudy | None = field(repr=False)
     smallest: SmallestSize | None
     planned: int = field(repr=False)
     abandoned: int = field(repr=False)
@@ -104,6 +155,10 @@ class Report(Record):
     steps: Rows[Step] | None
     left_out: tuple[LeftOut, ...]
     provenance: Provenance = field(repr=False)
+
+    @property
+    def log_bf_adjusted(self) -> float | None:
+        return self.adjusted.log_bf if self.adjusted else None
 
 
 class LabReport(Record):
@@ -154,6 +209,8 @@ class EffectChange(Record):
     rivals: int
     log_bf_before: float | None
     log_bf: float | None
+    log_bf_adjusted_before: float | None
+    log_bf_adjusted: float | None
     pooled_before: PooledEstimate | None
     pooled: PooledEstimate | None
 

@@ -19,12 +19,14 @@ class Heading:
 class Paragraph:
     """`style` is "plain", "lead" for a conclusion, or "note" for small print.
 
-    `terminal` is a further sentence that names a command, which pages and documents leave out.
+    `terminal` is a further sentence that names a command, and `command` one to copy from a line of
+    its own. Pages and documents leave both out.
     """
 
     text: str
     style: str = "plain"
     terminal: str = ""
+    command: str = ""
 
 
 @dataclass(frozen=True)

@@ -32,8 +32,9 @@ def _lines(block: Block, width: int) -> list[str]:
         case blocks.Heading(text, level):
             lines = _wrap(text, width)
             return [*lines, ("=" if level == 1 else "-") * max(map(cell_len, lines))]
-        case blocks.Paragraph(text, terminal=advice):
-            return _wrap(f"{text} {advice}" if advice else text, width)
+        case blocks.Paragraph(text, terminal=advice, command=command):
+            lines = _wrap(f"{text} {advice}" if advice else text, width)
+            return [*lines, *_lines(blocks.Code(command), width)]
         case blocks.Prose(spans):
             return _wrap("".join(spans), width)
         case Picture():

@@ -24,26 +24,12 @@ from evidence.stats.mean_posterior import Pieces, normal_pieces, quantiles
 from evidence.stats.mean_priors import Cauchy, Zero
 from evidence.stats.normal_fits import NormalFits, Samples
 from evidence.stats.pooled_bayes import averaged, model_log_bfs, pooled_log_bf, running_log_bf
-from evidence.stats.reading import CLEAR
+from evidence.stats.reading import CLEAR, Factors
 from evidence.stats.tau_integral import Nodes, integrate, log_sum
 
 _LEVELS = 0.5, 0.025, 0.975
 _LARGEST_Z = 1e6  # beyond it, rounding in z² would reach the second decimal of a log
 _LEAST_SHARE = np.log(2e-5)  # of a posterior, for one value of τ to count toward its quantiles
-
-
-@dataclass(frozen=True, eq=False)
-class Factors:
-    """All that the reading needs, for each effect or for each step. Bayes factors are logs."""
-
-    log_bf: Floats  # an effect against none, each averaged over the accounts
-    log_bf_face: Floats  # the same if nothing is selected
-    log_bf_bias: Floats  # the other nine accounts against that one
-    log_bf_varies: Floats  # τ > 0 against τ = 0 at face value, over both models of μ
-    log_bf_pooled: Floats  # as `pooled_log_bf`
-    log_bf_unselected: Floats  # the pooled one of the unselected samples; NaN if there are none
-    negative: Bools  # whether the adjusted estimate is below zero, where `log_bf` ≥ ln 3
-    exposed: Ints  # how many samples are exposed
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,75 +1,95 @@
-"""From estimates to their pool, Bayes factor and reading, for every command."""
+"""From estimates to their pool, Bayes factors and reading, for every command."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence.stats import reading
-from evidence.stats.arrays import Floats, Ints
+from evidence.stats.adjusted import Adjusted, adjust, adjust_running
+from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.groups import Groups
-from evidence.stats.pooled_bayes import pooled_log_bf, running_log_bf
 from evidence.stats.pooling import Pooled, pool, pool_running
+from evidence.stats.reading import Factors, from_product, read
+
+Model = TypeVar("Model", bound=Factors)
+Arrays = TypeVar("Arrays")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Evidence(Generic[Model]):
     """Arrays with a value per effect or per step, and NaN where there is none."""
 
     log_lr: Floats
     multiplied: Ints  # how many samples are in the product
     pooled: Pooled
-    log_bf: Floats
+    factors: Model
     reading: NDArray[np.object_]
+    decided_by: NDArray[np.object_]  # the field of `factors`, or "log_lr" for the product
 
-    def take(self, at: Ints) -> "Evidence":
-        """The values at these places; -1 gives those of no evidence at all."""
-        return Evidence(
-            _take(self.log_lr, at),
-            _take(self.multiplied, at),
-            _take_pooled(self.pooled, at),
-            _take(self.log_bf, at),
-            np.append(self.reading, reading.READINGS[0])[at],
-        )
+    @property
+    def log_bf(self) -> Floats:
+        """The pooled Bayes factor."""
+        return self.factors.log_bf_pooled
 
 
 def weigh(
-    y: Floats, v: Floats, log_lr: Floats, groups: Groups, unit: Floats, *, running: bool = False
-) -> Evidence:
-    """The evidence of each group of samples or, if `running`, of its group up to each sample.
+    y: Floats,
+    v: Floats,
+    exposed: Bools,
+    log_lr: Floats,
+    effect: Ints,
+    unit: Floats,
+    *,
+    running: bool = False,
+) -> tuple[Evidence[Adjusted], Evidence[Factors] | None]:
+    """The evidence of each effect; and, if `running`, of its effect up to each sample.
 
-    `y` is NaN for a sample that cannot be pooled, and `log_lr` for one that has no ratio. `unit`
-    is the size of one d for each group; where it is NaN the reading rests on the product.
+    `effect` is each sample's place in `unit`, in rising order. `y` is NaN for a sample that cannot
+    be pooled, and `log_lr` for one that has no ratio. `unit` is the size of one d for each effect;
+    where it is NaN the reading rests on the product.
     """
-    total = groups.running_sum if running else groups.sum
-    poolable = ~np.isnan(y)
-    any_pooled = total(poolable) > 0
-    # A sample that cannot be pooled leaves the pool as the one before it left it.
-    at = np.where(any_pooled, np.cumsum(poolable if running else any_pooled) - 1, -1)
-    both_signs = (total(y > 0) > 0) & (total(y < 0) > 0)
+    groups = Groups.of(effect)
+    last = np.full(len(unit), -1)
+    last[effect[groups.last]] = groups.last
+    multiplied = groups.running_sum(~np.isnan(log_lr))
+    product = np.where(multiplied > 0, groups.running_sum(np.nan_to_num(log_lr)), np.nan)
 
-    y, v, pools = y[poolable], v[poolable], Groups.of(groups.index[poolable])
-    unit = unit[groups.index[poolable][pools.first]]
-    # Any unit of the right order serves the groups whose Bayes factor is then discarded.
-    stand_in = np.where(np.isnan(unit), np.sqrt(pools.min(v)), unit)
-    log_bf = (running_log_bf if running else pooled_log_bf)(y, v, pools, stand_in)
-    log_bf = _take(log_bf + 0 * (unit[pools.index] if running else unit), at)
-    pooled = _take_pooled((pool_running if running else pool)(y, v, pools), at)
+    def places(used: Bools) -> tuple[Groups, Ints, Ints]:
+        """The used samples' groups; each effect's group, and each step's latest used sample."""
+        runs, whole = Groups.of(effect[used]), np.full(len(unit), -1)
+        whole[effect[used][runs.first]] = np.arange(len(runs))
+        return runs, whole, np.where(groups.running_sum(used) > 0, np.cumsum(used) - 1, -1)
 
-    multiplied = total(~np.isnan(log_lr))
-    product = np.where(multiplied > 0, total(np.nan_to_num(log_lr)), np.nan)
-    readings = np.where(
-        np.isnan(log_bf),
-        reading.from_product(product, multiplied),
-        reading.from_pooled(log_bf, pooled, both_signs),
-    )
-    return Evidence(product, multiplied, pooled, log_bf, readings)
+    sized = ~np.isnan(y)
+    scaled = sized & ~np.isnan(unit[effect])
+    pools, pool_of_effect, pool_of_step = places(sized)
+    models, model_of_effect, model_of_step = places(scaled)
+    data = y[scaled], v[scaled], exposed[scaled], models, unit[model_of_effect >= 0]
+    if running:
+        adjusted, factors = adjust_running(*data)
+        pooled = _take_each(pool_running(y[sized], v[sized], pools), pool_of_step)
+        steps = _read(product, multiplied, pooled, _take_each(factors, model_of_step))
+        pooled = _take_each(pooled, last)
+    else:
+        adjusted, steps = adjust(*data), None
+        pooled = _take_each(pool(y[sized], v[sized], pools), pool_of_effect)
+    adjusted = _take_each(adjusted, model_of_effect)
+    return _read(_take(product, last), _take(multiplied, last), pooled, adjusted), steps
+
+
+def _read(product: Floats, multiplied: Ints, pooled: Pooled, factors: Model) -> Evidence[Model]:
+    reading, decided_by, _ = read(factors)
+    unpooled = np.isnan(factors.log_bf_pooled)
+    reading[unpooled], decided_by[unpooled] = from_product(product, multiplied)[unpooled], "log_lr"
+    return Evidence(product, multiplied, pooled, factors, reading, decided_by)
 
 
 def _take(values: NDArray[Any], at: Ints) -> NDArray[Any]:
-    return np.append(values, np.nan if values.dtype.kind == "f" else 0)[at]
+    """The values at these places; -1 gives NaN, zero or false."""
+    blank = np.full((1, *values.shape[1:]), np.nan if values.dtype.kind == "f" else 0, values.dtype)
+    return np.concatenate([values, blank])[at]
 
 
-def _take_pooled(pooled: Pooled, at: Ints) -> Pooled:
-    return Pooled(**{name: _take(values, at) for name, values in vars(pooled).items()})
+def _take_each(arrays: Arrays, at: Ints) -> Arrays:
+    return type(arrays)(**{name: _take(values, at) for name, values in vars(arrays).items()})

@@ -13,13 +13,12 @@ import numpy as np
 
 from evidence.stats import adjusted
 from evidence.stats.accounts import PRIORS
-from evidence.stats.adjusted import Factors
-from evidence.stats.adjusted_reading import READINGS, RULE, read, rule_row
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.groups import Groups
 from evidence.stats.mean_posterior import as_normals
 from evidence.stats.normal_fits import Samples
 from evidence.stats.pooled_bayes import averaged
+from evidence.stats.reading import READINGS, RULE, Factors, read, rule_row
 from evidence.stats.tau_integral import Nodes, log_sum
 
 # The studies that are tried, as people in two equal groups. Their variance of d is 4/people.

@@ -10,16 +10,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import stdtrit
 
-from evidence.stats import failure, likelihood, reading
+from evidence.stats import failure, likelihood
 from evidence.stats.arrays import Floats
 from evidence.stats.bayes import correlation_log_bf, jzs_log_bf
 from evidence.stats.effect_sizes import Estimate, fisher_z, hedges_g, r_from_t
-from evidence.stats.evidence import weigh
-from evidence.stats.groups import Groups
 from evidence.stats.noncentral import correlation_t_cdf, t_cdf
-from evidence.stats.pooling import pool
 from evidence.stats.roots import crossing
 
 MEASURES = ("lr", "bf", "fixed")
@@ -61,6 +58,12 @@ class Studies:
         if self.design == "correlation":
             return fisher_z(t, self.df)
         return hedges_g(t / np.sqrt(self.n_effective), self.df, self.n_effective, self.participants)
+
+    def variance(self, size: Floats) -> Floats:
+        """That of the study's estimate, were this its size on the pooling scale."""
+        if self.design == "correlation":
+            return 1 / (self.n - 3)
+        return 1 / self.n_effective + size**2 / (2 * self.participants)
 
     def correction(self, name: str) -> Floats:
         k2 = self.participants - self.df + 1
@@ -162,56 +165,6 @@ def smallest_n(chance: Callable[[Floats], Floats], probability: float) -> int | 
         low, high = int(n[short[-1]]), int(n[short[-1] + 1])
         if high - low == 1:
             return high
-
-
-@dataclass(frozen=True)
-class Outlook:
-    """The probability of each reading after one more study, and of reaching a ratio either way."""
-
-    readings: dict[str, float]
-    for_effect: float
-    for_no_effect: float
-
-
-def outlook(y: Floats, v: Floats, unit: float, study: Studies, log_ratio: float) -> Outlook:
-    """What one more study would do to the estimates so far.
-
-    Its estimate is normal about the pooled one, with the variance of that, τ² and its own.
-    """
-    now = pool(y, v, Groups.single(len(y)))
-
-    def variance_at(size: Floats) -> Floats:
-        if study.design == "correlation":
-            return np.broadcast_to(study.estimate(size).variance, size.shape)
-        return 1 / study.n_effective + size**2 / (2 * study.participants)
-
-    spread = np.sqrt(now.se**2 + now.tau2 + variance_at(now.estimate))
-
-    def outcomes(z: Floats) -> Floats:
-        """For each deviate, a row that marks its reading and whether it reaches the ratio."""
-        new = now.estimate + spread * z
-        all_y, all_v = (
-            np.column_stack([np.tile(old, (len(z), 1)), added]).ravel()
-            for old, added in ((y, new), (v, variance_at(new)))
-        )
-        groups = Groups(np.full(len(z), len(y) + 1))
-        found = weigh(all_y, all_v, np.full(len(all_y), np.nan), groups, np.full(len(z), unit))
-        read, log_bf = found.reading, found.log_bf
-        marks = [read[:, None] == reading.READINGS, log_bf >= log_ratio, log_bf <= -log_ratio]
-        return np.column_stack(marks).astype(float)
-
-    z = np.linspace(-4.5, 4.5, 61)
-    marks = outcomes(z)
-    for _ in range(8):
-        (changes,) = np.nonzero((marks[1:] != marks[:-1]).any(axis=1))
-        if not len(changes):
-            break
-        between = (z[changes] + z[changes + 1]) / 2
-        z = np.insert(z, changes + 1, between)
-        marks = np.insert(marks, changes + 1, outcomes(between), axis=0)
-    mass = np.diff(ndtr((z[1:] + z[:-1]) / 2), prepend=0, append=1)
-    *each, for_effect, for_no_effect = np.round(mass @ marks, 4).tolist()
-    return Outlook(dict(zip(reading.READINGS, each, strict=True)), for_effect, for_no_effect)
 
 
 def _with_weak(strong: Floats, misleading: Floats) -> Chances:

@@ -26,7 +26,8 @@ _KEYS: dict[str, Callable[[Report], Any]] = {
         report.pooled and (report.pooled.metric, report.pooled.estimate)
     ),
     "Product": lambda report: report.log_lr,
-    "Bayes factor": lambda report: report.log_bf,
+    "Pooled BF": lambda report: report.log_bf,
+    "Adjusted BF": lambda report: report.log_bf_adjusted,
     "Reading": lambda report: report.reading,
 }
 _NAME = "Effect"

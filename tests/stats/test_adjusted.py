@@ -8,9 +8,9 @@ import pytest
 
 from evidence.stats.accounts import PRIORS
 from evidence.stats.adjusted import Adjusted, Factors, adjust, adjust_running
-from evidence.stats.adjusted_reading import read
 from evidence.stats.groups import Groups
 from evidence.stats.pooled_bayes import pooled_log_bf, running_log_bf
+from evidence.stats.reading import read
 from tests.paths import real
 from tests.stats.literatures import literatures
 from tests.stats.sample_effects import EFFECTS

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from evidence.stats.adjusted import adjust
-from evidence.stats.adjusted_reading import READINGS, read
 from evidence.stats.groups import Groups
 from evidence.stats.next_study import outlook, settling_study
+from evidence.stats.reading import READINGS, read
 from tests.stats.slow_adjusted import slow_adjusted
 from tests.stats.test_adjusted import PRECOGNITION, one
 

@@ -6,11 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evidence.stats import planning, reading
-from evidence.stats.groups import Groups
+from evidence.stats import planning
 from evidence.stats.planning import Studies
-from evidence.stats.pooled_bayes import pooled_log_bf
-from evidence.stats.pooling import pool
 
 RUNS = 12_000
 N = 30
@@ -73,21 +70,3 @@ def test_the_smallest_n_is_that_of_a_power_analysis():
     assert planning.smallest_n(power, 0.01) == planning.SMALLEST_N
     assert planning.smallest_n(lambda n: 0.7 * power(n), 0.8) is None
     assert planning.smallest_n(lambda n: np.where(n < 7, 1, power(n)), 0.8) == 64
-
-
-def test_the_outlook_for_the_next_study():
-    y, v = np.array([0.55, -0.1, 0.4, 0.1]), np.array([0.05, 0.03, 0.04, 0.02])
-    planned = planning.outlook(y, v, 1, Studies("between", np.array([200.0])), math.log(10))
-
-    now, rng, runs = pool(y, v, Groups.single(4)), np.random.default_rng(7), 4000
-    truth = rng.normal(rng.normal(now.estimate, now.se, runs), np.sqrt(now.tau2))
-    g = rng.normal(truth, 0.1) / np.sqrt(rng.chisquare(398, runs) / 398) * (1 - 3 / 1591)
-    all_y = np.column_stack([np.tile(y, (runs, 1)), g]).ravel()
-    all_v = np.column_stack([np.tile(v, (runs, 1)), 0.01 + g**2 / 800]).ravel()
-    groups = Groups(np.full(runs, 5))
-    log_bf = pooled_log_bf(all_y, all_v, groups, np.ones(runs))
-    readings = reading.from_pooled(log_bf, pool(all_y, all_v, groups), np.full(runs, True))
-    for name, probability in planned.readings.items():
-        assert_agrees(probability, readings == name)
-    assert_agrees(planned.for_effect, log_bf >= math.log(10))
-    assert 0.05 < planned.for_effect < 0.95

@@ -19,6 +19,7 @@ from evidence.records.notation import number, people, percent
 from evidence.records.plan import Chances, EValue, FailurePlan, MeasurePlan, NextStudy, Plan
 from evidence.stats import planning
 from evidence.stats.arrays import Floats
+from evidence.stats.next_study import outlook
 from evidence.stats.planning import LARGEST_N, SMALLEST_N, Studies
 from evidence.store.access import Store
 
@@ -133,8 +134,10 @@ def _failure(goal: Goal, target: Target, samples: Samples | None, n: int | None)
 def _next_study(samples: Samples, factor: float, study: Studies, goal: Goal) -> NextStudy:
     known = ~np.isnan(samples.y)
     y, v = samples.y[known] * factor, samples.v[known] * factor**2
-    found = planning.outlook(y, v, float(samples.unit[0]) * factor, study, goal.log_ratio)
     now, _ = samples.evidence()
+    (variance,) = study.variance(now.factors.estimate * factor)
+    unit = float(samples.unit[0]) * factor
+    found = outlook(y, v, samples.exposed[known], unit, variance, goal.log_ratio)
     return NextStudy(now.reading[0], **vars(found))
 
 

@@ -13,6 +13,7 @@ from evidence.records.notation import counted, listed, number, sides
 from evidence.records.replication import Replication
 from evidence.records.report import PooledEstimate, Report
 from evidence.report.blocks import Block, Heading, Link, Prose
+from evidence.report.documents import apa_reading
 from evidence.report.documents.apa_style import (
     Spans,
     ends,
@@ -31,11 +32,6 @@ _CORRECTION_SOURCES = {
     "aicc": "Hurvich & Tsai, 1989",
     "aic": "Akaike, 1974",
     "bic": "Schwarz, 1978",
-}
-_CLAIMS = {
-    "effect": "an effect",
-    "opposite effect": "an effect in the negative direction",
-    "mixed": "effects that differ in sign between samples",
 }
 
 
@@ -170,16 +166,10 @@ def _pooling_methods(
             "intervals, and heterogeneity was described by τ, *Q* and *I*² (Higgins & Thompson, "
             "2002)."
         )
-    if report.log_bf is None:
+    if report.adjusted:
+        yield from map(say, apa_reading.methods(pooled, report.adjusted))
+    else:
         yield say("No Bayes factor was computed, because the scale has no standard unit.")
-        return
-    yield say(
-        "A Bayes factor compared no effect in any sample with an equal mixture of a common-effect "
-        "and a random-effects model, with a Cauchy(0, 1/√2) prior on the mean effect and an "
-        "inverse-gamma(1, 0.15) prior on τ (Gronau et al., 2017)"
-        + f"; both priors' scales were {metric.apa_priors}" * bool(metric.apa_priors)
-        + "."
-    )
 
 
 def _results(report: Report, replication: Replication | None) -> Iterator[Spans]:
@@ -189,7 +179,7 @@ def _results(report: Report, replication: Replication | None) -> Iterator[Spans]
     yield say(f"The analysis included {counted(report.samples, independent)}{people}.")
     if report.log_bf is not None:
         assert pooled
-        yield say(_conclusion(report.reading, report.log_bf, _basis(report, pooled)))
+        yield from map(say, apa_reading.results(report, _basis(report, pooled)))
     if pooled:
         yield from _pooled_results(report, pooled)
     if report.log_lr is not None:
@@ -232,14 +222,6 @@ def _basis(report: Report, pooled: PooledEstimate) -> str:
     """Which samples the estimate and the Bayes factor rest on, unless it is all of them."""
     samples = f"{pooled.samples:,} samples" if pooled.samples > 1 else "one sample"
     return f" in the {samples} with a comparable effect size" * (pooled.samples < report.samples)
-
-
-def _conclusion(reading: str, log_bf: float, basis: str) -> str:
-    factor = f"*BF*_{'10' if log_bf >= 0 else '01'}_ = {ratio(log_bf)}"
-    if reading == "inconclusive":
-        return f"The evidence{basis} was inconclusive, {factor}."
-    claim = _CLAIMS.get(reading, "the absence of an effect")
-    return f"There was {strength(log_bf)} evidence for {claim}{basis}, {factor}."
 
 
 def _pooled_results(report: Report, pooled: PooledEstimate) -> Iterator[Spans]:

@@ -7,6 +7,12 @@ REFERENCES = {
         "Transactions on Automatic Control*, *19*(6), 716–723. "
         "https://doi.org/10.1109/TAC.1974.1100705"
     ),
+    "Bartoš et al., 2023": (
+        "Bartoš, F., Maier, M., Wagenmakers, E.-J., Doucouliagos, H., & Stanley, T. D. (2023). "
+        "Robust Bayesian meta-analysis: Model-averaging across complementary publication bias "
+        "adjustment methods. *Research Synthesis Methods*, *14*(1), 99–116. "
+        "https://doi.org/10.1002/jrsm.1594"
+    ),
     "Borenstein et al., 2009": (
         "Borenstein, M., Hedges, L. V., Higgins, J. P. T., & Rothstein, H. R. (2009). "
         "*Introduction to meta-analysis*. Wiley. https://doi.org/10.1002/9780470743386"

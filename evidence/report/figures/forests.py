@@ -21,6 +21,7 @@ _ARROWS = " An arrow marks an interval that runs off the axis."
 _READING_MARKS = {
     "effect": "dot",
     "opposite effect": "dot",
+    "unconfirmed": "ring",
     "mixed": "cross",
     "no effect": "square",
     "inconclusive": "ring",

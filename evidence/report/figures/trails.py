@@ -42,6 +42,7 @@ _READINGS = {
     "no effect": ("#7b8593", "white"),
     "effect": (BLUE, "white"),
     "opposite effect": ("#2b1a10", "white"),
+    "unconfirmed": ("#a9c7e8", INK),
     "mixed": ("#e9ae62", INK),
 }
 _MAIN, _DETAIL = 190.0, 96.0

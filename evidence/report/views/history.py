@@ -29,7 +29,8 @@ def history_view(history: History) -> list[Block]:
 def revised_view(revised: Revised) -> list[Block]:
     if revised.entry is None:
         return [Paragraph(" ".join([*revised.remarks, "Nothing was changed."]))]
-    columns = [("Effect", "l"), ("", "l"), ("k", "r"), ("Product", "r"), ("Bayes factor", "r")]
+    columns = [("Effect", "l"), ("", "l"), ("k", "r"), ("Product", "r")]
+    columns += [("Pooled BF", "r"), ("Adjusted BF", "r")]
     states = [row for moved in revised.effects for row in _states(moved)]
     moved = [table([*columns, ("Reading", "l")], states)] if states else []
     return [*entry_view(revised.entry, in_full=False), *parts.notes(*revised.remarks), *moved]
@@ -121,9 +122,13 @@ def _sentence(changes: list[Difference]) -> str:
 def _states(moved: Moved) -> list[tuple[object, ...]]:
     """Rows for before and after, unless the evidence is the same."""
     before, after = (
-        (report.samples, odds(report.log_lr), odds(report.log_bf), report.reading)
+        (
+            report.samples,
+            *map(odds, (report.log_lr, report.log_bf, report.log_bf_adjusted)),
+            report.reading,
+        )
         if report
-        else (0, None, None, None)
+        else (0, None, None, None, None)
         for report in (moved.before, moved.after)
     )
     same = before == after or not (before[0] or after[0])

@@ -93,13 +93,13 @@ def _next_study(plan: Plan, study: NextStudy) -> list[Block]:
         if share or reading == study.reading_now
     ]
     return [
-        Heading(f"The reading after one more study of {people(plan.n, plan.design)}"),
+        Heading(f"The reading after one more preregistered study of {people(plan.n, plan.design)}"),
         table([("Reading", "l"), ("Probability", "r")], rows),
         Paragraph(
-            f"The pooled Bayes factor would be {number(plan.ratio)} : 1 or more for an effect with "
-            f"probability {percent(study.for_effect)}, and for no effect with "
-            f"{percent(study.for_no_effect)}. This forecast rests on the pooled estimate, its "
-            "uncertainty and the heterogeneity, and not on the planned size."
+            f"It would read as an effect, by {number(plan.ratio)} : 1 or more, with probability "
+            f"{percent(study.for_effect)}, and as no effect with {percent(study.for_no_effect)}. "
+            "This forecast rests on the evidence so far, allowing for selective reporting and for "
+            "there being no effect, and not on the planned effect size."
         ),
     ]
 

@@ -17,6 +17,7 @@ from evidence.records.notation import (
     size,
 )
 from evidence.records.report import Combined, LabReport, PooledEstimate, Report, SmallestSize
+from evidence.records.shell import command_line
 from evidence.report import parts
 from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, View, facts, table
 
@@ -40,8 +41,23 @@ def opening(report: Report) -> list[Block]:
         Heading(report.effect, 1),
         Paragraph(report.sentence, "lead"),
         *parts.notes(*report.remarks),
+        *marking_hint(report),
         _summary(report),
     ]
+
+
+def marking_hint(report: Report) -> list[Block]:
+    """How the effect would read if marked as unselected, and when that is true."""
+    if not report.reading_if_unselected:
+        return []
+    text = (
+        "If every study of this effect, originals aside, would be in the ledger whatever it had "
+        "shown, as when a lab logs all that it runs, mark the effect as unselected. It would then "
+        f"read “{report.reading_if_unselected}”. Do not mark studies gathered from journals."
+    )
+    name = report.effect
+    words = ["--unselected", "--", name] if name.startswith("-") else [name, "--unselected"]
+    return [Paragraph(text, command=command_line(["evidence", "effect", *words]))]
 
 
 def _summary(report: Report) -> Facts:
@@ -66,11 +82,29 @@ def _summary(report: Report) -> Facts:
         ("Evidence", f"{counted(report.samples, 'sample')}{people}"),
         ("Pooled estimate", estimate),
         ("Heterogeneity", spread),
-        ("Bayes factor", None if report.log_bf is None else favouring(report.log_bf)),
+        *_bayes_factors(report),
         ("Multiplied ratio", None if report.log_lr is None else product),
         ("Smallest size", report.smallest and _smallest(report.smallest)),
         ("Not counted", file_drawer(report.planned, report.abandoned, report.retracted)),
     )
+
+
+def _bayes_factors(report: Report) -> list[tuple[str, str]]:
+    adjusted, pooled = report.adjusted, report.pooled
+    if not (adjusted and pooled):
+        return []
+    any_sample = favouring(report.log_bf, "an effect in any sample", "no effect in any sample")
+    mean = "an effect on average", "no effect on average"
+    exposed = f"{adjusted.exposed:,} of {counted(pooled.samples, 'sample')}"
+    allowing = f"allowing for selective reporting of {exposed}"
+    if not adjusted.exposed:
+        allowing = "with no sample open to selective reporting"
+    lines = [
+        ("Pooled Bayes factor", any_sample),
+        ("Face-value Bayes factor", favouring(adjusted.log_bf_face, *mean)),
+        ("Adjusted Bayes factor", f"{favouring(adjusted.log_bf, *mean)}, {allowing}"),
+    ]
+    return lines if adjusted.exposed else lines[::2]
 
 
 def _smallest(smallest: SmallestSize) -> str:
@@ -95,21 +129,29 @@ def studies(report: Report) -> list[Block]:
         return []
     metric = METRICS[report.pooled.metric].name if report.pooled else ""
     columns = [("Study", "l"), ("Date", "r"), ("n", "r"), (metric, "r"), ("Ratio", "r")]
-    columns += [("Running product", "r"), ("Running Bayes factor", "r")]
+    columns += [("Running product", "r"), ("Pooled BF", "r"), ("Adjusted BF", "r")]
     steps = list(report.steps)
+    some_exposed = not all(step.unselected for step in steps)
     rows = [
         (
-            step.study + " *" * (step.role == "original") + " †" * (step.results > 1),
+            step.study
+            + " *" * (step.role == "original")
+            + " †" * (step.results > 1)
+            + " ‡" * (step.unselected and some_exposed),
             step.date,
             step.n and number(step.n),
             size(step.estimate, step.se or 1),
             *map(odds, (step.log_lr, step.cumulative_log_lr, step.cumulative_log_bf)),
+            odds(step.cumulative_log_bf_adjusted),
         )
         for step in steps
     ]
     key = ratio_key(report.rivals)
+    key += " Each Bayes factor (BF) is of the samples so far." * bool(report.adjusted)
     key += " * Original." * any(step.role == "original" for step in steps)
     key += " † Several results share this sample's weight." * any(s.results > 1 for s in steps)
+    if some_exposed and any(step.unselected for step in steps):
+        key += " ‡ Unselected: reported whatever the outcome."
     names = [step.study for step in steps]
     return [table(columns, rows, study=("Study", names)), Paragraph(key, "note")]
 
@@ -120,7 +162,7 @@ def estimate_cell(pooled: PooledEstimate) -> str:
 
 def overview(lab: LabReport) -> Table:
     columns = [("Effect", "l"), ("k", "r"), ("Pooled estimate", "l"), ("Product", "r")]
-    columns += [("Bayes factor", "r"), ("Reading", "l")]
+    columns += [("Pooled BF", "r"), ("Adjusted BF", "r"), ("Reading", "l")]
     rows = [
         (
             report.effect,
@@ -128,6 +170,7 @@ def overview(lab: LabReport) -> Table:
             report.pooled and estimate_cell(report.pooled),
             odds(report.log_lr),
             odds(report.log_bf),
+            odds(report.log_bf_adjusted),
             marked_reading(report),
         )
         for report in lab.effects
@@ -145,15 +188,26 @@ def marked_reading(report: Report) -> str:
 def overview_notes(lab: LabReport) -> list[Block]:
     reports = lab.effects
     ratios = ratio_key(sum(report.rivals for report in reports))
-    key = f"k counts samples. {ratios} The reading rests on the Bayes factor"
+    key = (
+        f"k counts samples. {ratios} The pooled Bayes factor (BF) takes every sample at face "
+        "value, and counts an effect in any; the adjusted one asks for an effect on average, and "
+        "allows for selective reporting. The reading rests on these"
+    )
     on_product = any(r.log_bf is None and r.log_lr is not None for r in reports)
     key += ", or where marked * on the product, with no direction." if on_product else "."
     counts = [sum(getattr(r, n) for r in reports) for n in ("planned", "abandoned", "retracted")]
     drawer = file_drawer(*counts)
     incomplete = [report.effect for report in reports if report.left_out and not report.steps]
     names = abridged(incomplete, 10)
+    unmarked = abridged([r.effect for r in reports if r.reading_if_unselected and not r.steps], 10)
+    hint = Paragraph(
+        f"Would read differently if marked as unselected: {unmarked}. Mark an effect only if its "
+        "studies would be in the ledger whatever they had shown.",
+        command="evidence effect NAME --unselected",
+    )
     return [
         Paragraph(key, "note"),
+        *[hint] * bool(unmarked),
         *parts.notes(
             drawer and f"Not counted: {drawer}.",
             names and f"Some results are left out, which each effect's own report names: {names}.",

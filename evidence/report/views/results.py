@@ -18,6 +18,7 @@ from evidence.records.report import Report
 from evidence.records.results import BayesFactors, Calculation, Result, Size
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Facts, Heading, Paragraph, View, facts, table
+from evidence.report.views.report import marking_hint
 
 _RATIOS = {"none": "Uncorrected", "aic": "AIC", "aicc": "AICc", "bic": "BIC", "mdl": "MDL"}
 _UPDATES = _RATIOS | {"lr": "The ratio", "bf": "Bayes factor"}
@@ -94,6 +95,7 @@ def logged_view(logged: Logged) -> list[Block]:
         done += " It is retracted, and counts only if it is restored." * logged.retracted
     states = {"Before": logged.before, "Now": logged.after}
     columns = [("", "l"), ("Samples", "r"), ("Multiplied ratio", "l"), ("Pooled Bayes factor", "l")]
+    columns += [("Adjusted Bayes factor", "l")]
     return [
         *parts.notes(logged.created_ledger and f"Created the ledger {logged.created_ledger}."),
         Paragraph(
@@ -104,13 +106,14 @@ def logged_view(logged: Logged) -> list[Block]:
         Heading(f"All the evidence on {logged.effect}"),
         table(columns, [_state(when, report) for when, report in states.items() if report]),
         Paragraph(logged.after.sentence, "lead"),
+        *marking_hint(logged.after),
     ]
 
 
 def _state(when: str, report: Report) -> tuple[object, ...]:
     product = None if report.log_lr is None else favouring(report.log_lr, *sides(report.rivals))
-    pooled = None if report.log_bf is None else favouring(report.log_bf)
-    return when, report.samples, product, pooled
+    factors = (report.log_bf, report.log_bf_adjusted)
+    return when, report.samples, product, *(None if x is None else favouring(x) for x in factors)
 
 
 def _as_entered(result: Calculation) -> str:

@@ -25,10 +25,10 @@ def changes_view(changes: Changes) -> View:
         columns += [("Evidence before", "r"), ("Evidence now", "r"), ("Reading now", "l")]
         rows = [_row(each) for each in changes.effects]
         ratios = ratio_key(sum(each.rivals + each.rivals_before for each in changes.effects))
-        key = f"k counts samples. {ratios} Evidence is the pooled Bayes factor"
+        key = f"k counts samples. {ratios} Evidence is the adjusted Bayes factor"
         on_product = any(
-            _on_product(each.log_bf, each.log_lr)
-            or _on_product(each.log_bf_before, each.log_lr_before)
+            _on_product(each.log_bf_adjusted, each.log_lr)
+            or _on_product(each.log_bf_adjusted_before, each.log_lr_before)
             for each in changes.effects
         )
         key += ", or where marked * the product." if on_product else "."
@@ -67,10 +67,18 @@ def _lead(changes: Changes, turned: int) -> str:
 
 def _row(each: EffectChange) -> tuple[str, ...]:
     before = (
-        "new" if each.reading_before is None else _basis(each.log_bf_before, each.log_lr_before)
+        "new"
+        if each.reading_before is None
+        else _basis(each.log_bf_adjusted_before, each.log_lr_before)
     )
     counts = (f"{each.samples_before:,}", f"{each.samples:,}")
-    return each.effect, *counts, before, _basis(each.log_bf, each.log_lr), _readings(each)[1]
+    return (
+        each.effect,
+        *counts,
+        before,
+        _basis(each.log_bf_adjusted, each.log_lr),
+        _readings(each)[1],
+    )
 
 
 def _readings(each: EffectChange) -> tuple[str, str]:

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from evidence.stats.adjusted import Factors
-from evidence.stats.adjusted_reading import read
+from evidence.stats.reading import Factors, read
 
 
 @pytest.mark.parametrize(
