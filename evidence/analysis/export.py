@@ -12,6 +12,7 @@ from evidence.records import values
 from evidence.records.fields import checked
 from evidence.records.filters import Scope
 from evidence.records.notation import counted, listed
+from evidence.records.paths import path_of
 from evidence.records.transfers import Export
 from evidence.store.access import Store
 
@@ -63,5 +64,5 @@ def blank_workbook(output: Destination, overwrite: bool) -> Export:
 def _save(content: bytes, output: Destination, *, overwrite: bool) -> str | None:
     if not output:
         return None
-    outputs.save({Path(output).expanduser(): content}, overwrite=overwrite)
+    outputs.save({path_of(output): content}, overwrite=overwrite)
     return str(output)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from unicodedata import normalize
 
 from evidence.errors import InputError
+from evidence.records.paths import path_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,7 +101,7 @@ def load(
     if source == "-":
         source = Upload("standard input", sys.stdin.buffer.read(MAX_BYTES + 1))
     elif not isinstance(source, Upload):
-        path = Path(source).expanduser()
+        path = path_of(source)
         try:
             check_size(path.name, size=path.stat().st_size)
             with path.open("rb") as file:

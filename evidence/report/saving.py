@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from evidence.errors import InputError
 from evidence.files.outputs import save
 from evidence.records.notation import listed
+from evidence.records.paths import path_of
 from evidence.records.transfers import Saved
 from evidence.report import figures
 from evidence.report.documents import compose, latex, markdown
@@ -25,7 +26,7 @@ def save_figure(
     sheet: figures.Sheet, output: Destination, *, titled: bool = True, overwrite: bool = False
 ) -> Saved:
     """Write SVG, PNG or PDF."""
-    path = Path(output).expanduser()
+    path = path_of(output)
     format = _extension(path, figures.FORMATS, "A figure is SVG, PNG or PDF")
     save({path: figures.image(sheet, format, titled=titled)}, overwrite=overwrite)
     notes = _font_notes(sheet.undrawable()) if format != "svg" else ()
@@ -39,7 +40,7 @@ def save_document(
 
     HTML is one file. The others keep their figures in a folder beside them.
     """
-    path = Path(output).expanduser()
+    path = path_of(output)
     format = _DOCUMENTS[_extension(path, _DOCUMENTS, "A report is HTML, Markdown or LaTeX")]
     if format == "html":
         save({path: compose.as_html(ledger, subject).encode()}, overwrite=overwrite)

@@ -16,6 +16,7 @@ from urllib.parse import quote
 import sqlalchemy as sa
 
 from evidence.errors import LedgerError
+from evidence.records.paths import path_of
 from evidence.store import integrity
 from evidence.store.backend import DAMAGED, LOCK_WAIT_SECONDS, Backend, Purpose
 
@@ -55,11 +56,11 @@ class SqliteFile(Backend):
 
     def __init__(self, path: str | Path, name: str | None = None) -> None:
         self.name = name or str(path)
-        self.path = Path(path).expanduser().absolute()
+        self.path = path_of(path).absolute()
         self._engines = {
             mode: sa.create_engine(
                 "sqlite://",
-                creator=partial(_open, self.path, mode),
+                creator=partial(connect, self.path, mode),
                 poolclass=sa.NullPool,
                 isolation_level="AUTOCOMMIT",
             )
@@ -106,7 +107,7 @@ class SqliteFile(Backend):
             copy.execute("PRAGMA journal_mode = DELETE")  # if another program had chosen WAL
 
     def has_journal_left(self) -> bool:
-        with OPENING, closing(_open(self.path, "ro")) as reader:
+        with OPENING, closing(connect(self.path, "ro")) as reader:
             try:
                 reader.execute("PRAGMA schema_version")
             except sqlite3.Error as error:
@@ -121,7 +122,7 @@ class SqliteFile(Backend):
     @contextmanager
     def _directly(self, mode: str) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(_open(self.path, mode)) as driver:
+            with closing(connect(self.path, mode)) as driver:
                 yield driver
         except sqlite3.Error as error:
             raise LedgerError(self._explain(error)) from None
@@ -158,7 +159,7 @@ class SqliteFile(Backend):
                 else:
                     # A writer would play a journal back unasked. A reader cannot, and for as long
                     # as it reads, no other writer can reach the file and leave one.
-                    with closing(_open(self.path, "ro")) as reader:
+                    with closing(connect(self.path, "ro")) as reader:
                         reader.execute("BEGIN")
                         reader.execute("PRAGMA schema_version")
                         driver.execute("BEGIN IMMEDIATE")
@@ -188,7 +189,7 @@ def uri(path: PurePath) -> str:
     return f"file://{'/' * (not slashed.startswith('/'))}{quote(os.fsencode(slashed), '/:')}"
 
 
-def _open(path: Path, mode: str) -> sqlite3.Connection:
+def connect(path: Path, mode: str) -> sqlite3.Connection:
     """Mode ro can change nothing. Mode rw never creates, and opens a protected file as ro."""
     driver = sqlite3.connect(f"{uri(path)}?mode={mode}", uri=True, timeout=0, isolation_level=None)
     driver.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache

@@ -25,6 +25,16 @@ def test_overwriting_keeps_the_link_and_the_permissions(sample, run, command, na
     assert real.stat().st_mode & 0o777 == 0o600
 
 
+def test_a_tilde_is_the_home_folder_only_where_it_is_a_folder(sample, run, monkeypatch):
+    Path("home").mkdir()
+    monkeypatch.setenv("HOME", str(Path("home").absolute()))
+    run("export --output", "~20 excluded.csv")
+    run("import", "~20 excluded.csv", "--db", "~lab.db")
+    run("backup ~/saved.db --db ~lab.db")
+    assert Ledger("home/saved.db").report("brain-image").samples == 12
+    assert "No such file" in run.error("export --output ~no-such-user/a.csv")
+
+
 def test_a_report_whose_figures_do_not_fit_leaves_nothing(sample, run):
     run("report typeface --output whole.md")
     size = Path("whole.md").stat().st_size

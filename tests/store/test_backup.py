@@ -64,6 +64,8 @@ def test_the_next_backup_clears_away_a_killed_one_but_not_a_running_one(sample):
     (saved := Path("saved")).mkdir()
     assert in_child(killed) is None
     assert [path.suffix for path in saved.iterdir()] == [".partial"]
+    (never_locked := saved / ".evidence-old.partial").mkdir()
+    os.utime(never_locked, (0, 0))
     with drafts.folder_in(saved) as running:
         sample.backup("saved/second.db")
         assert running.exists()
