@@ -66,9 +66,21 @@ def _table(table: Table, width: int) -> list[str]:
         if widths[widest] <= _NARROWEST:
             break
         widths[widest] -= max(1, widths[widest] - room)
+    if sum(widths) > room and len(widths) > 2:
+        # A number is never broken, so the table is, and each half has the first column.
+        middle = len(widths) // 2 + 1
+        left, right = range(middle), [0, *range(middle, len(widths))]
+        return [*_table(_columns(table, left), width), "", *_table(_columns(table, right), width)]
     rule = _GAP.join("-" * each for each in widths)
     rows = (line for row in table.rows for line in _row(row, widths, table.align))
     return [*_row(table.headers, widths, table.align), rule, *rows]
+
+
+def _columns(table: Table, kept: Sequence[int]) -> Table:
+    headers, align, *rows = (
+        [line[at] for at in kept] for line in (table.headers, table.align, *table.rows)
+    )
+    return Table(headers, "".join(align), rows)
 
 
 def _row(cells: Sequence[str], widths: Sequence[int], align: str, gap: str = _GAP) -> list[str]:

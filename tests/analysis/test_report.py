@@ -117,10 +117,10 @@ def test_raw_estimates_get_a_bayes_factor_from_the_effect_s_unit(ledger):
     ("results", "reading", "words"),
     [
         ([g(0.3, 0.2)], "inconclusive", "g = 0.30 [-0.09, 0.69] from 1 sample"),
-        ([g(-0.02, 0.05)], "no effect", "largest size that the interval allows is -0.12"),
+        ([g(-0.02, 0.05)], "no effect", "allows an effect as far from zero as -0.12"),
         ([g(0.8, 0.1)], "effect", "strong evidence for an effect"),
         ([g(-0.8, 0.1)], "opposite effect", "opposite direction"),
-        ([g(0.8, 0.1), g(-0.8, 0.1)], "mixed", "differ in sign"),
+        ([g(0.8, 0.1), g(-0.8, 0.1)], "mixed", "their average may be zero"),
         ([g(0.3, 0.05), g(3, 0.05)], "effect", "from 2 samples"),
         ([{"lr": 3}], "effect", "of no stated direction"),
         ([{"lr": 0.1}], "no effect", "rests on the product"),
@@ -135,7 +135,7 @@ def test_the_reading(ledger, results, reading, words):
 
 
 def test_a_product_that_points_the_other_way_is_explained(ledger):
-    report = report_of(ledger, *(g(0.2, 0.2) for _ in range(15)))
+    report = report_of(ledger, *(g(0.2, 0.2) | {"preregistered": True} for _ in range(15)))
     assert (report.reading, report.log_lr) == ("effect", approx(-7.5))
     assert "pays for a new parameter" in report.remarks[0]
     assert "evidence for an effect" in ledger.combine("e").remark
@@ -205,7 +205,7 @@ def test_a_log_ratio_is_a_ratio_in_every_sentence(ledger):
     ledger.log("e", study="A", estimate=math.log(0.5), se=0.2, metric="log-ratio")
     ledger.effect("e", unit=1)
     shown = " ratio = 0.50 [0.34, 0.74] from 1 sample"  # 0.5 · exp(±1.96 · 0.2)
-    assert f";{shown}" in ledger.report("e").sentence
+    assert f"at face value,{shown}" in ledger.report("e").sentence
     assert f"is{shown}" in ledger.meta("e").sentence
     assert "replicate ratio = 0.25:" in ledger.replicate("e", prior=math.log(0.25)).sentence
 

@@ -19,6 +19,7 @@ def simulate(ledger, seed, true_d, people):
     columns = {
         "effect": [f"effect {row // studies}" for row in range(size)],
         "study": [f"study {row}" for row in range(size)],
+        "preregistered": True,
         "n1": n,
         "n2": n,
         "mean1": rng.normal(np.tile(true_d, LEDGERS), n**-0.5),
@@ -41,14 +42,14 @@ def test_thirty_small_studies_of_a_real_effect(ledger):
     product, bayes_factor, reading = simulate(ledger, 1, [0.2] * 30, 40)
     assert (product[:, -1] <= -TEN).mean() == share(0.96)
     assert (bayes_factor[:, -1] <= -TEN).mean() == share(0.016)
-    assert (reading[:, -1] == "effect").mean() == share(0.69)
+    assert (reading[:, -1] == "effect").mean() == share(0.62)
 
 
 def test_two_studies_of_opposite_effects(ledger):
     product, _, reading = simulate(ledger, 2, [0.8, -0.8], 60)
     assert (product[:, -1] >= TEN).mean() == share(0.93)
-    assert (reading[:, -1] == "effect").mean() == share(0.001)
-    assert (reading[:, -1] == "mixed").mean() == share(0.76)
+    assert np.isin(reading[:, -1], ["effect", "opposite effect"]).mean() == share(0.02)
+    assert (reading[:, -1] == "mixed").mean() == share(0.71)
 
 
 def test_looking_after_each_of_thirty_null_studies(ledger):

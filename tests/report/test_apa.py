@@ -34,7 +34,7 @@ def test_replication_is_described_where_there_is_an_original(sample):
     method, found = written(sample, "brain-image", replicate=True)
     assert "pooled original estimate" in method
     assert "12 independent samples (N = 2,079)" in found
-    assert "absence of an effect, BF01 = 4.37" in found
+    assert "absence of an effect, pooled BF01 = 4.37" in found
     assert "not clear evidence of a failure to replicate" in found
 
 
@@ -72,7 +72,7 @@ def test_conversions_shared_samples_filters_and_retractions_are_declared(ledger)
     assert "only results with lab=L" in method
     assert "shared the weight of one" in method
     assert "correlations (Borenstein et al., 2009) were converted" in method
-    assert not re.search("odds|counts", method)
+    assert not re.search(r"odds|\bcounts", method)
     assert "2 independent samples (N = 90)" in found
     assert "1 retracted result" in found
 
@@ -110,7 +110,10 @@ def test_a_bayes_factor_of_some_samples_says_so(ledger):
     ledger.log("x", study="A", lr=500)
     ledger.log("x", study="B", estimate=0.05, se=0.1, metric="g")
     method, found = written(ledger, "x")
-    assert "absence of an effect in the one sample with a comparable effect size, BF01" in found
+    assert (
+        "absence of an effect in the one sample with a comparable effect size, face-value BF01"
+        in found
+    )
     assert "AICc" not in method
 
 

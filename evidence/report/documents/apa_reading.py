@@ -15,9 +15,9 @@ _CLAIMS = {"effect": "an effect", "opposite effect": "an effect in the negative 
 def methods(pooled: PooledEstimate, adjusted: AdjustedEvidence) -> Iterator[str]:
     scaled, k = METRICS[pooled.metric].apa_priors, pooled.samples
     yield (
-        "A pooled Bayes factor compared no effect in any sample with an equal mixture of a "
-        "common-effect and a random-effects model, with a Cauchy(0, 1/√2) prior on the mean effect "
-        "and an inverse-gamma(1, 0.15) prior on τ (Gronau et al., 2017)"
+        f"A {_first_name(pooled)} Bayes factor compared no effect in any sample with an equal "
+        "mixture of a common-effect and a random-effects model, with a Cauchy(0, 1/√2) prior on "
+        "the mean effect and an inverse-gamma(1, 0.15) prior on τ (Gronau et al., 2017)"
         + f"; both priors' scales were {scaled}" * bool(scaled)
         + "."
     )
@@ -26,8 +26,6 @@ def methods(pooled: PooledEstimate, adjusted: AdjustedEvidence) -> Iterator[str]
             "A face-value Bayes factor compared the same mixture with a mean of zero, about which "
             "effects could vary with prior probability (*k* − 1)/(2*k* + 6) for *k* samples."
         )
-    else:
-        yield "With one sample, this is also the face-value Bayes factor for the mean effect."
     unselected = "to have been reported whatever the outcome"
     if not adjusted.exposed:
         yield (
@@ -53,7 +51,7 @@ def results(report: Report, basis: str) -> Iterator[str]:
     assert adjusted
     assert log_bf is not None
     factors = {
-        "log_bf": f"pooled {_factor(log_bf)}",
+        "log_bf": f"{_first_name(pooled)} {_factor(log_bf)}",
         "adjusted.log_bf_face": f"face-value {_factor(adjusted.log_bf_face)}",
         "adjusted.log_bf": f"adjusted {_factor(adjusted.log_bf)}",
         "adjusted.log_bf_bias": f"*BF* = {ratio(adjusted.log_bf_bias)} in favour of "
@@ -71,10 +69,12 @@ def results(report: Report, basis: str) -> Iterator[str]:
         )
     else:
         yield _conclusion(report, pooled, adjusted, basis, factors[report.decided_by])
-        if report.decided_by != "adjusted.log_bf":
-            yield f"For the mean effect, {face} and {allowing}."
-        else:
+        if report.decided_by == "adjusted.log_bf":
             yield f"Taking the results as reported, {face}."
+        elif pooled.samples == 1:
+            yield f"Allowing for selective reporting, {allowing}."
+        else:
+            yield f"For the mean effect, {face} and {allowing}."
     if adjusted.exposed and log_bf >= CLEAR:
         signs = strength(adjusted.log_bf_bias) if adjusted.log_bf_bias >= CLEAR else "no clear"
         yield f"There was {signs} evidence of reporting bias, {factors['adjusted.log_bf_bias']}."
@@ -87,8 +87,8 @@ def results(report: Report, basis: str) -> Iterator[str]:
     if (alone := report.unselected) and alone.pooled and alone.log_bf is not None:
         yield (
             f"The {counted(alone.samples, 'sample')} reported whatever the outcome gave "
-            f"{estimate(pooled.metric, alone.pooled.estimate, *alone.pooled.ci)}, pooled "
-            f"{_factor(alone.log_bf)}."
+            f"{estimate(pooled.metric, alone.pooled.estimate, *alone.pooled.ci)}, "
+            f"{_first_name(alone.pooled)} {_factor(alone.log_bf)}."
         )
 
 
@@ -112,6 +112,11 @@ def _conclusion(
         f"{lead} no effect over one of the size that the prior expects{basis}, {factor}, although "
         "the confidence interval did not include the value for no effect."
     )
+
+
+def _first_name(pooled: PooledEstimate) -> str:
+    """Of one sample, the pooled Bayes factor is the face-value one, and nothing is pooled."""
+    return "pooled" if pooled.samples > 1 else "face-value"
 
 
 def _factor(log_bf: float) -> str:

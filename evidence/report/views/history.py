@@ -122,14 +122,10 @@ def _sentence(changes: list[Difference]) -> str:
 def _states(moved: Moved) -> list[tuple[object, ...]]:
     """Rows for before and after, unless the evidence is the same."""
     before, after = (
-        (
-            report.samples,
-            *map(odds, (report.log_lr, report.log_bf, report.log_bf_adjusted)),
-            report.reading,
-        )
-        if report
+        (r.samples, *map(odds, (r.log_lr, r.log_bf, r.log_bf_adjusted)), r.reading)
+        if r
         else (0, None, None, None, None)
-        for report in (moved.before, moved.after)
+        for r in (moved.before, moved.after)
     )
     same = before == after or not (before[0] or after[0])
     return [] if same else [(moved.effect, "before", *before), ("", "now", *after)]
