@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evidence.analysis.exposure import with_exposure
 from evidence.records.base import Columns
 from evidence.records.fields import ACTIVE, DEFAULT_CORRECTION
 from evidence.records.filters import Filter, Scope
@@ -23,7 +24,7 @@ FEW_EFFECTS = 50
 _ALWAYS = (
     *("id", "effect_id", "study_id", "sample_id", "state", "study_state", "study", "date"),
     *("is_primary", "role", "metric", "participants", "n", "estimate", "variance"),
-    *("g_raw_score", "g_raw_score_variance", "preregistered"),
+    *("g_raw_score", "g_raw_score_variance", "preregistered", "unselected"),
 )
 RAW_COLUMNS = ("difference", "difference_variance")
 # What a test against a fixed size needs. They are always read where an effect has a smallest size.
@@ -116,6 +117,7 @@ def load(
     names += PRIOR_COLUMNS * any(effects["smallest"] + effects["smallest_d"])
     few = effects["id"] if len(effects["id"]) <= FEW_EFFECTS else None
     results = snapshot.results(dict.fromkeys(names), effect_id=few)
+    results = with_exposure(snapshot, effects, results)
     places = {identity: at for at, identity in enumerate(effects["id"])}
     place = np.array([places[identity] for identity in results["effect_id"]], dtype=np.int64)
     order = np.lexsort(np.array([results["id"], _date_ranks(results["date"]), place], np.int64))

@@ -80,13 +80,18 @@ class Samples:
 
     @cached_property
     def exposed(self) -> Bools:
-        """Whether a sample might be missing from the ledger had it shown something else."""
-        return self.any(self.holdings.numbers("preregistered") != 1)
+        """Whether a sample might be missing from the ledger had it shown something else.
+
+        A sample that several studies share is exposed if any result that counts for it is.
+        """
+        return self.any(self.holdings.numbers("unselected") == 0)
 
     @cached_property
     def exposed_if_marked(self) -> Bools:
         """The same, were its effect marked as unselected."""
-        return self.exposed & self.any(self.holdings["role"] == "original")
+        holdings = self.holdings
+        unmoved = (holdings["role"] == "original") | (holdings.numbers("stated_unselected") == 0)
+        return self.any(unmoved & (holdings.numbers("unselected") == 0))
 
     def evidence(
         self, *, running: bool = False
