@@ -52,8 +52,11 @@ class Record:
         )
         return f"{type(self).__name__}({', '.join(shown)})"
 
+    def __str__(self) -> str:
+        # print and Jupyter ask the object itself, so these calls go up the layers, by name.
+        return str(import_module("evidence.report.notebook").as_text(self))
+
     def _repr_html_(self) -> str:
-        # Jupyter asks the object itself, so this one call goes up the layers, by name.
         return str(import_module("evidence.report.notebook").as_html(self))
 
 

@@ -1,15 +1,19 @@
-"""Results in Jupyter: the view that the terminal shows, as HTML."""
+"""Results in Python: the view that the terminal shows, as text for `print` or HTML for Jupyter."""
 
 from dataclasses import fields
 
 from evidence.records.base import Record, Rows, brief
 from evidence.records.notation import counted
 from evidence.report.blocks import Block, Paragraph, Table, table
-from evidence.report.documents import html
+from evidence.report.text import render
 from evidence.report.views import has_view, view
 
 # A notebook keeps its output in its own file, and slows down with the size of it.
 _MOST_ROWS, _MOST_BLOCKS = 200, 200
+
+
+def as_text(record: Record) -> str:
+    return render(view(record)) if has_view(record) else repr(record)
 
 
 def as_html(record: Record) -> str:
@@ -35,6 +39,8 @@ def _fields(record: Record) -> dict[str, str]:
 
 
 def _framed(blocks: list[Block]) -> str:
+    from evidence.report.documents import html
+
     shown = [part for block in blocks[:_MOST_BLOCKS] for part in _shortened(block)]
     if len(blocks) > _MOST_BLOCKS:
         shown.append(Paragraph("The rest is not shown; to_dict() has it all.", "note"))

@@ -154,7 +154,7 @@ def moderator(meta: Meta, found: Moderator) -> list[Block]:
 def _coefficient(term: Term) -> tuple[str | None, ...]:
     p = p_phrase(term.p).removeprefix("p ").removeprefix("= ")
     df = None if term.df is None else _df(term.df)
-    return term.name, interval(term.estimate, *term.ci), number(term.se, 3), df, p
+    return term.name, _precisely(term.estimate, term.ci), number(term.se, 3), df, p
 
 
 def _joint(test: JointTest) -> str:

@@ -104,6 +104,9 @@ def _section(title: str, remarks: Sequence[Remark]) -> list[Block]:
 
 
 def export_view(export: Export) -> list[Block]:
+    if export.file is None:
+        unsaved = Paragraph(f"{counted(export.rows, 'row')}, not written to a file.")
+        return [unsaved, Bullets(export.notes)]
     if export.table == "template":
         advice = "Fill in its sheet Results, with Examples and Fields as a guide, and import it."
         return [Paragraph(f"Wrote {export.file}. {advice}")]
