@@ -59,7 +59,7 @@ class Ledger:
     def __init__(self, db: Location | None = None, *, author: str | None = None) -> None:
         """Name a ledger; nothing is opened or created until a method needs it.
 
-        db: A file or a PostgreSQL URL; else EVIDENCE_DB, else evidence.db.
+        db: A file, a PostgreSQL URL or ":memory:"; else EVIDENCE_DB, else evidence.db.
         author: Who makes new entries; else EVIDENCE_USER, else the login name.
         """
         from evidence.store.access import Store
@@ -626,6 +626,7 @@ class Ledger:
         *,
         output: Location | None = None,
         table: str = "results",
+        every_result: bool = False,
         format: str | None = None,
         correction: str = DEFAULT_CORRECTION,
         where: Where = None,
@@ -638,12 +639,13 @@ class Ledger:
         yi and vi for each independent sample, and opens in metafor and JASP as it is.
 
         table (results|steps|metafor): Which table.
+        every_result: In the metafor table, a row for each result with its sample, for rma.mv.
         format (csv|xlsx|json): By default, from the file's name.
         """
         from evidence.analysis.export import export
 
         scope = _scope(correction, where, as_of)
-        return export(self._store, effect, output, table, format, scope, overwrite)
+        return export(self._store, effect, output, table, every_result, format, scope, overwrite)
 
     def check(self, *, hash: str | None = None, as_of: AsOf = None) -> Checked:
         """Look for damage, altered history, stale numbers and duplicates.

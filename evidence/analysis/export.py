@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from evidence.analysis.export_tables import BUILDERS
+from evidence.analysis.export_tables import BUILDERS, metafor_results
 from evidence.errors import InputError
 from evidence.files import outputs, writers
 from evidence.files.template import template
@@ -32,15 +32,19 @@ def export(
     effect: str | None,
     output: Destination,
     table: str,
+    every_result: bool,
     format: str | None,
     scope: Scope,
     overwrite: bool,
 ) -> Export:
     table = checked("table", values.choice(TABLES, {"jasp": "metafor"}), table)
+    if every_result and table != "metafor":
+        raise InputError('`every_result` is for the `table` "metafor".')
+    build = metafor_results if every_result else BUILDERS[table]
     named = Path(output).suffix.lstrip(".") if output else ""
     format = checked("format", values.choice(FORMATS, {}), format or named or "csv")
     with store.reading(scope.as_of) as snapshot:
-        columns, notes, others = BUILDERS[table](snapshot, effect, scope)
+        columns, notes, others = build(snapshot, effect, scope)
     if format == "csv":
         if others:
             lost = listed([counted(len(t["effect"]), _OTHERS[n]) for n, t in others.items()])

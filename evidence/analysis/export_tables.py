@@ -10,20 +10,23 @@ import orjson
 
 from evidence.analysis.contents import results_of
 from evidence.analysis.drawer import registrations_of
-from evidence.analysis.holdings import Holdings, load, nulled
+from evidence.analysis.holdings import Holdings, Objects, load, nulled
+from evidence.analysis.meta.inputs import Estimates
 from evidence.analysis.report import report_on
-from evidence.analysis.samples import count_samples
+from evidence.analysis.samples import Samples, count_samples
 from evidence.files.results import companions
 from evidence.files.results.names import COMPUTED, EFFECT_DETAILS, FIELD_NAMES, moderator_header
 from evidence.records.base import Columns, from_json, rows_of
 from evidence.records.fields import RETRACTED, STUDY_FIELDS
-from evidence.records.filters import Scope
+from evidence.records.filters import Scope, column_of
 from evidence.records.report import Step
 from evidence.records.values import name_key
-from evidence.stats.arrays import Bools
+from evidence.stats.arrays import Bools, Floats
 from evidence.store.snapshot import Snapshot
 
 _DESCRIBING = ("sample", "outcome", "lab", "citation", "preregistered", "published", "notes")
+_DESCRIBED = ("date", "role", "lab", "citation", "preregistered", "published")
+_FOR_METAFOR = ("sample", "moderators", *_DESCRIBED)
 _EFFECT_COLUMNS = {header: header.removeprefix("effect_") for header in EFFECT_DETAILS}
 _DERIVED = (
     *("form", "n", "metric", "estimate", "variance", "d", "g", "sse1", "sse2", "k1", "k2"),
@@ -111,38 +114,64 @@ def steps(snapshot: Snapshot, effect: str | None, scope: Scope) -> Built:
 
 def metafor(snapshot: Snapshot, effect: str | None, scope: Scope) -> Built:
     """One row for each sample, so that rma(yi, vi) pools exactly what `report` does."""
-    wanted = ("sample", "lab", "preregistered", "published", "moderators")
-    holdings = load(snapshot, effect, scope, wanted)
-    samples = count_samples(holdings)
-    pooled = ~np.isnan(samples.y)
-    lead = samples.lead[pooled]
-    columns = {
-        "effect": _of_effect(holdings, "name", lead),
-        **{name: list(holdings[name][lead]) for name in ("study", "sample")},
-        "yi": samples.y[pooled].tolist(),
-        "vi": samples.v[pooled].tolist(),
-        "sei": np.sqrt(samples.v[pooled]).tolist(),
-        "ni": [n and int(n) for n in nulled(samples.participants[pooled])],
-        "metric": list(samples.scaled.metric[samples.effect[pooled]]),
-    }
-    described = {name: list(holdings[name]) for name in ("date", "role", *wanted[1:-1])}
-    for name, values in _spread(list(holdings["moderators"])).items():
-        described[f"moderator_{name}" if name in columns else name] = values
-    for name, values in described.items():
+    samples = count_samples(load(snapshot, effect, scope, _FOR_METAFOR))
+    once = Estimates.per_sample(samples)
+    columns = _sizes(samples, once, samples.participants[once.sample])
+    for name, each in _moderators(samples.holdings, _DESCRIBED, columns).items():
         # A sample has a value only where all its results agree.
-        each = np.fromiter(values, object, len(values))[samples.members]
-        last = each[samples.groups.last]
-        agree = samples.groups.sum(each != np.repeat(last, samples.groups.sizes)) == 0
-        if _any(shared := np.where(agree, last, None)[pooled].tolist()):  # type: ignore[call-overload]
+        members, groups = each[samples.members], samples.groups
+        agree = groups.sum(members != members[groups.last][groups.index]) == 0
+        if _any(shared := np.where(agree, each[samples.lead], None)[once.sample].tolist()):  # type: ignore[call-overload]
             columns[name] = shared
+    return Built(columns, _unpooled(samples, columns))
+
+
+def metafor_results(snapshot: Snapshot, effect: str | None, scope: Scope) -> Built:
+    """One row for each result, primary or not, so that rma.mv fits what `meta --robust` does."""
+    holdings = load(snapshot, effect, scope, (*_FOR_METAFOR, "outcome"))
+    samples = count_samples(holdings)
+    every = Estimates.per_result(samples)
+    columns = _sizes(samples, every, holdings.numbers("participants")[every.row])
+    columns |= {"sample_id": list(holdings["sample_id"][every.row])}
+    columns |= {"result_id": list(holdings["id"][every.row])}
+    for name, each in _moderators(holdings, ("outcome", "primary", *_DESCRIBED), columns).items():
+        if _any(values := each[every.row].tolist()):
+            columns[name] = values
+    return Built(columns, _unpooled(samples, columns))
+
+
+def _sizes(samples: Samples, estimates: Estimates, participants: Floats) -> Columns:
+    holdings, rows = samples.holdings, estimates.row
+    return {
+        "effect": _of_effect(holdings, "name", rows),
+        **{name: list(holdings[name][rows]) for name in ("study", "sample")},
+        "yi": estimates.y.tolist(),
+        "vi": estimates.v.tolist(),
+        "sei": np.sqrt(estimates.v).tolist(),
+        "ni": [n and int(n) for n in nulled(participants)],
+        "metric": list(samples.scaled.metric[holdings.effect[rows]]),
+    }
+
+
+def _moderators(holdings: Holdings, stored: Sequence[str], taken: Columns) -> dict[str, Objects]:
+    """These stored columns and all the user's own, with a value for each result."""
+    columns = {name: holdings[column_of(name)] for name in stored}
+    for name, values in _spread(list(holdings["moderators"])).items():
+        header = f"moderator_{name}" if name in taken else name
+        columns[header] = np.fromiter(values, object, len(values))
+    return columns
+
+
+def _unpooled(samples: Samples, columns: Columns) -> list[str]:
+    exported = set(columns.get("result_id", ()))
     notes = [
         f'Left out: "{each.study}" (result {each.result}): {each.reason}.'
         for each in chain.from_iterable(samples.left_out().values())
-        if each.from_ != "product"
+        if each.from_ != "product" and each.result not in exported
     ]
     if len(set(columns["effect"])) > 1:
         notes.append("The file holds several effects. Analyse each apart, or export one by name.")
-    return Built(columns, notes)
+    return notes
 
 
 BUILDERS = {"results": results, "steps": steps, "metafor": metafor}

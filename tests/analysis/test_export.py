@@ -139,3 +139,22 @@ def test_the_file_drawer_and_retractions_travel_too(ledger, format):
     other.log("e", study="B", r=0.1, n=40, primary=True)
     assert other.import_(f"b.{format}", update=True).amended == 0
     assert other.report("e").log_lr == pytest.approx(ledger.report("e").log_lr)
+
+
+def test_the_metafor_table_can_give_every_result_with_its_sample(ledger, run):
+    fields = {"variance": 0.1, "metric": "g"}
+    ledger.log("e", study="A", outcome="a", estimate=0.2, primary=True, **fields)
+    ledger.log("e", study="B", estimate=0.3, moderators={"result_id": "x"}, **fields)
+    ledger.log("e", study="C", sample="A", outcome="c", estimate=0.4, **fields)
+    ledger.log("e", study="D", lr=3)
+    exported = ledger.export("e", table="metafor", every_result=True)
+    table = exported.to_frame()
+    assert table[["study", "sample", "result_id", "yi"]].values.tolist() == [
+        ["A", "A", 1, 0.2],
+        ["C", "A", 3, 0.4],
+        ["B", "B", 2, 0.3],
+    ]
+    assert table.sample_id.duplicated().tolist() == [False, True, False]
+    assert table.moderator_result_id.iloc[2] == "x"
+    assert [note.split('"')[1] for note in exported.notes] == ["D"]
+    assert "--every-result is for" in run.error("export --every-result")
