@@ -86,7 +86,7 @@ class Ledger:
         return demo(db)
 
     def init(self) -> Created:
-        """Create an empty ledger."""
+        """Create an empty ledger, or upgrade one of an older format."""
         from evidence.changes.log import init
 
         return init(self._store)
