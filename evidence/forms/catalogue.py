@@ -3,11 +3,17 @@
 from evidence.forms.form import ANY_FORM, Form
 from evidence.forms.given import UnusableError
 from evidence.forms.summaries import (
+    coefficient,
     correlation,
     counts,
     estimate,
+    eta_squared,
+    exact_p,
+    medians,
     one_sample,
     paired_means,
+    pre_post,
+    proportion,
     published_ratio,
     reported_test,
     two_fits,
@@ -20,12 +26,20 @@ FORMS = [
     two_groups.FORM,
     paired_means.FORM,
     one_sample.FORM,
+    pre_post.WITH_CONTROL,
+    pre_post.ALONE,
     counts.FORM,
+    proportion.FORM,
     two_fits.SUMS_OF_SQUARES,
     two_fits.R_SQUARED,
+    coefficient.FORM,
     reported_test.FORM,
     correlation.FORM,
     estimate.FORM,
+    medians.FORM,
+    eta_squared.PARTIAL,
+    eta_squared.CLASSICAL,
+    exact_p.FORM,
     published_ratio.FORM,
 ]
 
@@ -54,7 +68,8 @@ def choose_form(present: frozenset[str], design: str | None, *, spare_fields: bo
         )
     if missing := [name for name in closest.needs if name not in present]:
         names = listed([f"`{name}`" for name in missing])
-        raise UnusableError(missing[0], f'The form "{closest.name}" also needs {names}.')
+        advice = "".join(f" {closest.advice[name]}" for name in missing if name in closest.advice)
+        raise UnusableError(missing[0], f'The form "{closest.name}" also needs {names}.{advice}')
     spare = sorted(present - closest.uses(present))
     raise UnusableError(
         spare[0],

@@ -15,6 +15,21 @@ def from_f(f: Floats, df1: Floats | float, df2: Floats, n: Floats) -> Derived:
     return {"n": n, "df": df2, "k1": k2 - df1, "k2": k2, "log_lr_none": log_lr}
 
 
+def of_model_test(f: Floats, df1: Floats | float, df2: Floats, k1: int, people: Floats) -> Derived:
+    """The ratio of a test whose df do not count participants, as a mixed model's do not.
+
+    It is that of an ordinary test with these df, and the corrections count the participants.
+    """
+    log_lr = likelihood.from_f(f, df1, df2, df1 + df2 + k1 - 1)
+    return {"n": people, "participants": people, "k1": k1, "k2": k1 + df1, "log_lr_none": log_lr}
+
+
+def explain_model_test(sheet: Sheet, f: str, df2: float) -> None:
+    """The working of `of_model_test`, given the formula for F."""
+    sheet.step("df", "as reported", df2)
+    sheet.add("λ", "(1 + " + f + " × ({k2} - {k1}) / {df})^(({df} + {k2} - 1) / 2)", "log_lr_none")
+
+
 def standardised(design: str, t: Floats, df: Floats, m: Floats, participants: Floats) -> Derived:
     """The effect size of a one-df comparison; `m` is the effective n of a difference."""
     if design == "correlation":

@@ -40,6 +40,8 @@ def derive(inputs: Columns, size: int, *, spare_fields: bool) -> Derivation:
     """Derive every row. `inputs` holds parsed summary fields, with None for a blank."""
     parts, problems = _split_statistics(inputs.get("stat", []))
     columns = inputs | parts
+    if "effect_df" in inputs:
+        columns["one_effect_df"] = [df == 1 or None for df in inputs["effect_df"]]
     arrays: dict[str, NDArray[Any]] = {
         **{name: np.full(size, np.nan) for name in NUMBERS + WHOLE_NUMBERS},
         **{name: np.full(size, None, object) for name in TEXTS},
@@ -79,6 +81,7 @@ def _split_statistics(texts: list[str | None]) -> tuple[Columns, dict[int, Probl
             for part in _STAT_PARTS:
                 parts[f"stat_{part}"][row] = getattr(statistic, part)
     parts["stat_one_df"] = [df1 == 1 or None for df1 in parts["stat_df1"]]
+    parts["stat_fractional"] = [bool(df2 and df2 % 1) or None for df2 in parts["stat_df2"]]
     return parts, problems
 
 

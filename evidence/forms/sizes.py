@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evidence.forms.catalogue import form_named
-from evidence.records.metrics import LOG_ODDS, Z
+from evidence.records.metrics import LOG_ODDS, METRICS, PROPORTION, Z
 from evidence.records.results import Calculation, LikelihoodCurve, Size
 from evidence.stats import intervals, likelihood, support
 from evidence.stats.effect_sizes import hedges_correction
 
 _LARGEST_EXPONENT = 700
 _LARGEST_R = math.nextafter(1, 0)
-_NAMES = {"dz": "g_z", "log-odds": "log_odds", "log-ratio": "log_ratio", "raw": "difference"}
+_NAMES = {key: key.replace("-", "_") for key in METRICS} | {"dz": "g_z", "raw": "difference"}
 # A curve's sizes are those of the population, so they need no correction for bias.
 _CURVE_NAMES = _NAMES | {"g": "d", "dz": "d_z", "z": "r"}
 
@@ -23,6 +23,8 @@ _CURVE_NAMES = _NAMES | {"g": "d", "dz": "d_z", "z": "r"}
 def sizes_of(result: Calculation) -> dict[str, Size]:
     """By name: the result's own sizes first, and then those converted from them."""
     sizes = _from_t(result) if result.t is not None else _from_estimate(result)
+    extra = form_named(result.form).extra_sizes(result)
+    sizes |= {name: _size(each) for name, each in extra.items()}
     f = f_statistic(result)
     if f is not None and result.design != "correlation" and not _is_welch(result):
         assert result.df is not None
@@ -45,6 +47,8 @@ def likelihood_curve(result: Calculation, points: int = 0) -> LikelihoodCurve | 
     """The support intervals, and so many points of the curve down to 1/100 of its peak."""
     t, df, n, m = result.t, result.df, result.n, result.n_effective
     if result.metric is None or result.estimate is None or result.variance is None:
+        return None
+    if not METRICS[result.metric].has_null:
         return None
     if t is None or df is None or n is None:
         curve = support.normal_curve(result.estimate, result.variance)
@@ -81,9 +85,6 @@ def _from_t(result: Calculation) -> dict[str, Size]:
     sizes["d" if between else "d_z"] = _size(d)
     if result.g is not None:
         sizes["g" if between else "g_z"] = _size(d.times(hedges_correction(np.array(df))))
-    sizes |= {
-        name: _size(each) for name, each in form_named(result.form).extra_sizes(result).items()
-    }
     if not between:
         return sizes | _on_raw_score_scale(result)
     if _is_welch(result):
@@ -121,12 +122,17 @@ def _from_estimate(result: Calculation) -> dict[str, Size]:
     found = intervals.wald(result.estimate, math.sqrt(result.variance))
     if result.metric == "z":
         return {"r": _mapped(_size(found), Z.back)}
+    if result.metric == PROPORTION.key:
+        return {"proportion": _mapped(_size(found), PROPORTION.back), "logit": _size(found)}
     sizes = {}
+    if result.difference is not None and result.difference_variance is not None:
+        se = math.sqrt(result.difference_variance)
+        sizes["difference"] = _size(intervals.wald(result.difference, se))
     if result.d is not None:
         uncorrected = found.times(result.d / result.estimate if result.estimate else 1)
         sizes["d" if result.metric == "g" else "d_z"] = _size(uncorrected)
     if result.d is None or result.g is not None:
-        sizes[_NAMES.get(result.metric, result.metric)] = _size(found)
+        sizes[_NAMES[result.metric]] = _size(found)
     return sizes
 
 
@@ -146,10 +152,10 @@ def _conversions(sizes: dict[str, Size], design: str | None) -> dict[str, Size]:
         if "partial_r" not in sizes:
             sizes.setdefault("r", _mapped(d, lambda x: Z.back(Z.from_d(x))))
         sizes.setdefault("log_odds", _mapped(d, LOG_ODDS.from_d))
-    for log_name, name in (("log_odds", "odds_ratio"), ("log_ratio", "ratio")):
-        log = sizes.get(log_name)
+    for metric in METRICS.values():
+        log = sizes.get(_NAMES[metric.key]) if metric.is_ratio else None
         if log and max(map(abs, log.ci or [log.estimate])) < _LARGEST_EXPONENT:
-            sizes[name] = _mapped(log, LOG_ODDS.back)
+            sizes[metric.shown.replace(" ", "_")] = _mapped(log, metric.back)
     return sizes
 
 

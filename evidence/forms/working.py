@@ -10,7 +10,7 @@ from evidence.records.results import Calculation, Working
 def working(result: Calculation) -> tuple[Working, ...]:
     sheet = Sheet(result)
     form = form_named(result.form)
-    if form.already_corrected:
+    if result.log_lr.none is None:  # a published ratio, or a proportion, which has none
         form.explain(sheet)
         return tuple(sheet.lines)
     _counts(sheet)
@@ -31,19 +31,24 @@ def working(result: Calculation) -> tuple[Working, ...]:
 def _counts(sheet: Sheet) -> None:
     result, given = sheet.result, sheet.given
     sheet.add("N", "participants", "participants")
+    welch = (result.df or 0) % 1
+    if welch and result.participants is None:
+        sheet.step("N", "the fewest participants that these df allow", math.ceil(result.n or 0))
     repeated = result.design in ("within", "mixed") and result.n != result.participants
-    sheet.add("n", "independent observations" + " in the error stratum" * repeated, "n")
+    counted = "independent observations" + " in the error stratum" * repeated
+    sheet.add("n", "the df + 2" if welch else counted, "n")
     sheet.add("k1", "parameters of model 1", "k1")
     sheet.add("k2", "parameters of model 2", "k2")
-    welch = (result.df or 0) % 1
     sheet.add("df", "as reported" if welch else "{n} - {k2} + 1", "df")
     m, n1, n2 = result.n_effective or 0, given.get("n1"), given.get("n2")
     how = "the effective n of the difference in the fitted design"
+    if result.t is None and result.metric:  # A size that comes from no t has its own m.
+        return
     if result.design != "between":
         how = "{N}" if m == result.participants else how
     elif n1 and n2:
         how = "{n1} × {n2} / ({n1} + {n2})" if math.isclose(m, n1 * n2 / (n1 + n2)) else how
-    elif math.isclose(4 * m, result.participants or 0):
+    elif math.isclose(4 * m, result.participants or math.ceil(result.n or 0)):
         how = "{N} / 4"
     sheet.add("m", how, "n_effective")
 

@@ -72,8 +72,20 @@ def _summary(name: str, read: Callable[[object], object], help: str) -> Field:
     return Field(name, Group.SUMMARY, read, help)
 
 
+def _each_group(name: str, read: Callable[[object], object], help: str) -> list[Field]:
+    """A field for group 1 and one for group 2; the number goes where `name` has a #."""
+    return [_summary(name.replace("#", g), read, f"{help} of group {g}.") for g in "12"]
+
+
 def _table(name: str, help: str) -> Field:
     return Field(name, Group.TABLE, values.as_given, help)
+
+
+def _exact_p(value: object) -> float:
+    bound = isinstance(value, str) and value.lstrip("p ").startswith(tuple("<>≤≥"))
+    if bound or not 1e-300 <= (p := values.number(value)) <= 1:
+        raise ValueError("must be an exact p above 0 and at most 1; a bound gives no effect size")
+    return p
 
 
 _ALL = (
@@ -97,7 +109,7 @@ _ALL = (
     _summary("sd2", values.spread, "SD of condition 2."),
     _summary("n", values.size, "Participants; for two model fits, independent observations."),
     _summary("mean", values.number, "Mean of one sample."),
-    _summary("sd", values.positive, "SD of one sample."),
+    _summary("sd", values.positive, "SD of one sample, or of the scores behind a coefficient."),
     _summary("null", values.number, "The mean under no effect; 0 unless given."),
     _summary("r", values.correlation, "A correlation, or that between paired scores."),
     _summary("sd_diff", values.positive, "SD of the paired differences."),
@@ -105,15 +117,16 @@ _ALL = (
     _choice(
         "design",
         Group.SUMMARY,
-        "How the conditions were compared; paired means within.",
-        "between within one-sample mixed correlation",
+        "How the conditions were compared; mixed is an ANOVA, and multilevel a mixed model.",
+        "between within one-sample mixed correlation multilevel",
         between="independent between-subjects between-groups",
         within="paired within-subjects repeated-measures",
+        multilevel="mixed-model mixed-effects lmm",
     ),
     _choice(
         "direction",
         Group.SUMMARY,
-        "The sign of an F, χ² or two fits.",
+        "The sign of an F, χ², η², p or two fits.",
         "positive negative",
         positive="+",
         negative="- − –",
@@ -131,7 +144,7 @@ _ALL = (
     _summary("events1", values.count, "Events among the n1 of group 1."),
     _summary("events2", values.count, "Events among the n2 of group 2."),
     _summary("estimate", values.number, "An effect size or a difference."),
-    _summary("se", values.positive, "Standard error of the estimate."),
+    _summary("se", values.positive, "Standard error of the estimate or coefficient."),
     _summary("variance", values.positive, "Sampling variance of the estimate."),
     _summary("ci_low", values.number, "Lower end of the estimate's 95% interval."),
     _summary("ci_high", values.number, "Upper end of the estimate's 95% interval."),
@@ -139,7 +152,8 @@ _ALL = (
         "metric",
         Group.SUMMARY,
         "The estimate's scale; z is Fisher's.",
-        "d g dz r z log-odds odds-ratio log-ratio raw",
+        "d g dz change r z log-odds odds-ratio log-rr risk-ratio log-hr hazard-ratio log-ratio "
+        "risk-difference logit raw",
         d="cohens-d",
         g="smd hedges-g",
         r="cor",
@@ -147,10 +161,36 @@ _ALL = (
         z="fisher-z zcor",
         log_odds="logor log-or log-odds-ratio",
         odds_ratio="or",
-        log_ratio="logrr log-rr log-hr",
+        change="smcr",
+        log_rr="logrr log-risk-ratio",
+        risk_ratio="rr relative-risk",
+        log_hr="loghr log-hazard-ratio",
+        hazard_ratio="hr",
+        risk_difference="rd",
+        logit="plo",
         raw="md",
     ),
     _summary("lr", values.ratio, "A published ratio for the effect, taken as corrected."),
+    _summary("events", values.count, "Events among n, for a single proportion."),
+    _summary("coefficient", values.number, "A model's b for a difference of two conditions."),
+    _summary("eta_squared", values.r_squared, "η² of an effect between groups."),
+    _summary("partial_eta_squared", values.r_squared, "Partial η² of an effect."),
+    _summary("effect_df", values.size, "The df of the effect behind an η², if more than 1."),
+    _summary("error_df", values.size, "The error df behind a partial η², if not those of n."),
+    _summary("exact_p", _exact_p, "A two-sided p value, not a bound such as < .05."),
+    _summary("mean_pre", values.number, "Mean before, with no control group."),
+    _summary("sd_pre", values.positive, "SD before, with no control group."),
+    _summary("mean_post", values.number, "Mean after, with no control group."),
+    _summary("sd_post", values.positive, "SD after, with no control group."),
+    *_each_group("mean_pre#", values.number, "Pretest mean"),
+    *_each_group("sd_pre#", values.positive, "Pretest SD"),
+    *_each_group("mean_post#", values.number, "Posttest mean"),
+    *_each_group("sd_post#", values.positive, "Posttest SD"),
+    *_each_group("median#", values.number, "Median"),
+    *_each_group("q1_#", values.number, "Lower quartile"),
+    *_each_group("q3_#", values.number, "Upper quartile"),
+    *_each_group("min#", values.number, "Lowest score"),
+    *_each_group("max#", values.number, "Highest score"),
     _table("anova", "A file with an ANOVA table: source, df, SS."),
     _table("data", "A file of participant-level data."),
     _table("model1", "The model without the effect: a formula, terms, weights or a pattern."),

@@ -18,6 +18,11 @@ class Link(NamedTuple):
 IDENTITY = Link(float, float)
 FISHER = Link(lambda r: math.atanh(r) if abs(r) < 1 else math.nan, math.tanh)
 LOG = Link(math.log, lambda y: math.exp(y) if y < 709 else math.inf)
+LOGIT = Link(
+    lambda p: math.log(p / (1 - p)) if 0 < p < 1 else math.nan,
+    lambda y: math.exp(min(y, 0)) / (1 + math.exp(-abs(y))),
+)
+_LOGISTIC_SD = math.pi / math.sqrt(3)
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Metric:
     shown: str  # of the same size as people read it, after `back`
     link: Link = IDENTITY
     unit: float | None = None  # the size of one d, which scales the priors; None if there is none
+    usual_unit: float | None = None  # scales the priors where sizes cannot be converted to a d
+    has_null: bool = True  # whether 0 on the pooling scale means no effect
     design: str | None = None  # of a planned study whose size is on this scale
     label: str = ""  # on an axis, if more than `shown`
     parameter: str = ""  # on an axis of the population's size, if not the `label`
@@ -48,6 +55,10 @@ class Metric:
     @property
     def is_ratio(self) -> bool:
         return self.link is LOG
+
+    def prior_unit(self, stated: float | None) -> float | None:
+        """The size of one d for the priors, given the `unit` that the effect states, if any."""
+        return (self.unit or stated or self.usual_unit) if self.has_null else None
 
     def back(self, size: float) -> float:
         """A size on the pooling scale as people read it; infinite if a ratio overflows."""
@@ -75,6 +86,10 @@ class Metric:
         if self.is_ratio and not all(-4.6 < value < 9.2 for value in values):  # 0.01 to 10,000
             return list(map(magnitude, values))
         estimate, low, high = map(self.back, values)
+        if self.link is LOGIT:  # Two digits of the distance from 0 or 1, whichever is nearer.
+            nearest = max(min(estimate, 1 - estimate, high - low), 1e-12)
+            decimals = max(2, 1 - math.floor(math.log10(nearest)))
+            return [f"{value:.{decimals}f}" for value in (estimate, low, high)]
         return alike(estimate, low, high, null=self.back(0), bounded=self.link is FISHER)
 
     def point(self, size: float) -> str:
@@ -152,13 +167,59 @@ LOG_ODDS = Metric(
     "log odds ratio",
     "odds ratio",
     LOG,
-    unit=math.pi / math.sqrt(3),  # the SD of the logistic (Hasselblad & Hedges 1995)
+    unit=_LOGISTIC_SD,  # (Hasselblad & Hedges 1995)
     conversion="times √3/π",
     apa_symbol="*OR*",
     apa_sizes="log odds ratios, and are reported as odds ratios",
     apa_converted="log odds ratios (Borenstein et al., 2009)",
     apa_scale="the log odds",
     apa_priors="multiplied by π/√3",
+)
+# With rare events, odds, risk and hazard ratios coincide. They share a unit, so that a trial's
+# Bayes factor does not depend on which one it printed. Only the first converts to a d.
+LOG_RR, LOG_HR = (
+    Metric(
+        key,
+        f"log {kind} ratio",
+        f"{kind} ratio",
+        LOG,
+        usual_unit=_LOGISTIC_SD,
+        apa_symbol=symbol,
+        apa_sizes=f"log {kind} ratios, and are reported as {kind} ratios",
+        apa_scale=f"the log {kind}",
+        apa_priors="multiplied by π/√3",
+    )
+    for key, kind, symbol in (("log-rr", "risk", "*RR*"), ("log-hr", "hazard", "*HR*"))
+)
+RISK_DIFFERENCE = Metric(
+    "risk-difference",
+    "risk difference",
+    "risk difference",
+    apa_noun="risk difference",
+    apa_sizes="risk differences",
+)
+# A change holds whatever time alone would have done, so it does not join comparisons of groups.
+CHANGE = Metric(
+    "change",
+    "standardised change",
+    "standardised change",
+    usual_unit=1.0,
+    label="Change without a control (pretest SDs)",
+    apa_noun="standardised change",
+    apa_sizes="the mean change divided by the pretest standard deviation, corrected for bias "
+    "(Becker, 1988)",
+    apa_priors="",
+)
+PROPORTION = Metric(
+    "logit",
+    "logit",
+    "proportion",
+    LOGIT,
+    has_null=False,
+    label="Proportion",
+    apa_noun="proportion",
+    apa_sizes="logits, and are reported as proportions",
+    apa_scale="the logit",
 )
 LOG_RATIO = Metric(
     "log-ratio",
@@ -177,4 +238,9 @@ RAW = Metric(
     apa_sizes="differences in the units of the measure",
 )
 # Where an effect's results cannot share a scale, the earliest here is pooled.
-METRICS = {metric.key: metric for metric in (G, DZ, Z, LOG_ODDS, LOG_RATIO, RAW)}
+_ALL = (G, DZ, Z, LOG_ODDS, CHANGE, LOG_RR, LOG_HR, LOG_RATIO, RISK_DIFFERENCE, RAW, PROPORTION)
+METRICS = {metric.key: metric for metric in _ALL}
+# Ratios as they are printed, and the scales of their logs.
+RATIOS = {"odds-ratio": LOG_ODDS, "risk-ratio": LOG_RR, "hazard-ratio": LOG_HR}
+# What an effect's counts can be pooled as.
+COUNTS_AS = {"odds-ratio": LOG_ODDS, "risk-ratio": LOG_RR, "risk-difference": RISK_DIFFERENCE}

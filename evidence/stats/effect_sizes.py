@@ -37,6 +37,12 @@ def raw_score_g(d_average: Floats, r: Floats, n: Floats) -> Estimate:
     return Estimate(g, 2 * (1 - r) / n + g**2 * (1 + r**2) / (4 * n))
 
 
+def standardised_change(change: Floats, sd_pre: Floats, r: Floats, n: Floats) -> Estimate:
+    """metafor's SMCR: a mean change over the pretest SD (Becker 1988)."""
+    g = hedges_correction(n - 1) * change / sd_pre
+    return Estimate(g, 2 * (1 - r) / n + g**2 / (2 * n))
+
+
 def t_from_r(r: Floats, df: Floats) -> Floats:
     return r * np.sqrt(df / (1 - r**2))
 
@@ -51,7 +57,28 @@ def fisher_z(t: Floats, df: Floats) -> Estimate:
 
 
 def log_odds_ratio(events1: Floats, n1: Floats, events2: Floats, n2: Floats) -> Estimate:
-    """With 0.5 added to every cell of a table that has an empty one."""
-    cells = np.array([events1, n1 - events1, events2, n2 - events2])
-    a, b, c, d = cells + 0.5 * (cells == 0).any(axis=0)
+    a, b, c, d = _filled(events1, n1 - events1, events2, n2 - events2)
     return Estimate(np.log(a * d / (b * c)), 1 / a + 1 / b + 1 / c + 1 / d)
+
+
+def log_risk_ratio(events1: Floats, n1: Floats, events2: Floats, n2: Floats) -> Estimate:
+    a, b, c, d = _filled(events1, n1 - events1, events2, n2 - events2)
+    return Estimate(np.log(a * (c + d) / (c * (a + b))), b / (a * (a + b)) + d / (c * (c + d)))
+
+
+def risk_difference(events1: Floats, n1: Floats, events2: Floats, n2: Floats) -> Estimate:
+    a, b, c, d = _filled(events1, n1 - events1, events2, n2 - events2)
+    return Estimate(a / (a + b) - c / (c + d), a * b / (a + b) ** 3 + c * d / (c + d) ** 3)
+
+
+def logit_proportion(events: Floats, n: Floats) -> Estimate:
+    """metafor's PLO."""
+    a, b = _filled(events, n - events)
+    return Estimate(np.log(a / b), 1 / a + 1 / b)
+
+
+def _filled(*counts: Floats) -> Floats:
+    """The cells of each table, with 0.5 added to all of them if one is empty."""
+    cells = np.array(counts, np.float64)
+    filled: Floats = cells + 0.5 * (cells == 0).any(axis=0)
+    return filled

@@ -104,7 +104,7 @@ def test_every_form_reads_cleanly(fields):
 @pytest.mark.parametrize("fields", SIGNED, ids=str)
 def test_reversing_flips_every_size_and_swaps_the_sides(fields):
     plain, flipped = Ledger.calc(**fields), Ledger.calc(**fields, reverse=True)
-    for name in plain.sizes.keys() - {"partial_eta_squared", "odds_ratio", "ratio"}:
+    for name in plain.sizes.keys() - {"partial_eta_squared", "odds_ratio", "risk_ratio", "ratio"}:
         low, high = plain.sizes[name].ci
         assert low < plain.sizes[name].estimate < high
         assert flipped.sizes[name].ci == pytest.approx((-high, -low))

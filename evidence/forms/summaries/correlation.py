@@ -23,11 +23,17 @@ def explain_correlation(sheet: Sheet, r: float, source: str = "as given") -> Non
     comparison.explain_t(sheet, sheet.sign + "{r} × √({df} / (1 - {r}²))")
 
 
+def _suits(present: frozenset[str], design: str | None) -> bool:
+    """Beside the fields of another design, r is the correlation of paired scores."""
+    if any(name.startswith(("mean_pre", "mean_post")) for name in present):
+        return False
+    return design in (None, "correlation") or present <= FORM.fields
+
+
 FORM: Form = Form(
     name="correlation",
     required="r n",
-    # Beside the fields of another design, r is the correlation of paired scores.
-    suits=lambda present, design: design in (None, "correlation") or present <= FORM.fields,
+    suits=_suits,
     derive=_derive,
     explain=lambda sheet: explain_correlation(sheet, sheet.given["r"]),
     examples={"Correlation": {"r": 0.27, "n": 72}},

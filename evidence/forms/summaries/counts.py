@@ -1,9 +1,12 @@
 """Events out of n in two independent groups."""
 
+import numpy as np
+
 from evidence.forms.form import Form
 from evidence.forms.given import Derived, Given
 from evidence.forms.sheet import Sheet
-from evidence.stats import effect_sizes, likelihood
+from evidence.records.results import Calculation
+from evidence.stats import effect_sizes, intervals, likelihood
 
 
 def _derive(given: Given) -> Derived:
@@ -52,15 +55,33 @@ def _explain(sheet: Sheet) -> None:
         sheet.step(symbol, cell + " + 0.5" * empty, count + 0.5 * empty)
     sheet.add("ln OR", sheet.sign + "ln({a} × {e} / ({b} × {c}))", "estimate")
     sheet.add("var", "1 / {a} + 1 / {b} + 1 / {c} + 1 / {e}", "variance")
+    risks = _risks(sheet.result)
+    ratio = "ln({a} / ({a} + {b}) / ({c} / ({c} + {e})))"
+    sheet.step("ln RR", sheet.sign + ratio, float(risks["log_rr"].estimate))
+    difference = "({a} / ({a} + {b}) - {c} / ({c} + {e}))"
+    sheet.step("RD", sheet.sign + difference, float(risks["risk_difference"].estimate))
 
 
-FORM = Form(
+def _risks(result: Calculation) -> dict[str, intervals.Interval]:
+    table = [np.array(float(result.input[name])) for name in FORM.needs]
+    sign = -1 if result.input.get("reverse") else 1
+    sizes = {
+        "log_rr": effect_sizes.log_risk_ratio(*table),
+        "risk_difference": effect_sizes.risk_difference(*table),
+    }
+    return {
+        name: intervals.wald(sign * float(y), float(v) ** 0.5) for name, (y, v) in sizes.items()
+    }
+
+
+FORM: Form = Form(
     name="counts",
     required="events1 n1 events2 n2",
     optional="n",
     layout="events1 n1 | events2 n2",
     derive=_derive,
     explain=_explain,
+    extra_sizes=_risks,
     size_method="Any table of counts with an empty cell had 0.5 added to each cell.",
     examples={"Counts": {"events1": 30, "n1": 80, "events2": 18, "n2": 78}},
 )

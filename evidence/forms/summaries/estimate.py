@@ -9,13 +9,13 @@ from evidence.forms.form import Form
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.forms.sheet import Sheet, written
 from evidence.forms.summaries.correlation import explain_correlation, from_correlation
+from evidence.records.metrics import CHANGE, METRICS, RATIOS, RISK_DIFFERENCE
 from evidence.stats import effect_sizes, likelihood
 from evidence.stats.arrays import Floats
 from evidence.stats.pooling import Z_95
 
 # The scale on which each metric is pooled, where that is not the metric itself.
-_POOLED_AS = {"d": "g", "r": "z", "odds-ratio": "log-odds"}
-_WITHOUT_VARIANCE_PARAMETER = ("log-odds", "log-ratio")
+_POOLED_AS = {"d": "g", "r": "z", **{name: log.key for name, log in RATIOS.items()}}
 _PRECISIONS = ("se", "variance", "ci_low")
 
 
@@ -32,16 +32,31 @@ def _derive(given: Given) -> Derived:
         n = given["n"]
         derived = _from_d(given, given.design or "within", given["estimate"], n - 1, n, n)
         return derived | comparison.raw_score_from_dz(given, given["estimate"], n)
-    if metric in ("d", "g") and given.has("n1", "n2") and given.design in (None, "between"):
+    if metric in ("d", "g") and given.has("n") and not (given.has("n1") or given.design):
+        raise UnusableError(
+            "design",
+            f"{metric} with a total `n` needs `design`: between takes two groups of equal size. A "
+            "paired d_z has `metric` dz.",
+        )
+    sized = given.has("n1", "n2") or given.has("n")
+    if metric in ("d", "g") and sized and given.design in (None, "between"):
         n = given.total_n()
         d = given["estimate"] / (effect_sizes.hedges_correction(n - 2) if metric == "g" else 1)
         derived = _from_d(given, "between", d, n - 2, comparison.group_effective_n(given, n), n)
         return derived | {"n1": given["n1"], "n2": given["n2"]}
+    if metric in RATIOS:
+        raise UnusableError(
+            "ci_low", f"{_a_ratio(metric).capitalize()} needs `ci_low` and `ci_high`."
+        )
     raise UnusableError(
         "se",
         "`estimate` needs `se`, `variance`, or `ci_low` and `ci_high`. In their place, a `metric` "
-        "of d or g takes `n1` and `n2` of two groups, and dz, r or z takes `n`.",
+        "of d or g takes `n1` and `n2`, or `n`, of two groups, and dz, r or z takes `n`.",
     )
+
+
+def _a_ratio(metric: str) -> str:
+    return ("an " if metric == "odds-ratio" else "a ") + RATIOS[metric].shown
 
 
 def _from_d(given: Given, design: str, d: Floats, df: Floats, m: Floats, n: Floats) -> Derived:
@@ -62,9 +77,17 @@ def _with_its_error(given: Given, metric: str | None) -> Derived:
         given.assume("The estimate is taken to be in SDs of the scores. A d_z needs metric dz.")
     value = _on_pooled_scale(given, metric, "estimate")
     variance = _variance(given, metric, value)
-    single = metric == "dz" or given.design in ("within", "one-sample")
+    if not METRICS[scale].has_null:
+        return {
+            "participants": given["n"],
+            "metric": scale,
+            "estimate": value,
+            "variance": variance,
+        }
+    single = metric in ("dz", CHANGE.key) or given.design in ("within", "one-sample")
     n = given.paired_n() if single else given.total_n()
-    k1 = 1 if single or scale in _WITHOUT_VARIANCE_PARAMETER else 2
+    fits_no_variance = METRICS[scale].is_ratio or scale == RISK_DIFFERENCE.key
+    k1 = 1 if single or fits_no_variance else 2
     derived: Derived = {"design": given.design, "n": n, "participants": n, "k1": k1, "k2": k1 + 1}
     derived |= {"metric": scale, "log_lr_none": likelihood.from_normal(value, variance)}
     if metric in ("d", "dz"):
@@ -89,19 +112,22 @@ def _on_pooled_scale(given: Given, metric: str, field: str) -> Floats:
     if metric == "r":
         given.refuse(np.abs(value) >= 1, field, f"`{field}` must lie between -1 and 1 for an r.")
         return np.arctanh(value)
-    if metric == "odds-ratio":
-        given.refuse(value <= 0, field, f"`{field}` must be greater than 0 for an odds ratio.")
+    if metric in RATIOS:
+        given.refuse(value <= 0, field, f"`{field}` must be greater than 0 for {_a_ratio(metric)}.")
         return np.log(value)
+    if metric == RISK_DIFFERENCE.key and field == "estimate":
+        message = "A risk difference lies between -1 and 1: give 5 percentage points as 0.05."
+        given.refuse(np.abs(value) > 1, field, message)
     return value
 
 
 def _variance(given: Given, metric: str, value: Floats) -> Floats:
     if given.has("se") or given.has("variance"):
-        if metric == "odds-ratio":
+        if log := RATIOS.get(metric):
             raise UnusableError(
                 "metric",
-                "The SE of an odds ratio could be on either scale. Give `ci_low` and `ci_high`, "
-                "or the log odds ratio with its SE and `metric` log-odds.",
+                f"The SE of {_a_ratio(metric)} could be on either scale. Give `ci_low` and "
+                f"`ci_high`, or the {log.name} with its SE and `metric` {log.key}.",
             )
         given.refuse(
             np.abs(np.sqrt(given["variance"]) / given["se"] - 1) > 0.2,
@@ -119,7 +145,7 @@ def _variance(given: Given, metric: str, value: Floats) -> Floats:
         np.abs(value - (low + high) / 2) > 0.15 * (high - low),
         "estimate",
         "`estimate` is not in the middle of its interval. Check the three numbers; a correlation "
-        "or an odds ratio needs `metric` r or odds-ratio.",
+        "or a ratio needs `metric` r, odds-ratio, risk-ratio or hazard-ratio.",
     )
     given.assume("The interval is taken to be a 95% normal one.")
     return ((high - low) / (2 * Z_95)) ** 2
@@ -143,7 +169,7 @@ def _explain(sheet: Sheet) -> None:
 
 def _explain_with_error(sheet: Sheet) -> None:
     result, given, metric = sheet.result, sheet.given, sheet.given.get("metric")
-    scaled = {"r": "atanh({%s})", "odds-ratio": "ln({%s})"}.get(str(metric), "{%s}")
+    scaled = {"r": "atanh({%s})", **dict.fromkeys(RATIOS, "ln({%s})")}.get(str(metric), "{%s}")
     value = sheet.sign + scaled % "estimate"
     variance = "{se}²" if "se" in given else "{variance}"
     if "se" not in given and "variance" not in given:
@@ -173,5 +199,14 @@ FORM = Form(
     derive=_derive,
     explain=_explain,
     ratio_method="Estimates reported with a standard error were taken as normally distributed.",
-    examples={"Estimate": {"estimate": 0.31, "se": 0.14, "metric": "g"}},
+    examples={
+        "Estimate": {"estimate": 0.31, "se": 0.14, "metric": "g"},
+        "d with a total n": {"estimate": 0.5, "metric": "d", "n": 60, "design": "between"},
+        "Hazard ratio": {
+            "estimate": 0.82,
+            "ci_low": 0.71,
+            "ci_high": 0.95,
+            "metric": "hazard-ratio",
+        },
+    },
 )

@@ -10,9 +10,11 @@ from evidence.forms.form import Form
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.forms.sheet import Sheet, sign_of
 from evidence.forms.summaries.correlation import explain_correlation, from_correlation
+from evidence.records.notation import listed
 from evidence.stats.arrays import Floats
 
 _MOST_STRATUM_DF = 1000
+_IF_MULTILEVEL = "For a mixed model's test, give `design` multilevel."
 
 
 def _derive(given: Given) -> Derived:
@@ -28,28 +30,67 @@ def _derive(given: Given) -> Derived:
         raise UnusableError(
             "design",
             f"{kind} alone does not tell how the conditions were compared. Give `design`: "
-            "between, within, one-sample, mixed or correlation.",
+            "between, within, one-sample, mixed, correlation, or multilevel for a mixed model.",
         )
-    return _t_or_f(given, given.design, signed=kind == "t")
-
-
-def _t_or_f(given: Given, design: str, *, signed: bool) -> Derived:
+    design, signed = given.design, kind == "t"
     value, df2 = given["stat_value"], given["stat_df2"]
     df1 = given.filled(1) if signed else given["stat_df1"]
     given.refuse(
-        (df1 % 1 != 0) | ((df1 > 1) & (df2 % 1 != 0)),
+        (df1 % 1 != 0) | ((df1 > 1) & (df2 % 1 != 0) & (design != "multilevel")),
         "stat",
-        "`stat` has corrected degrees of freedom. Give the F with its uncorrected ones.",
+        "`stat` has corrected degrees of freedom. Give the F with its uncorrected ones. "
+        + _IF_MULTILEVEL,
+    )
+    if design == "multilevel" or (given.has("stat_fractional") and design != "between"):
+        return _model_test(given, value**2 if signed else value, df1, df2)
+    if given.has("stat_fractional"):
+        _check_welch(given, df2)
+    return from_t_or_f(given, design, value, df1, df2, signed=signed)
+
+
+def _model_test(given: Given, f: Floats, df1: Floats, df2: Floats) -> Derived:
+    """A mixed model's df say nothing of the participants, nor its t of the effect's size."""
+    n = given.paired_n() if given.design == "within" else given.total_n()
+    if given.design != "multilevel":
+        given.assume(
+            "The df are fractional, and a Welch test needs two groups, so this is taken for a "
+            "mixed model's test. Its df do not count participants."
+        )
+    elif np.isnan(n).all():
+        raise UnusableError("n", "A mixed model's test needs `n`, the number of participants.")
+    given.assume(
+        "A mixed model's test gives a ratio, that of an ordinary test with its df, but no effect "
+        "size. For one, give the `coefficient` and the `sd` of the scores."
+    )
+    return comparison.of_model_test(f, df1, df2, 2, n) | {"design": "multilevel"}
+
+
+def _check_welch(given: Given, df: Floats) -> None:
+    """Welch's df are at least those of the smaller group."""
+    smaller = np.minimum(given["n1"], given["n2"]) if given.has("n1", "n2") else given["n"] // 2
+    given.refuse(
+        df < smaller - 1,
+        "n1" if given.has("n1") else "n",
+        "The df of `stat` are too few for a Welch test of "
+        + ("these groups. " if given.has("n1") else "equal groups. Give `n1` and `n2`. ")
+        + _IF_MULTILEVEL,
     )
     given.assume(
         "The df are fractional, as in a Welch test; the ratio treats it as an ordinary test "
-        "with that many df, and d takes the two SDs to be equal.",
-        df2 % 1 != 0,
+        f"with that many df, and d takes the two SDs to be equal. {_IF_MULTILEVEL}"
     )
+
+
+def from_t_or_f(
+    given: Given, design: str, value: Floats, df1: Floats, df2: Floats, *, signed: bool = False
+) -> Derived:
+    """An ordinary F or, if `signed`, a t."""
     repeated = design in ("within", "mixed")
     n, participants = (_repeated if repeated else _independent)(given, design, df1, df2)
     derived = comparison.from_f(value**2 if signed else value, df1, df2, n)
-    derived |= {"design": design, "participants": participants}
+    # Welch's df give only the fewest participants that there can have been.
+    counted = given.total_n() if given.has("stat_fractional") else participants
+    derived |= {"design": design, "participants": counted}
     if not (df1 == 1).any():
         return derived
     if design == "mixed":
@@ -69,6 +110,24 @@ def _t_or_f(given: Given, design: str, *, signed: bool) -> Derived:
     return derived
 
 
+def error_df(given: Given, field: str, df1: Floats) -> Floats:
+    """For a test that is known only by `field`: as given, or else those of a one-factor design."""
+    designs = ["between", "within", "one-sample", "correlation"] + ["mixed"] * given.has("error_df")
+    if given.design not in designs:
+        raise UnusableError("design", f"`{field}` needs a `design`: {listed(designs, 'or')}.")
+    if given.has("r") and given.design != "within":
+        raise UnusableError("r", f"`r` goes with `{field}` only in a within design.")
+    if given.has("error_df"):
+        return given["error_df"]
+    n = given.paired_n() if given.design == "within" else given.total_n()
+    if np.isnan(n).all():
+        raise UnusableError("n", f"`{field}` needs `n`, the number of participants.")
+    given.assume("The error df are taken from n, as if the model had no other terms.")
+    df2 = df1 * (n - 1) if given.design == "within" else n - df1 - (given.design != "one-sample")
+    given.refuse(df2 < 1, "n", f"There are too few participants for `{field}`.")
+    return np.maximum(df2, 1)
+
+
 def _independent(given: Given, design: str, df1: Floats, df2: Floats) -> tuple[Floats, Floats]:
     """The observations and participants of a design in which each is measured once."""
     fewest = df1 + df2 + (design != "one-sample")
@@ -77,15 +136,19 @@ def _independent(given: Given, design: str, df1: Floats, df2: Floats) -> tuple[F
     stated = given.total_n()
     welch = df2 % 1 != 0
     if np.isnan(stated).all():
-        given.assume("n is taken from the df, as if the model had no other terms.")
+        given.assume(
+            f"n is taken from the df, as if the model had no other terms. {_IF_MULTILEVEL}", ~welch
+        )
+        given.assume("The number of participants is unknown; d uses the fewest possible.", welch)
         return fewest, np.ceil(fewest)
     # The limit refuses a paired t that is given as two groups of n each.
     given.refuse(
         (stated < fewest) | (~welch & (stated > fewest + 2 * df2 / 3)),
         "n1" if given.has("n1") else "n",
         lambda at: (
-            f"The df of `stat` imply {fewest[at]:g} participants in all, or a few more if "
-            f"the model has other terms, but {stated[at]:g} were given. Check `n`, and `design`."
+            f"The test's df imply {fewest[at]:g} participants in all, or a few more if the model "
+            f"has other terms, but {stated[at]:g} were given. Check `n`, and `design`. "
+            + _IF_MULTILEVEL
         ),
     )
     given.assume(
@@ -106,28 +169,36 @@ def _repeated(given: Given, design: str, df1: Floats, df2: Floats) -> tuple[Floa
             "stat",
             "In a within design the error df of `stat` are a multiple of the effect's df.",
         )
-        given.assume("n is taken from the df, as if there were no groups.")
-        return df1 + df2, np.ceil(df2 / df1 + 1)
-    welch = df2 % 1 != 0
-    if design == "within":
-        # With several df, n = df1 + df2 can only be the observations of the stratum.
-        stated = np.where((df1 > 1) & (stated == df1 + df2), df2 / df1 + 1, stated)
+        given.assume(f"n is taken from the df, as if there were no groups. {_IF_MULTILEVEL}")
+        return df1 + df2, df2 / df1 + 1
+    observations = (design == "within") & (df1 > 1) & (stated == df1 + df2)
+    given.assume(
+        "n fits the df only as the observations of the error stratum, so the number of "
+        f"participants is left unknown. {_IF_MULTILEVEL}",
+        observations,
+    )
     cases = zip(df1.tolist(), df2.tolist(), stated.tolist(), strict=True)
     stratum_df = np.array([_stratum_df(design, *case) for case in cases])
     given.refuse(
-        np.isnan(stratum_df) & ~welch,
+        np.isnan(stratum_df) & ~observations,
         "n",
         lambda at: (
-            f"The df of `stat` do not fit a {design} design with {stated[at]:g} "
-            "participants. Check `n`, and `design`: an effect between groups is between."
+            f"The test's df do not fit a {design} design with {stated[at]:g} participants. Check "
+            f"`n`, and `design`: an effect between groups is between. {_IF_MULTILEVEL}"
         ),
     )
     if design == "within":
         given.assume(
             "n is larger than the df need, so the participants are taken to be in several groups.",
-            ~welch & (df2 < stratum_df * (stated - 1)),
+            ~observations & (df2 < stratum_df * (stated - 1)),
         )
-    return np.where(welch, df1 + df2, stated * stratum_df), stated
+        given.assume(
+            "The df are a multiple of n - 1, so the error is taken to be pooled over further "
+            f"conditions. {_IF_MULTILEVEL}",
+            stratum_df > df1,
+        )
+    people = np.where(observations, np.nan, stated)
+    return np.where(observations, stated, stated * stratum_df), people
 
 
 def _stratum_df(design: str, df1: float, df2: float, participants: float) -> float:
@@ -174,7 +245,7 @@ def _large_sample_test(given: Given, kind: str) -> Derived:
     derived["log_lr_none"] = chi2 / 2
     if not (df1 == 1).any():
         return derived
-    if design in (None, "mixed") or np.isnan(n).all():
+    if design in (None, "mixed", "multilevel") or np.isnan(n).all():
         given.assume("Without the design and n there is a ratio but no effect size.")
         return derived
     z = value if kind == "z" else given.sign() * np.sqrt(chi2)
@@ -196,7 +267,10 @@ def _large_sample_test(given: Given, kind: str) -> Derived:
 
 def _explain(sheet: Sheet) -> None:
     test = parse_statistic(sheet.given["stat"])
-    if test.kind == "t":
+    if sheet.result.design == "multilevel" and test.df2:
+        sheet.step(test.kind, "as reported", test.value)
+        comparison.explain_model_test(sheet, "{t}²" if test.kind == "t" else "{F}", test.df2)
+    elif test.kind == "t":
         if sheet.result.t is None:  # A mixed design has no effect size, and so stores no t.
             sheet.step("t", "as reported", test.value)
         comparison.explain_t(sheet, "as reported" + ", with its sign reversed" * bool(sheet.sign))
@@ -204,10 +278,15 @@ def _explain(sheet: Sheet) -> None:
         explain_correlation(sheet, test.value)
     elif test.kind == "F":
         sheet.step("F", "as reported", test.value)
-        sheet.add("t", sign_of(sheet.result.t) + "√({F})", "t")
-        sheet.add("λ", "(1 + {F} × ({k2} - {k1}) / {df})^({n} / 2)", "log_lr_none")
+        explain_f(sheet)
     else:
         _explain_chi2(sheet, test.value**2 if test.kind == "z" else test.value)
+
+
+def explain_f(sheet: Sheet) -> None:
+    """The working of `from_t_or_f`, once the sheet has F."""
+    sheet.add("t", sign_of(sheet.result.t) + "√({F})", "t")
+    sheet.add("λ", "(1 + {F} × ({k2} - {k1}) / {df})^({n} / 2)", "log_lr_none")
 
 
 def _explain_chi2(sheet: Sheet, chi2: float) -> None:
@@ -233,5 +312,6 @@ FORM = Form(
     examples={
         "Reported t": {"stat": "t(38) = 1.04", "design": "between"},
         "Reported F": {"stat": "F(1, 36) = 7.97", "design": "within", "direction": "positive"},
+        "Mixed model's test": {"stat": "t(27.4) = 2.6", "design": "multilevel", "n": 30},
     },
 )

@@ -37,7 +37,7 @@ def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived
     if not (given.has("direction") or given.has("estimate")):
         return derived | {"n_effective": given["n_effective"]}
     signer = "estimate" if given.has("estimate") else "direction"
-    if design in (None, "mixed"):
+    if design in (None, "mixed", "multilevel"):
         raise UnusableError(
             "design",
             f"`{signer}` gives two fits an effect size, which needs `design`: between, within, "

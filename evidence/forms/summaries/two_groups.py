@@ -6,12 +6,16 @@ from evidence.forms.given import Derived, Given
 from evidence.forms.sheet import Sheet
 from evidence.records.results import Calculation
 from evidence.stats import effect_sizes, intervals
+from evidence.stats.arrays import Floats
 
 
 def _derive(given: Given) -> Derived:
     given.allow_designs("two groups' means", "between")
-    n1, sd1, n2, sd2 = given["n1"], given["sd1"], given["n2"], given["sd2"]
-    n = given.total_n()
+    return from_means(given, *(given[name] for name in ("mean1", "sd1", "mean2", "sd2")))
+
+
+def from_means(given: Given, mean1: Floats, sd1: Floats, mean2: Floats, sd2: Floats) -> Derived:
+    n1, n2, n = given["n1"], given["n2"], given.total_n()
     sse = (n1 - 1) * sd1**2 + (n2 - 1) * sd2**2
     given.refuse(n < 3, "n1", "`n1` and `n2` must add up to at least 3 to estimate an SD.")
     given.refuse(
@@ -19,12 +23,17 @@ def _derive(given: Given) -> Derived:
         "sd1",
         "`sd1` and `sd2` leave no variation within the groups, so the ratio would be infinite.",
     )
-    difference = given["mean1"] - given["mean2"]
+    difference = mean1 - mean2
     return {
         **comparison.of_means(
             "between", difference, sse, n - 2, effect_sizes.effective_n(n1, n2), n
         ),
-        **{name: given[name] for name in ("n1", "mean1", "sd1", "n2", "mean2", "sd2")},
+        "n1": n1,
+        "mean1": mean1,
+        "sd1": sd1,
+        "n2": n2,
+        "mean2": mean2,
+        "sd2": sd2,
         # Pooling in raw units does not assume equal variances (metafor's MD).
         "difference_variance": sd1**2 / n1 + sd2**2 / n2,
     }

@@ -37,6 +37,14 @@ _SIZES = {
     "partial_eta_squared": "partial η²",
     "log_odds": "log odds ratio",
     "odds_ratio": "odds ratio",
+    "log_rr": "log risk ratio",
+    "risk_ratio": "risk ratio",
+    "log_hr": "log hazard ratio",
+    "hazard_ratio": "hazard ratio",
+    "risk_difference": "risk difference",
+    "change": "change in pretest SDs",
+    "proportion": "proportion",
+    "logit": "logit",
     "log_ratio": "log ratio",
     "ratio": "ratio",
 }
@@ -124,6 +132,8 @@ def _as_entered(result: Calculation) -> str:
 
 def _ratios(result: Calculation) -> list[Block]:
     ratios = {name: log for name, log in vars(result.log_lr).items() if log is not None}
+    if not ratios:
+        return [Paragraph("A single proportion compares nothing, so it has no ratio.", "lead")]
     if "none" not in ratios:
         return [Paragraph(f"Likelihood ratio: {favouring(ratios['aicc'])}, as published.", "lead")]
     if result.n is None:
@@ -134,6 +144,8 @@ def _ratios(result: Calculation) -> list[Block]:
     lead = favouring(ratios.pop(leading), *models)
     others = [(_RATIOS[name], favouring(log, *models)) for name, log in ratios.items()]
     observations = "" if result.n is None else f"{counted(result.n, 'observation')}; "
+    if result.df and result.df % 1:
+        observations = f"a test with {result.df:g} df; "
     return [
         Paragraph(
             f"Likelihood ratio: {lead} ({_RATIOS[leading]}{why * (leading == 'aic')}).", "lead"
