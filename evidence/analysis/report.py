@@ -70,7 +70,7 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
     ends = np.cumsum(sample_counts)
     final, each = samples.evidence(running=steps)
     all_steps = _steps(samples, each) if each else None
-    adjusted = _adjusted(final.factors)
+    adjusted = adjusted_records(final.factors)
     common = (samples.total(samples.y / samples.v) / samples.total(1 / samples.v)).tolist()
     unselected = other_readings.unselected_alone(samples)
     preregistered = other_readings.preregistered_alone(samples)
@@ -141,7 +141,8 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
     return tuple(reports)
 
 
-def _adjusted(model: Adjusted) -> list[AdjustedEvidence | None]:
+def adjusted_records(model: Adjusted) -> list[AdjustedEvidence | None]:
+    """A record for each effect, or None where it has no Bayes factor."""
     factors = (model.log_bf, model.log_bf_face, model.log_bf_bias, model.log_bf_varies)
     columns = map(nulled, (*factors, model.estimate, model.ci_low, model.ci_high, model.exposed))
     return [

@@ -3,7 +3,7 @@
 from dataclasses import field
 
 from evidence.records.base import Record, Rows
-from evidence.records.report import LeftOut, PooledEstimate, Provenance
+from evidence.records.report import AdjustedEvidence, LeftOut, Part, PooledEstimate, Provenance
 
 
 class JointTest(Record):
@@ -131,6 +131,46 @@ class AtRho(Term):
     rho: float
 
 
+class SelectionModel(Record):
+    """The three-parameter selection model, with every sample open to selection.
+
+    `weight` is the chance of being reported for a result that is not significant on that `side`,
+    relative to one that is. `lrt` (χ² with 1 df) and `log_lr` (AIC-corrected) test a weight of 1.
+    With no fit, `problem` is "too-few", "all-significant", "none-significant" or "no-maximum".
+    """
+
+    side: str
+    samples: int
+    significant: int
+    problem: str | None = None
+    estimate: float | None = None
+    se: float | None = None
+    ci: Interval | None = None
+    p: float | None = None
+    tau2: float | None = None
+    weight: float | None = None
+    weight_se: float | None = None
+    lrt: float | None = None
+    lrt_p: float | None = None
+    log_lr: float | None = None
+    log_lr_uncorrected: float | None = None
+
+
+class AccountWeight(Record):
+    """One account of reporting, with its `prior` probability and its posterior `weight`.
+
+    `kind` is "none", "selection" or "inflation". `not_significant` and `opposite` are such results'
+    relative chances of being reported, and `inflation` is in standard errors.
+    """
+
+    kind: str
+    prior: float
+    not_significant: float
+    opposite: float
+    inflation: float
+    weight: float
+
+
 class Level(Term):
     """The mean effect at one value of a moderator, with any others at their averages."""
 
@@ -194,12 +234,13 @@ class Variant(Record):
     pooled: PooledEstimate | None
     log_lr: float | None
     log_bf: float | None
+    log_bf_adjusted: float | None
     reading: str | None
     survives: bool | None
 
 
 class Meta(Record):
-    """A meta-analysis. `reading`, `log_lr` (the product) and `log_bf` are those of `report`.
+    """A meta-analysis. `reading`, `log_lr`, `log_bf`, `adjusted` and `unselected` are `report`'s.
 
     `interval` is "wald", "knapp-hartung" or "robust"; `df` and `p` go with it. With more than one
     level, `variances` divides `pooled.tau2` among them. `rho` is None unless it was used.
@@ -232,6 +273,10 @@ class Meta(Record):
     varying_effect: PooledRatio | None = field(repr=False)
     log_bf: float | None
     bayes: PooledBayesFactors | None = field(repr=False)
+    adjusted: AdjustedEvidence | None
+    accounts: tuple[AccountWeight, ...] = field(repr=False)
+    unselected: Part | None = field(repr=False)
+    selection: SelectionModel = field(repr=False)
     moderators: tuple[Moderator, ...]
     sensitivity: tuple[Variant, ...]
     small_studies: SmallStudies = field(repr=False)

@@ -14,6 +14,9 @@ from evidence.stats import small_studies
 from evidence.stats.influence import influence
 from evidence.stats.small_studies import ENOUGH_STUDIES
 
+# Egger's test has little power, so its authors set the level at 10%.
+_LEVEL = 0.1
+
 
 def sample_influence(
     holdings: Holdings, estimates: Estimates, method: str
@@ -58,7 +61,7 @@ def small_study_effects(estimates: Estimates, method: str, pooled: float) -> Sma
     fit = filled.pooled
     ci = fit.ci_low.item(), fit.ci_high.item()
     return SmallStudies(
-        conclusion=_conclusion(egger) if k >= ENOUGH_STUDIES else too_few,
+        conclusion=too_few if k < ENOUGH_STUDIES and egger.p >= _LEVEL else _conclusion(egger, k),
         enough_samples=k >= ENOUGH_STUDIES,
         egger=egger,
         pet=pet,
@@ -70,12 +73,11 @@ def small_study_effects(estimates: Estimates, method: str, pooled: float) -> Sma
     )
 
 
-def _conclusion(egger: Egger) -> str:
-    # The test has little power, so its authors set the level at 10%.
-    if egger.p >= 0.1:
+def _conclusion(egger: Egger, samples: int) -> str:
+    if egger.p >= _LEVEL:
         return "There is no clear sign that small studies differ, which does not rule out bias."
     lead = "Smaller" if egger.p < 0.05 else "There is a hint that smaller"
     return (
         f"{lead} studies report {'higher' if egger.t > 0 else 'lower'} estimates. Selective "
         "reporting can cause that, and so can real differences between small and large studies."
-    )
+    ) + f" With only {samples} samples, one can decide the test." * (samples < ENOUGH_STUDIES)

@@ -7,11 +7,13 @@ import numpy as np
 
 from evidence.analysis.caveats import NEEDS_UNIT, conversions
 from evidence.analysis.holdings import load
-from evidence.analysis.meta import diagnostics, estimates, ratios, sensitivity
+from evidence.analysis.meta import diagnostics, estimates, ratios, selection, sensitivity
 from evidence.analysis.meta.inputs import Estimates
 from evidence.analysis.meta.model import level_variances
 from evidence.analysis.meta.moderators import moderators
 from evidence.analysis.meta.options import Options
+from evidence.analysis.other_readings import unselected_alone
+from evidence.analysis.report import adjusted_records
 from evidence.analysis.samples import Samples, count_samples
 from evidence.analysis.scales import keep_raw
 from evidence.analysis.sentences import basis_phrase
@@ -54,8 +56,9 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
     )
     influence = diagnostics.sample_influence(holdings, once, options.method)
     distances = influence.columns()["cooks_distance"]
+    final, _ = reported.evidence()
     variants = sensitivity.variants(
-        reported, int(once.row[np.argmax(distances)]) if distances else None
+        reported, final, int(once.row[np.argmax(distances)]) if distances else None
     )
     bayes = ratios.bayes_factors(reported, options.prior_scales)
     remarks = [*conversions(samples).get(0, ()), *_remarks(pooled, mean, modelled, options)]
@@ -90,6 +93,10 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         varying_effect=varying if len(once) > 1 else None,
         log_bf=variants[0].log_bf,
         bayes=bayes,
+        adjusted=adjusted_records(final.factors)[0],
+        accounts=selection.account_weights(final.factors),
+        unselected=unselected_alone(reported).get(0),
+        selection=selection.selection_model(once),
         moderators=found_moderators,
         sensitivity=variants,
         small_studies=diagnostics.small_study_effects(once, options.method, pooled.estimate),

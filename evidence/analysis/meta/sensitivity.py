@@ -6,19 +6,25 @@ from evidence.analysis.holdings import Reason, nulled
 from evidence.analysis.samples import Samples, count_samples
 from evidence.records.meta import Variant
 from evidence.records.notation import listed
+from evidence.stats.adjusted import Adjusted
 from evidence.stats.arrays import Bools
+from evidence.stats.evidence import Evidence
 
 
-def variants(samples: Samples, most_influential: int | None) -> tuple[Variant, ...]:
+def variants(
+    samples: Samples, final: Evidence[Adjusted], most_influential: int | None
+) -> tuple[Variant, ...]:
     """All the results first, then each variant. `most_influential` is a row of the holdings."""
-    holdings, whole = samples.holdings, _variant("all results", None, samples, None)
+    holdings, whole = samples.holdings, _variant("all results", None, samples, final, None)
     counting = holdings.included
 
     def without(name: str, dropped: Bools, study: str | None = None) -> Variant:
         if not (dropped & counting).any():
             return Variant(**{**vars(whole), "name": name})
         rest = count_samples(holdings.without(dropped, Reason("set-aside", name)))
-        return _variant(name, study, rest, whole.reading)
+        if not len(rest):
+            return Variant(name, study, 0, None, None, None, None, None, None)
+        return _variant(name, study, rest, rest.evidence()[0], whole.reading)
 
     ids = holdings.numbers("sample_id")
     originals = ids[(holdings["role"] == "original") & counting]
@@ -35,14 +41,15 @@ def variants(samples: Samples, most_influential: int | None) -> tuple[Variant, .
     return tuple(found)
 
 
-def _variant(name: str, study: str | None, samples: Samples, reading: str | None) -> Variant:
-    if not len(samples):
-        return Variant(name, study, 0, None, None, None, None, None)
-    final, _ = samples.evidence()
+def _variant(
+    name: str, study: str | None, samples: Samples, final: Evidence[Adjusted], reading: str | None
+) -> Variant:
     (pooled,) = samples.records(final.pooled)
-    log_lr, log_bf = nulled(np.append(final.log_lr, final.log_bf))
+    log_lr, log_bf, adjusted = nulled(np.hstack([final.log_lr, final.log_bf, final.factors.log_bf]))
     survives = None if reading is None else final.reading[0] == reading
-    return Variant(name, study, len(samples), pooled, log_lr, log_bf, final.reading[0], survives)
+    return Variant(
+        name, study, len(samples), pooled, log_lr, log_bf, adjusted, final.reading[0], survives
+    )
 
 
 def survival(found: tuple[Variant, ...]) -> str:

@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 from evidence.records.fields import CORRECTIONS
 from evidence.records.meta import Meta
 from evidence.records.notation import (
-    counted,
     interval,
     number,
     odds,
-    p_phrase,
     size,
 )
 from evidence.report import parts
-from evidence.report.blocks import Block, Facts, Heading, Paragraph, View, table
+from evidence.report.blocks import Block, Heading, Paragraph, View, table
+from evidence.report.views.meta_bias import selective_reporting, small_studies
 from evidence.report.views.meta_models import moderator, summary
 from evidence.report.views.report import estimate_cell
 
@@ -33,7 +32,8 @@ def meta_view(meta: Meta) -> View:
         sensitivity=_sensitivity(meta),
         likelihood=_likelihood(meta),
         bayes=_bayes(meta),
-        small_studies=_small_studies(meta),
+        selection=selective_reporting(meta),
+        small_studies=small_studies(meta),
         influence=_influence(meta),
         left_out=parts.left_out(meta.left_out),
         provenance=[parts.provenance(meta.provenance)],
@@ -43,13 +43,15 @@ def meta_view(meta: Meta) -> View:
 def _sensitivity(meta: Meta) -> list[Block]:
     whole, *others = meta.sensitivity
     tested = [variant for variant in others if variant.survives is not None]
-    columns = [("Results", "l"), ("k", "r"), ("Pooled estimate", "r"), ("Bayes factor", "r")]
+    columns = [("Results", "l"), ("k", "r"), ("Pooled estimate", "l"), ("Pooled BF", "r")]
+    columns += [("Adjusted BF", "r")]
     rows = [
         (
             variant.name.capitalize(),
             variant.pooled.samples if variant.pooled else variant.samples,
             variant.pooled and estimate_cell(variant.pooled),
             odds(variant.log_bf),
+            odds(variant.log_bf_adjusted),
             odds(variant.log_lr) if variant.log_bf is None else "",
             variant.reading,
         )
@@ -114,32 +116,13 @@ def _bayes(meta: Meta) -> list[Block]:
         for each in sorted(meta.bayes.by_scale, key=lambda each: each.sides)
     ]
     note = (
-        '* The default; the reading rests on its two-sided "Any effect". "Mean" asks only whether '
-        "the mean effect is zero: if all samples share one effect, if their effects vary, and "
-        'averaged over both. "Effects vary" is the Bayes factor for heterogeneity.'
+        '* The default; its two-sided "Any effect" is the pooled Bayes factor. "Mean" asks only '
+        "whether the mean effect is zero: if all samples share one effect, if their effects vary, "
+        'and averaged over both. "Effects vary" is the Bayes factor for heterogeneity. All take '
+        "the samples at face value."
     )
     columns = [("Prior", "l"), *((header, "r") for header in headers)]
     return [Heading("Bayes factors"), table(columns, rows), Paragraph(note, "note")]
-
-
-def _small_studies(meta: Meta) -> list[Block]:
-    found = meta.small_studies
-    egger, filled, lines = found.egger, found.trim_and_fill, []
-    if egger and filled:
-        added = f"{counted(filled.filled, 'sample')} added on the {filled.side}"
-        added = added if filled.filled else "nothing added"
-        lines = [
-            ("Egger's test", f"t({egger.df}) = {egger.t:.2f}, {p_phrase(egger.p)}"),
-            ("Trim and fill", f"{interval(filled.estimate, *filled.ci)}, with {added}"),
-        ]
-    for term in filter(None, (found.pet, found.peese)):
-        chosen = ", which PET-PEESE picks" * (term == found.pet_peese)
-        lines.append((term.name, interval(term.estimate, *term.ci) + chosen))
-    return [
-        Heading("Small-study effects"),
-        Paragraph(found.conclusion),
-        *([Facts(lines)] if lines else []),
-    ]
 
 
 def _influence(meta: Meta) -> list[Block]:
