@@ -77,7 +77,7 @@ class Mention:
 
 # One character for one, so that positions still point into the user's text. Unicode's own
 # normalisation would turn a footnote mark (2.1²) into a digit.
-_PLAIN = str.maketrans("−–—‐‑‒﹣－＝𝑡𝐹𝑟𝑧𝑝𝜒Χ≤≥⩽⩾", "--------=tFrzpχχ<><>")
+_PLAIN = str.maketrans("−–—‐‑‒﹣－＝𝑡𝐹𝑟𝑧𝑝𝜒Χ≤≥⩽⩾₀₁₂₃₄₅₆₇₈₉", "--------=tFrzpχχ<><>0123456789")
 
 _DIGITS = r"(?:[0-9]++(?:[.,][0-9]++)*+|\.[0-9]++)(?:[eE][-+]?[0-9]{1,3}+)?+"
 _TEST = re.compile(
@@ -86,9 +86,12 @@ _TEST = re.compile(
             # Saving as Windows-1252, or copying from a PDF, replaces the Greek letter.
             |[?�][2²](?=\s*+\()|[Bvw]2(?=\s*+\([0-9]{1,9},\s*+N))
         # Springer's PDFs paste an opening quotation mark as B.
-        |(?P<F>[ΔB]?F[12]?|f)|(?P<t>[tT])|(?P<r>r)|(?P<z>[zZ])
+        |(?P<F>[ΔB]?F(?:[12](?![0-9]*+,\s?[0-9]))?|f)|(?P<t>[tT])|(?P<r>r)|(?P<z>[zZ])
     )(?P<plural>s)?[*_]?\s*+
-    (?:[(\[](?P<df>[^()\[\]]{1,60}+)[)\]]|(?=[=<>]))""",
+    (?:(?P<open>[(\[])?(?P<df>(?(open)[^()\[\]]{1,60}+
+        # Subscripts lose their position when pasted: t28, F2,28. But t1 and t2 are times.
+        |(?:(?<=t)(?![0-4]\b)|(?<=F)(?=[0-9]++,))[0-9]{1,6}+(?:[.,]\s?[0-9]{1,6}+){0,2}+))
+        (?(open)[)\]]|(?=\s*+[=<>]))|(?=[=<>]))""",
     re.VERBOSE,
 )
 _VALUE = re.compile(rf"\s*+=\s*+(?P<sign>[-+]?)\s*+(?P<digits>{_DIGITS})")

@@ -6,7 +6,7 @@ import io
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 from os import PathLike
 from statistics import median_high
 from typing import TYPE_CHECKING, Any
@@ -43,6 +43,8 @@ class Table:
     delimiter: str | None = None
     encoding: str | None = None
     overflowing: list[int] = field(default_factory=list)
+    hidden_rows: Sequence[int] = ()  # by number
+    unsaved: Sequence[str] = ()  # the cells, such as "E2", whose formula has no saved value
 
     def __repr__(self) -> str:
         return f"Table({self.sheet or self.file!r}, {len(self.rows)} rows, {self.header})"
@@ -63,19 +65,27 @@ class Table:
         )
 
 
-def read_tables(source: Source, sheets: Sequence[str] = ()) -> list[Table]:
+def read_tables(
+    source: Source, sheets: Sequence[str] = (), header_row: int | None = None
+) -> list[Table]:
     """The tables of a file or data frame: one, or one for each sheet that is not empty."""
     if not isinstance(source, str | PathLike | Upload):
         return choose_sheets([_from_frame("data frame", source)], sheets)
     file = load(source)
     if file.kind == "text":
-        tables = from_text(file)
+        tables = from_text(file, header_row=header_row)
     elif file.kind == "workbook":
         from evidence.files.workbooks import read_sheets
 
         tables = [
-            replace(_from_rows(file.name, rows), sheet=name, hidden=hidden)
-            for name, hidden, rows in read_sheets(file)
+            replace(
+                _from_rows(file.name, rows, header_row),
+                sheet=name,
+                hidden=hidden,
+                hidden_rows=[at + 1 for at in marks.hidden_rows],
+                unsaved=marks.unsaved,
+            )
+            for name, hidden, rows, marks in read_sheets(file)
         ]
     else:
         tables = [_from_frame(file.name, _statistical_file(file))]
@@ -98,23 +108,32 @@ def choose_sheets(tables: list[Table], wanted: Sequence[str]) -> list[Table]:
     return [named[key] for key in dict.fromkeys(n.strip().casefold() for n in wanted)] or filled
 
 
-def from_text(file: Upload, most: int | None = None) -> list[Table]:
+def from_text(file: Upload, most: int | None = None, header_row: int | None = None) -> list[Table]:
     """The table in a text file, or in its first `most` rows. JSON may hold several."""
     name, text = file.name, file.text()
+    if "<COCHRANE_REVIEW" in text[:2000]:
+        raise InputError(
+            f'"{name}" is a RevMan 5 review, which is not read. In RevMan, export its data and '
+            "analyses as CSV, and import that."
+        )
     if file.suffix == ".json" or text[:200].lstrip().startswith(("[{", "[\n", "{")):
         tables = _from_json(name, text)
     else:
         delimiter = file.delimiter or find_delimiter(text)
-        tables = [_from_rows(name, split_rows(name, text, delimiter, most), delimiter)]
+        tables = [_from_rows(name, split_rows(name, text, delimiter, most), header_row, delimiter)]
     return [replace(table, encoding=file.encoding_name) for table in tables]
 
 
-def _from_rows(name: str, rows: Sequence[Sequence[Cell]], delimiter: str | None = None) -> Table:
+def _from_rows(
+    name: str, rows: Sequence[Sequence[Cell]], header_row: int | None, delimiter: str | None = None
+) -> Table:
     numbered = ((at, list(map(to_cell, row))) for at, row in enumerate(rows))
     top = list(islice(((at, row) for at, row in numbered if _filled(row)), TOP_ROWS))
-    if not top:
+    if not top or (header_row or 0) > len(rows):
         return Table(name, [], [], [])
     at, header = _find_header(top)
+    if header_row and header_row != at + 1:
+        at, header = header_row - 1, [_name(to_cell(cell)) for cell in rows[header_row - 1]]
     body, width = rows[at + 1 :], len(header)
     check_size(name, cells=len(body) * width)
     overflowing = {i for i, row in enumerate(body) if len(row) > width and _filled(row[width:])}
@@ -152,12 +171,17 @@ def _find_header(top: list[tuple[int, list[Cell]]]) -> tuple[int, list[str]]:
     span = median_high(each[-1] - left + 1 for each in filled[len(top) // 2 :])
     # A title is one cell, and a line such as "Author, A" is two.
     enough = min(span, max(3, span // 2 + 1))
+    # A sparse row is a title too, such as one with a date at its far end, if a full one follows
+    # before the numbers start. Straight above that one, it may name groups of columns.
+    worded = takewhile(lambda at: not any(map(is_number, top[at][1])), range(len(top)))
+    full = next((at for at in worded if len(filled[at]) >= span), 0)
     first = next(
         (
             at
             for at, each in enumerate(filled)
             if each[-1] - left + 1 >= enough
             and len(each) >= min(2, span)
+            and (at >= full - 1 or 2 * len(each) > span)
             and not to_text(top[at][1][0]).startswith("# ")
         ),
         0,

@@ -173,3 +173,10 @@ def test_statcheck_test_set():
             read += len(tests)
     print(read, sound)
     assert read >= 0.95 * sound > 70
+
+
+def test_degrees_of_freedom_that_were_subscripts():
+    text = "At t1 = 3 weeks, t28 = 2.20, F2,28 = 4.10, F₁,₃₀ = 5.0 and F1(1, 20) = 3.0."
+    assert [str(each.statistic) for each in find_statistics(text)] == [
+        *("t(28) = 2.20", "F(2, 28) = 4.10", "F(1, 30) = 5.0", "F(1, 20) = 3.0")
+    ]
