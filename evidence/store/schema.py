@@ -36,6 +36,7 @@ entries = sa.Table(
     sa.Column("merged_from", sa.Text),
     sa.Column("merged_by", sa.Text),
     sa.Column("hash", sa.Text, nullable=False),
+    sa.Column("recipe", sa.Text),
 )
 
 

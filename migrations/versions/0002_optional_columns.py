@@ -13,6 +13,7 @@ COLUMNS = (
     ("effects", "unselected", sa.Boolean),
     ("studies", "unselected", sa.Boolean),
     ("registrations", "in_advance", sa.Boolean),
+    ("entries", "recipe", sa.Text),
 )
 
 
