@@ -4,6 +4,7 @@ import argparse
 import itertools
 import platform
 import secrets
+import subprocess
 import sys
 import tempfile
 import warnings
@@ -13,7 +14,7 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 import workloads
-from timing import EVIDENCE, Bench, call, process
+from timing import EVIDENCE, Bench, Cost, call, process
 
 from evidence import Ledger
 
@@ -98,6 +99,41 @@ def kernels(bench):
     bench.versus("100,000 JZS Bayes factors", ours, "pingouin", theirs)
 
 
+def multilevel(bench):
+    from evidence.stats.groups import Groups
+    from evidence.stats.multilevel import Multilevel
+
+    path = bench.folder / "mccurdy2020.csv"
+    peer = [bench.rscript, PEERS / "metafor_multilevel.R", path]
+    printed = subprocess.run(peer, check=True, stdout=subprocess.PIPE).stdout
+    seconds, *expected = map(float, printed.split())
+    rows = pd.read_csv(path).sort_values(["article", "sample"])
+
+    def fit():
+        samples = Groups.of(rows.groupby(["article", "sample"]).ngroup())
+        levels = [samples, Groups.of(rows.article.to_numpy()[samples.first])]
+        y, v = rows.yi.to_numpy(), rows.vi.to_numpy()
+        return Multilevel(y, v, np.ones((len(y), 1)), levels).fit()
+
+    np.testing.assert_allclose(fit().variances[::-1], expected, rtol=1e-4)
+    bench.table(*VERSUS)
+    bench.versus("Three variances, mccurdy2020", call(fit), "sparse `rma.mv`", Cost(seconds))
+
+    ledgers = [bench.folder / f"literature-{size}.db" for size in (10_000, 100_000)]
+    for db, size in zip(ledgers, (10_000, 100_000), strict=True):
+        Ledger(db).import_(workloads.literature(bench.rng, size), confirm=True)
+    bench.table("Command", "10,000 results", "100,000", "Time", "Memory")
+    for options in ("--cluster source", "--robust --cluster source --moderator task"):
+        words = ["meta", "e", *options.split()]
+        _growth(bench, f"meta {options}", words, ledgers)
+
+
+def _growth(bench, name, words, ledgers):
+    small, large = (process(EVIDENCE, *words, "--db", db, repeats=3) for db in ledgers)
+    growth = large.seconds / small.seconds, large.megabytes / small.megabytes
+    bench.row(f"`{name}`", small, large, *(f"{times:.1f}×" for times in growth))
+
+
 def importing(bench):
     from evidence.store.schema import metadata
 
@@ -172,9 +208,7 @@ def scaling(bench):
         bench.table("Command", *titles, "Time", "Memory")
         ledgers = [bench.ledger(*shape) for shape in shapes]
         for name, words in commands.items():
-            small, large = (process(EVIDENCE, *words, "--db", db, repeats=3) for db in ledgers)
-            growth = large.seconds / small.seconds, large.megabytes / small.megabytes
-            bench.row(f"`{name}`", small, large, *(f"{times:.1f}×" for times in growth))
+            _growth(bench, name, words, ledgers)
 
 
 def api_and_pages(bench):
@@ -211,7 +245,17 @@ def api_and_pages(bench):
 
 SECTIONS = {
     section.__name__: section
-    for section in (pymare, everyday, kernels, importing, raw_data, scaling, api_and_pages, metafor)
+    for section in (
+        pymare,
+        everyday,
+        kernels,
+        multilevel,
+        importing,
+        raw_data,
+        scaling,
+        api_and_pages,
+        metafor,
+    )
 }
 
 
@@ -219,7 +263,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
-    parser.add_argument("--rscript", default="Rscript", help="an R that has metafor")
+    parser.add_argument("--rscript", default="Rscript", help="an R that has metafor and metadat")
     options = parser.parse_args()
     print(f"Seed {options.seed}; Python {platform.python_version()} on {platform.machine()}")
     with tempfile.TemporaryDirectory() as folder:

@@ -39,3 +39,16 @@ def estimates(rng, counts):
     rows = lab(rng, counts)
     y = ((rows.mean1 - rows.mean2) / np.sqrt((rows.sd1**2 + rows.sd2**2) / 2)).to_numpy()
     return y, (1 / rows.n1 + 1 / rows.n2 + y**2 / (2 * (rows.n1 + rows.n2))).to_numpy()
+
+
+def literature(rng, results):
+    """One effect's results, with about three in a sample and three samples in a paper."""
+    sample = np.sort(rng.integers(results // 3, size=results))
+    paper = np.sort(rng.integers(results // 9, size=results // 3))[sample]
+    variance = 4 / rng.lognormal(4.3, 0.7, results)[sample] * rng.uniform(1, 1.3, results)
+    sample_error, sample_effect, paper_effect = rng.normal(size=(3, results))
+    error = np.sqrt(0.6) * sample_error[sample] + rng.normal(0, np.sqrt(0.4), results)
+    true = rng.normal(0.3 + 0.15 * sample_effect[sample] + 0.2 * paper_effect[paper], 0.2)
+    columns = {"effect": "e", "study": [f"s{s}" for s in sample], "outcome": np.arange(results)}
+    columns |= {"estimate": true + np.sqrt(variance) * error, "variance": variance, "metric": "g"}
+    return pd.DataFrame(columns | {"source": paper, "task": rng.choice(list("abc"), results)})
