@@ -125,6 +125,23 @@ class LevelVariance(Record):
     i2: float | None
 
 
+class SampleWeight(Record):
+    """A sample as the model sees it. The pooled estimate is the mean of these, by `weight` (%).
+
+    Under `robust`, `estimate` is the mean of its `results` as the model weighs them, and `se`
+    allows for the variance between them.
+    """
+
+    study: str
+    cluster: str | None
+    role: str | None
+    n: int | None
+    results: int
+    estimate: float
+    se: float
+    weight: float
+
+
 class AtRho(Term):
     """The robust estimate when sampling errors within a sample are taken to correlate by `rho`."""
 
@@ -280,6 +297,7 @@ class Meta(Record):
     moderators: tuple[Moderator, ...]
     sensitivity: tuple[Variant, ...]
     small_studies: SmallStudies = field(repr=False)
+    weights: Rows[SampleWeight] = field(repr=False)
     influence: Rows[SampleInfluence]
     left_out: tuple[LeftOut, ...]
     provenance: Provenance = field(repr=False)

@@ -5,12 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from evidence.analysis.meta.inputs import Estimates
+from evidence.analysis.holdings import nulled
+from evidence.analysis.meta.inputs import Estimates, cells_in, label
 from evidence.analysis.meta.model import inference, model_of, terms
 from evidence.analysis.meta.options import Options
 from evidence.analysis.samples import Samples
 from evidence.errors import InputError
-from evidence.records.meta import AtRho, BackTransformed, Heterogeneity, Interval, Term
+from evidence.records.base import Rows
+from evidence.records.meta import (
+    AtRho,
+    BackTransformed,
+    Heterogeneity,
+    Interval,
+    SampleWeight,
+    Term,
+)
 from evidence.records.metrics import METRICS
 from evidence.records.report import PooledEstimate
 from evidence.stats.groups import Groups
@@ -50,6 +59,28 @@ def pooled_mean(
         return pooled
     metric, k = samples.scaled.metric[0], len(estimates.samples)
     return PooledEstimate(metric, k, mean.estimate, mean.se, mean.ci, fit.tau2, fit.i2, fit.model.q)
+
+
+def sample_weights(
+    samples: Samples, estimates: Estimates, fit: MultilevelFit, options: Options
+) -> Rows[SampleWeight]:
+    holdings, groups = samples.holdings, estimates.samples
+    rows, at = estimates.row[groups.last], estimates.sample[groups.last]
+    means, variances, shares = fit.first_groups()
+    clusters: list[str | None] = [None] * len(rows)
+    if options.cluster:
+        clusters = list(map(label, cells_in(holdings, options.cluster)[rows]))
+    pooled = samples.groups.sum(~np.isnan(samples.scaled.y[samples.members]))
+    arrays = {
+        **{name: holdings[name][rows] for name in ("study", "role")},
+        "results": groups.sizes if options.robust else pooled[at],
+        "estimate": means,
+        "se": np.sqrt(variances),
+        "weight": 100 * shares,
+    }
+    sizes = [n and int(n) for n in nulled(samples.participants[at])]
+    columns = {name: array.tolist() for name, array in arrays.items()}
+    return Rows(SampleWeight, columns | {"cluster": clusters, "n": sizes})
 
 
 def other_rhos(estimates: Estimates, options: Options) -> tuple[AtRho, ...]:

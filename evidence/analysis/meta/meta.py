@@ -100,6 +100,7 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         moderators=found_moderators,
         sensitivity=variants,
         small_studies=diagnostics.small_study_effects(once, options.method, pooled.estimate),
+        weights=estimates.sample_weights(samples, modelled, fit, options),
         influence=influence,
         left_out=_left_out(samples, modelled),
         provenance=holdings.provenance,

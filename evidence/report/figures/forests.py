@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evidence.records.fields import CORRECTIONS
+from evidence.records.meta import Meta
 from evidence.records.metrics import METRICS, RAW
 from evidence.records.notation import MISSING, counted, odds
 from evidence.records.report import LabReport, PooledEstimate, Report, Step
@@ -13,11 +14,13 @@ from evidence.report.figures.charts import Chart, Row, Section, key_entry
 from evidence.report.figures.scales import Limits, Scale, limits_for
 from evidence.report.figures.sheet import BLUE, Sheet, blank, house_style
 from evidence.report.figures.subjects import NO_RESULTS, steps_of, subtitle
+from evidence.report.views.meta_models import model_phrase
 from evidence.report.views.report import marked_reading, ratio_key
 from evidence.stats.heterogeneity import prediction_interval
 from evidence.stats.pooling import wald_interval, weights
 
 _ARROWS = " An arrow marks an interval that runs off the axis."
+_POOLED_KEY = ("Pooled estimate", {"color": BLUE, "lw": 0.7, "ls": (0, (2, 2))})
 _READING_MARKS = {
     "effect": "dot",
     "opposite effect": "dot",
@@ -29,7 +32,9 @@ _READING_MARKS = {
 
 
 @house_style()
-def forest(report: Report) -> Sheet:
+def forest(report: Report | Meta) -> Sheet:
+    if isinstance(report, Meta):
+        return _model_chart(report).figure()
     if not steps_of(report):
         return blank(report.effect, "Forest plot", NO_RESULTS)
     return forest_chart(report).figure()
@@ -93,14 +98,15 @@ def forest_chart(report: Report) -> Chart:
     )
     key = [key_entry("Original study", "open")] * _has_original(steps)
     if pooled and pooled.samples > 1:
-        rows += _summaries(report, pooled)
+        predicted = prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0)
+        rows += _summaries(pooled, predicted, [step.n for step in steps if step.se])
         what += f": random effects (REML), I² = {pooled.i2:.0f}%"
         caption += (
             f" Random effects (REML), I² = {pooled.i2:.0f}%."
             " A marker's area shows its weight. The diamond is the pooled estimate, and the bar "
             "is where 95% of true effects are predicted to lie."
         )
-        key.append(("Pooled estimate", {"color": BLUE, "lw": 0.7, "ls": (0, (2, 2))}))
+        key.append(_POOLED_KEY)
     headers = ("Study", "n", _header(scale), "Weight", "Ratio")
     guide = pooled.estimate if pooled and pooled.samples > 1 else None
     section = Section(headers, rows, scale, limits_of(rows), guide)
@@ -108,21 +114,49 @@ def forest_chart(report: Report) -> Chart:
     return Chart(report.effect, what, caption + arrows(section), [section], key)
 
 
-def _summaries(report: Report, pooled: PooledEstimate) -> list[Row]:
+def _model_chart(meta: Meta) -> Chart:
+    """The forest plot of the model that `meta` fitted, with a cluster's samples together."""
+    pooled, scale, samples = meta.pooled, Scale(meta.pooled.metric), list(meta.weights)
+    largest, rows = max(each.weight for each in samples), []
+    for each in samples:
+        ends = wald(each.estimate, each.se)
+        named = each.cluster not in (None, each.study)
+        name = f"{each.cluster}: {each.study}" if named else each.study
+        results = _count(each.results) * (meta.rho is not None)
+        cells = (_count(each.n), _written(scale, ends), _percent(each.weight / 100), results)
+        mark = "open" if each.role == "original" else "square"
+        rows.append(Row(name, cells, ends, mark, each.weight / largest))
+    rows += _summaries(pooled, meta.prediction, [each.n for each in samples])
+    first = "Study" if meta.cluster in (None, "study") else f"{meta.cluster}: study"
+    headers = (first, "n", _header(scale), "Weight", "Results" * (meta.rho is not None))
+    section = Section(headers, rows, scale, limits_of(rows), pooled.estimate)
+    caption = (
+        "Forest plot. Each sample's estimate with its 95% interval; a marker's area shows its "
+        f"weight. The diamond is the pooled estimate: {model_phrase(meta)}."
+    )
+    if meta.prediction:
+        caption += " The bar is where 95% of true effects are predicted to lie."
+    if meta.rho is not None:
+        caption += (
+            f" A sample's results are averaged as the model weighs them, with ρ = {meta.rho:g}, "
+            "and its interval allows for the variance between them."
+        )
+    key = [key_entry("Original study", "open")] * any(s.role == "original" for s in samples)
+    what = subtitle(f"Forest plot: {model_phrase(meta)}", meta.provenance)
+    return Chart(meta.effect, what, caption + arrows(section), [section], [*key, _POOLED_KEY])
+
+
+def _summaries(
+    pooled: PooledEstimate, predicted: tuple[float, float] | None, sizes: list[int | None]
+) -> list[Row]:
     scale, ends = Scale(pooled.metric), (pooled.estimate, *pooled.ci)
-    predicted = prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0)
     name = f"Pooled, {counted(pooled.samples, 'sample')}"
-    sizes = [step.n for step in steps_of(report) if step.se]
     people = _count(sum(filter(None, sizes))) if all(sizes) else ""
-    return [
-        Row(name, (people, scale.interval(*ends), "100%", ""), ends, "diamond"),
-        Row(
-            "Prediction interval",
-            ("", scale.range(*predicted), "", ""),
-            (ends[0], *predicted),
-            "bar",
-        ),
-    ]
+    rows = [Row(name, (people, scale.interval(*ends), "100%", ""), ends, "diamond")]
+    if predicted:
+        cells = ("", scale.range(*predicted), "", "")
+        rows.append(Row("Prediction interval", cells, (pooled.estimate, *predicted), "bar"))
+    return rows
 
 
 def overview_chart(lab: LabReport) -> Chart:

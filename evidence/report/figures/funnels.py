@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evidence.records.meta import Meta
 from evidence.records.notation import counted
 from evidence.records.report import Report
 from evidence.report.figures.charts import MARKS
@@ -26,10 +27,11 @@ _NOT_SIGNIFICANT = "#e8ecf1"
 
 
 @house_style()
-def funnel(report: Report) -> Sheet:
-    steps, pooled = [step for step in steps_of(report) if step.se], report.pooled
+def funnel(report: Report | Meta) -> Sheet:
+    every = report.weights if isinstance(report, Meta) else steps_of(report)
+    steps, pooled = [step for step in every if step.se], report.pooled
     if pooled is None:
-        return blank(report.effect, "Funnel plot", NO_SIZES if report.samples else NO_RESULTS)
+        return blank(report.effect, "Funnel plot", NO_SIZES if every else NO_RESULTS)
     y, se = np.array([(step.estimate, step.se) for step in steps]).T
     original = np.array([step.role == "original" for step in steps])
     shown = se <= ordinary(se)

@@ -44,7 +44,7 @@ def summary(meta: Meta) -> list[Block]:
         prediction = f"{prediction}; as {back.metric}, {_range(back.prediction)}"
     main = facts(
         ("Evidence", ", ".join(counts)),
-        ("Model", _model(meta)),
+        ("Model", model_phrase(meta)),
         (
             "Pooled estimate",
             f"{METRICS[pooled.metric].name} = {interval(pooled.estimate, *pooled.ci)}",
@@ -63,7 +63,7 @@ def summary(meta: Meta) -> list[Block]:
     return [main, *_variances(meta)]
 
 
-def _model(meta: Meta) -> str:
+def model_phrase(meta: Meta) -> str:
     levels = [_level_name(meta, each) for each in meta.variances if each.variance is not None]
     effects = "random effects" + f" for {listed(levels)}" * bool(levels)
     model = f"{effects} ({_METHODS[meta.method]})" if meta.method in _METHODS else None

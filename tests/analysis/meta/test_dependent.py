@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from evidence import InputError
+from evidence.report import figures
 from tests.analysis.meta.test_meta import add
 from tests.paths import REFERENCE, real
 from tests.stats.sample_effects import EFFECTS
@@ -42,6 +43,7 @@ def test_samples_in_clusters_match_metafor(ledger):
     assert np.array([each.ci for each in meta.variances]) == close(np.array(expected["intervals"]))
     assert [each.i2 for each in meta.variances] == close(expected["i2"])
     assert meta.prediction == close(expected["prediction"])
+    assert sorted(each.weight for each in meta.weights) == close(sorted(expected["weights"]))
     assert (meta.rho, meta.other_rhos, meta.reading) == (None, (), ledger.report("e").reading)
 
 
@@ -116,6 +118,22 @@ def small(ledger):
     }
     add(ledger, [0.1, 0.4, 0.9, 0.5, -0.3, 0.1, 0.6, 0.2, 1.4, 0.8], **columns)
     return ledger
+
+
+def test_the_figures_show_the_model_that_was_fitted(small):
+    meta = small.meta("e", robust=True, cluster="site")
+    rows = meta.weights.to_frame()
+    assert np.average(rows.estimate, weights=rows.weight) == close(meta.pooled.estimate)
+    assert rows.results.tolist() == [2, 2, 2, 2, 1, 1]
+    drawn = figures.svg(figures.forest(meta))
+    assert "{:.2f} [{:.2f}, {:.2f}]".format(meta.pooled.estimate, *meta.pooled.ci) in drawn.replace(
+        "−", "-"
+    )
+    assert "z: S9" in drawn
+    centres = [x for line in figures.funnel(meta).axes[-1].lines for x in line.get_xdata()]
+    assert meta.pooled.estimate in centres
+    with pytest.raises(InputError, match="forest or funnel"):
+        figures.trail(meta)
 
 
 def test_a_column_may_have_a_star_in_its_name(small):
