@@ -29,7 +29,8 @@ def test_a_user_who_cannot_write_the_ledger_can_serve_it(guest):
     share.chmod(0o555)
     before = files_in(share)
     write = [*guest, "log", "e", "--study", "s", "--lr", "2", "--db", db]
-    assert "read-only" in subprocess.run(write, capture_output=True, text=True, check=False).stderr
+    refusal = subprocess.run(write, capture_output=True, text=True, check=False).stderr
+    assert "Permission denied" in refusal
 
     serve = [*guest, "serve", "--read-only", "--port", "0", "--db", db]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
