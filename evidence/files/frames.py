@@ -11,6 +11,7 @@ import pandas as pd
 
 from evidence.errors import InputError
 from evidence.files.cells import MISSING, Cell, Notation, is_number, to_cell, to_text
+from evidence.files.labelled import read_labelled
 from evidence.files.sources import Source, Upload, check_size, load
 from evidence.files.tables import TOP_ROWS, Table, from_text, read_tables
 
@@ -24,7 +25,7 @@ def read_frame(
 
     The index is each row's number in the file. `attrs["problems"]` maps the name of a column that
     should not be used as it stands to the reason, to be raised if that column is needed.
-    `attrs["how_read"]` is `Table.how_read`.
+    `attrs["how_read"]` is `Table.how_read`, and `attrs["codes"]` is as in `read_labelled`.
     """
     if isinstance(source, pd.DataFrame) and sheet is None:
         check_size("data frame", rows=len(source), cells=source.size)
@@ -33,6 +34,16 @@ def read_frame(
         return _typed(Table("data frame", header, [], []), frame.set_axis(frame.index + 1), decimal)
     if isinstance(source, str | PathLike | Upload):
         source = load(source)
+        if sheet is None and source.kind not in ("text", "workbook"):
+            labelled = read_labelled(source)
+            header = Table(source.name, list(labelled.columns), [], [], header_row=0)
+            frame = _typed(header, labelled.set_axis(labelled.index + 1), decimal)
+            frame.attrs["codes"] = {
+                name: codes
+                for name, codes in labelled.attrs["codes"].items()
+                if frame[name].dtype == object
+            }
+            return frame
         long_text = sheet is None and len(source.data) > _LONG and source.kind == "text"
         if long_text and (quick := _read_long_text(source, decimal)) is not None:
             return quick

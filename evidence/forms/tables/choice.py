@@ -9,9 +9,10 @@ from evidence.records.notation import listed
 
 _SHARED = {"model1", "model2", "design", "direction", "fixed_size", "reverse", "complexity"}
 _OF_A_FILE = {"sheet", "encoding", "delimiter", "decimal"}
+_ANSWERS = {"missing", "same", "as_is"}
 _TAKES = {
     "anova": {"subject", *_OF_A_FILE, "n", "n1", "n2", "r"},
-    "data": {"model", "subject", "within", "where", "contrast", *_OF_A_FILE},
+    "data": {"model", "subject", "within", "where", "contrast", *_ANSWERS, *_OF_A_FILE},
     "means": {"sds", "ns", "n", "mse", "conditions", "contrast"},
 }
 

@@ -69,6 +69,13 @@ def is_numeric(frame: pd.DataFrame, name: str) -> bool:
     return frame[name].dtype.kind == "f"
 
 
+def with_codes(frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """The data with the numbers behind an SPSS or Stata file's labels in these columns."""
+    codes = frame.attrs.get("codes", {})
+    labelled = codes.keys() & {spelt_as_in(frame.columns, name) for name in names}
+    return frame.assign(**{name: frame[name].map(codes[name]).astype(float) for name in labelled})
+
+
 def levels_of(frame: pd.DataFrame, name: str) -> Levels:
     codes, found = pd.factorize(frame[name], sort=True)
     if is_numeric(frame, name):
@@ -79,8 +86,8 @@ def levels_of(frame: pd.DataFrame, name: str) -> Levels:
     for level in levels.names:
         if (other := spellings.setdefault(name_key(level), level)) != level:
             raise InputError(
-                f'The column "{name}" has both "{other}" and "{level}". Spell each level in one '
-                "way, or give different levels different names."
+                f'The column "{name}" has both "{other}" and "{level}". If they are one level, '
+                f'add "{name} = {other}, {level}" to `same`. If not, give them different names.'
             )
     return levels
 

@@ -13,6 +13,7 @@ from math import prod
 import numpy as np
 
 from evidence.errors import InputError
+from evidence.forms.tables.columns import Levels
 from evidence.forms.tables.model_comparison import refuse_too_few
 from evidence.forms.tables.participant_rows import Layout, cell_codes, cell_name, refuse_empty_cell
 from evidence.forms.tables.predictors import Effect, Predictor
@@ -98,10 +99,8 @@ class Design:
         return linear.fit(self.x[:, columns], self.y[:, score])
 
     def conditions(self, first: Model, second: Model) -> tuple[Condition, ...]:
-        """The cells of the factors; none if a cell would show a single participant's data."""
-        between = {p.name: p.levels for p in self.predictors if p.levels and not p.within}
-        cells = prod(len(each.names) for each in between.values()) * len(self.basis)
-        if not 1 < cells <= MAX_CONDITIONS:
+        """The cells of the factors, except those that would show a single participant's data."""
+        if (between := self._shown_factors()) is None:
             return ()
         group, groups = cell_codes(between, self.size)
         ns = np.bincount(group, minlength=groups)
@@ -124,6 +123,19 @@ class Design:
             for cell, place in enumerate(np.ndindex(means.shape))
             if ns[place[0]] > 1
         )
+
+    def lone_cells(self) -> list[str]:
+        """The names of the cells that `conditions` withholds."""
+        if (between := self._shown_factors()) is None:
+            return []
+        ns = np.bincount(cell_codes(between, self.size)[0]).repeat(len(self.basis))
+        return [cell_name(between | self.layout.within, at) for at in np.flatnonzero(ns == 1)]
+
+    def _shown_factors(self) -> dict[str, Levels] | None:
+        """The between-subject factors, or None where there is one cell or too many to show."""
+        between = {p.name: p.levels for p in self.predictors if p.levels and not p.within}
+        cells = prod(len(each.names) for each in between.values()) * len(self.basis)
+        return between if 1 < cells <= MAX_CONDITIONS else None
 
     def _place(self, predictor: Predictor) -> int:
         return self.predictors.index(predictor)

@@ -141,6 +141,8 @@ def as_text(value: object) -> str:
     """A value from Python as it would be typed on the command line."""
     if isinstance(value, str) or not isinstance(value, Iterable):
         return str(value)
+    if isinstance(value, Mapping):
+        return "; ".join(f"{name} = {as_text(item)}" for name, item in value.items())
     items = [as_text(item) for item in value]
     return ("; " if any("," in item for item in items) else ", ").join(items)
 

@@ -1,6 +1,6 @@
 """Participant-level data as one row for each participant, with a score for each within cell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import prod
@@ -17,12 +17,23 @@ from evidence.forms.tables.columns import (
     quoted,
     require_columns,
     spelt_as_in,
+    with_codes,
 )
-from evidence.forms.tables.formula import Formula, Node, parse_formula
+from evidence.forms.tables.data_slips import query_slips, recoded
+from evidence.forms.tables.formula import FACTOR_FUNCTIONS, Formula, Node, parse_formula
 from evidence.forms.tables.model_comparison import Fields, as_text
 from evidence.forms.tables.participant_ids import independence, refuse_reused_numbers
-from evidence.forms.tables.selection import lengthened, names_in, rows_where, wide_factors
+from evidence.forms.tables.selection import (
+    Exclusion,
+    in_words,
+    lengthened,
+    names_in,
+    rows_where,
+    wide_columns,
+    wide_factors,
+)
 from evidence.forms.tables.table_files import data_input
+from evidence.records.filters import parse_conditions
 from evidence.records.notation import counted, listed
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.strata import cell_means
@@ -50,22 +61,23 @@ def lay_out(given: Fields, options: Sequence[str]) -> Layout:
     formulas = _formulas(
         given, options, [*frame.columns, *(wide_factors(within) if is_wide else ())]
     )
-    details["rows"] = len(frame)
-    assumptions = []
-    if "where" in given:
-        all_rows, frame = len(frame), rows_where(frame, str(given["where"]))
-        assumptions.append(f"{len(frame):,} of the {all_rows:,} rows meet {given['where']}.")
-    selected = len(frame)
+    assumptions: list[str] = []
+    response = formulas[options[0]].response
+    score_columns = wide_columns(frame, within) if is_wide else list(response.columns())
+    frame = with_codes(frame, [*score_columns, *_used_as_numbers(formulas, given)])
+    whole = recoded(frame, given, assumptions)
+    frame, exclusions = rows_where(whole, str(given["where"])) if "where" in given else (whole, [])
     subject = spelt_as_in(frame.columns, str(given.get("subject", "")).strip()) or None
     require_columns(frame, [subject] if subject else [], "subject", as_labels=True)
-    response = formulas[options[0]].response
     predictors = [name for each in formulas.values() for name in _columns(each.variables)]
+    stated = [] if is_wide else _declared_long(frame, within, subject)
+    query_slips(whole, frame, given, score_columns, [*predictors, *stated], subject)
     if is_wide:
         _refuse_repeated_rows(frame, subject)
         frame = lengthened(frame, within, _wide_response(response), predictors)
         declared, subject = wide_factors(within), None
     else:
-        declared = _declared_long(frame, within, subject)
+        declared = stated
     for option, formula in formulas.items():
         require_columns(frame, _columns([formula.response, *formula.variables]), option)
     used = list(dict.fromkeys([*predictors, *declared]))
@@ -77,20 +89,17 @@ def lay_out(given: Fields, options: Sequence[str]) -> Layout:
         refuse_reused_numbers(frame, subject, [name for name in used if name not in declared])
 
     needed = list(dict.fromkeys([*response.columns(), *used, *filter(None, [subject])]))
-    frame, lacking = _complete_rows(frame[needed], is_wide)
-    if lacking:
-        assumptions.append(
-            f"{counted(selected - _row_count(frame, is_wide), 'row')} with no value for "
-            f"{listed([quoted([name]) for name in lacking], 'or')} left out."
-        )
+    frame = _complete_rows(frame[needed], is_wide, exclusions)
     y = numbers_of(frame, response)
     if subject or is_wide:
         unit = pd.factorize(frame[subject] if subject else frame.index)[0]
-        people, scores, factors, kept = _by_participant(frame, unit, y, used, declared, assumptions)
-        rows_used = len(people) if is_wide else kept
+        people, scores, factors, notes = _by_participant(frame, unit, y, used, declared, exclusions)
     else:
-        people, scores, factors, rows_used = frame, y[:, None], {}, len(frame)
-    details |= {"rows_used": rows_used, "rows_dropped": selected - rows_used}
+        people, scores, factors, notes = frame, y[:, None], {}, []
+    assumptions += [*map(in_words, exclusions), *notes]
+    dropped = sum(each["rows"] for each in exclusions)
+    details |= {"rows": len(whole), "rows_used": len(whole) - dropped, "rows_dropped": dropped}
+    details["exclusions"] = exclusions
     details |= {"participants": len(people), "within": list(factors)}
     return Layout(formulas, people, scores, factors, details, assumptions)
 
@@ -139,6 +148,21 @@ def _columns(nodes: Sequence[Node]) -> list[str]:
     return [name for node in nodes for name in node.columns()]
 
 
+def _used_as_numbers(formulas: dict[str, Formula], given: Fields) -> Iterator[str]:
+    """The columns in arithmetic, or that `where` bounds."""
+
+    def within(node: Node) -> Iterator[str]:
+        if node.value not in (*FACTOR_FUNCTIONS, "=="):
+            for part in node.parts:
+                yield from [part.value] if part.kind == "name" else within(part)
+
+    for formula in formulas.values():
+        for node in formula.variables:
+            yield from within(node)
+    if "where" in given:
+        yield from (each.name for each in parse_conditions(str(given["where"])) if each.orders)
+
+
 def _wide_response(response: Node) -> str:
     names = set(response.columns())
     if len(names) != 1:
@@ -167,20 +191,20 @@ def _declared_long(frame: pd.DataFrame, within: str, subject: str | None) -> lis
     return names
 
 
-def _complete_rows(frame: pd.DataFrame, is_wide: bool) -> tuple[pd.DataFrame, list[str]]:
+def _complete_rows(frame: pd.DataFrame, is_wide: bool, exclusions: list[Exclusion]) -> pd.DataFrame:
+    """A row that lacks several values is counted under the first."""
     missing = frame.isna()
     lacking = [str(name) for name, has_gaps in missing.any().items() if has_gaps]
-    if lacking:
-        incomplete = missing.any(axis=1)
-        frame = frame[~(incomplete.groupby(level=0).transform("any") if is_wide else incomplete)]
+    for name in lacking:
+        blank = frame[name].isna()
+        if blank.any():
+            lost = frame.index[blank].unique()
+            exclusions.append(Exclusion(cause="missing", detail=name, rows=len(lost)))
+            frame = frame[~(frame.index.isin(lost) if is_wide else blank)]
     if frame.empty:
         cause = f"every row lacks one of {quoted(lacking)}" if lacking else "the data has no rows"
         raise InputError(f"Too few observations: {cause}.")
-    return frame, lacking
-
-
-def _row_count(frame: pd.DataFrame, is_wide: bool) -> int:
-    return frame.index.nunique() if is_wide else len(frame)
+    return frame
 
 
 def _by_participant(
@@ -189,9 +213,9 @@ def _by_participant(
     y: Floats,
     used: list[str],
     declared: list[str],
-    assumptions: list[str],
-) -> tuple[pd.DataFrame, Floats, dict[str, Levels], int]:
-    """Average the trials in each cell. Also counts the rows of the participants who are kept."""
+    exclusions: list[Exclusion],
+) -> tuple[pd.DataFrame, Floats, dict[str, Levels], list[str]]:
+    """Average the trials in each cell, and say what that assumes."""
     first_row = np.unique(unit, return_index=True)[1]
     within = {}
     for name in used:
@@ -211,6 +235,7 @@ def _by_participant(
     scores = cell_means(unit, cell, y, (len(first_row), cells))
     gaps = np.isnan(scores)
     complete = gaps.sum(axis=1) == 0
+    kept = int(complete[unit].sum())
     if lost := int((~complete).sum()):
         worst = cell_name(within, int(gaps.sum(axis=0).argmax()))
         if 2 * lost > len(complete):
@@ -219,12 +244,11 @@ def _by_participant(
                 f'"{worst}". Each needs every cell of {quoted(within)}. If one of these varies '
                 "between participants, check that no two share a value of `subject`."
             )
-        assumptions.append(
-            f'{counted(lost, "participant")} with an empty cell (such as "{worst}") left out.'
-        )
-    kept = int(complete[unit].sum())
+        whose = f'{counted(lost, "participant")} with an empty cell (such as "{worst}")'
+        exclusions.append(Exclusion(cause="empty-cell", detail=whose, rows=len(frame) - kept))
+    assumptions = []
     if within:
         assumptions.append(f"Within participants: {listed(list(within))}.")
     if kept > scores[complete].size:
         assumptions.append(f"Each participant's rows are averaged{' per cell' if within else ''}.")
-    return frame.iloc[first_row[complete]], scores[complete], within, kept
+    return frame.iloc[first_row[complete]], scores[complete], within, assumptions

@@ -58,7 +58,7 @@ def summarise_data(given: Fields) -> Summary:
         replace(comparison, assumptions=assumptions),
         given,
         design.conditions(model1, model2),
-        details | {"stratum": stratum},
+        details | {"stratum": stratum, "lone_cells": design.lone_cells()},
     )
 
 
@@ -149,6 +149,12 @@ def _cautions(design: Design, tested: set[Effect], effects: set[Effect]) -> list
     """Where numbers were taken as covariates and the user may have meant otherwise."""
     notes = []
     for predictor in design.predictors:
+        is_labelled = predictor.name in design.layout.people.attrs.get("codes", ())
+        if is_labelled and predictor.is_factor and predictor.width > 2:
+            name = predictor.name
+            notes.append(
+                f'"{name}" is taken as groups. For its codes as numbers write "I({name})".'
+            )
         if predictor.values is None or predictor.is_poly:
             continue
         name, is_column = predictor.name, predictor.name in design.layout.people

@@ -3,6 +3,7 @@
 import re
 from itertools import product
 from math import prod
+from typing import Literal, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from evidence.forms.tables.columns import equals, is_numeric, quoted, require_co
 from evidence.records import values
 from evidence.records.fields import checked
 from evidence.records.filters import OPERATORS, Filter, parse_conditions
+from evidence.records.notation import counted
 from evidence.stats.arrays import Bools
 
 _FACTOR = re.compile(r"([^()]+)(?:\(([^()]+)\)\s*)?")
@@ -21,16 +23,45 @@ _WIDE_EXAMPLES = (
 )
 
 
+class Exclusion(TypedDict):
+    """Rows that were left out. `detail` is the condition, the column, or whose cell was empty."""
+
+    cause: Literal["where", "missing", "empty-cell"]
+    detail: str
+    rows: int
+
+
 def names_in(text: str) -> list[str]:
     return [name.strip().strip("`\"'") for name in text.split(",")]
 
 
-def rows_where(frame: pd.DataFrame, text: str) -> pd.DataFrame:
-    """The rows that meet every condition of "task = recall, recognition; rt < 2000"."""
-    chosen = np.logical_and.reduce([_meets(frame, part) for part in parse_conditions(text)])
+def rows_where(frame: pd.DataFrame, text: str) -> tuple[pd.DataFrame, list[Exclusion]]:
+    """The rows that meet every condition of "task = recall, recognition; rt < 2000".
+
+    A row that fails several conditions is counted under the first.
+    """
+    chosen, exclusions = np.ones(len(frame), bool), []
+    for condition in parse_conditions(text):
+        failing = chosen & ~_meets(frame, condition)
+        chosen &= ~failing
+        name = spelt_as_in(frame.columns, condition.name)
+        blank = 0 if "" in condition.values else int(frame[name][failing].isna().sum())
+        exclusions.append(
+            Exclusion(cause="where", detail=str(condition), rows=int(failing.sum()) - blank)
+        )
+        exclusions += [Exclusion(cause="missing", detail=name, rows=blank)] * bool(blank)
     if not chosen.any():
         raise InputError(f'No row of the data meets `where` "{text}".')
-    return frame.loc[chosen]
+    return frame.loc[chosen], exclusions
+
+
+def in_words(exclusion: Exclusion) -> str:
+    cause = {
+        "where": "for not meeting {}",
+        "missing": 'for having no value of "{}"',
+        "empty-cell": "because of {}",
+    }[exclusion["cause"]]
+    return f"{counted(exclusion['rows'], 'row')} left out {cause.format(exclusion['detail'])}."
 
 
 def _meets(frame: pd.DataFrame, condition: Filter) -> Bools:
@@ -49,8 +80,7 @@ def _meets(frame: pd.DataFrame, condition: Filter) -> Bools:
 
 def lengthened(frame: pd.DataFrame, text: str, response: str, kept: list[str]) -> pd.DataFrame:
     """A row for each participant and cell, which keeps its row number as the index."""
-    factors, columns = _wide_design(text)
-    columns = [spelt_as_in(frame.columns, name) for name in columns]
+    factors, columns = _wide_design(text)[0], wide_columns(frame, text)
     if len(set(columns)) < len(columns):
         raise InputError(f'`within` names a column twice in "{text}".')
     require_columns(frame, columns, "within")
@@ -71,6 +101,10 @@ def lengthened(frame: pd.DataFrame, text: str, response: str, kept: list[str]) -
 
 def wide_factors(text: str) -> list[str]:
     return list(_wide_design(text)[0])
+
+
+def wide_columns(frame: pd.DataFrame, text: str) -> list[str]:
+    return [spelt_as_in(frame.columns, name) for name in _wide_design(text)[1]]
 
 
 def _wide_design(text: str) -> tuple[dict[str, list[str]], list[str]]:
