@@ -130,6 +130,9 @@ class Ledger:
         subject: str | None = None,
         within: str | None = None,
         where: str | None = None,
+        missing: object = None,
+        same: object = None,
+        as_is: object = None,
         design: str | None = None,
         sheet: str | None = None,
         encoding: str | None = None,
@@ -152,8 +155,9 @@ class Ledger:
 
         file = {"sheet": sheet, "encoding": encoding, "delimiter": delimiter, "decimal": decimal}
         layout = {"subject": subject, "within": within, "where": where, "design": design}
+        answers = {"missing": missing, "same": same, "as_is": as_is}
         return every_term(
-            {"anova": anova, "data": data, "model": model} | file | layout, correction
+            {"anova": anova, "data": data, "model": model} | file | layout | answers, correction
         )
 
     def import_(

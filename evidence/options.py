@@ -64,6 +64,7 @@ def _filter(name: str, prefix: str, metavar: str, help: str) -> Option:
 
 _FIELD_METAVARS = {"anova": "FILE", "data": "FILE", "subject": "COLUMN", "decimal": "point|comma"}
 _FIELD_METAVARS |= {"citation": "TEXT", "notes": "TEXT", "within": "TEXT", "sheet": "NAME"}
+_FIELD_METAVARS |= dict.fromkeys(("missing", "same", "as_is"), "COLUMN=VALUES")
 _FIELD_METAVARS |= {"encoding": "NAME", "delimiter": "MARK"}
 _FILTERS = [
     _filter("lab", "lab=", "NAME", "Only this lab's studies."),

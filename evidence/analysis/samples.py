@@ -108,10 +108,11 @@ class Samples:
     def records(self, pooled: Pooled) -> list[PooledEstimate | None]:
         """A record for each effect's pooled estimate, or None where nothing was pooled."""
         columns = map(nulled, vars(pooled).values())
+        apart = self.count(np.isnan(self.y) & self.any(self.scaled.other_scale)).tolist()
         return [
-            PooledEstimate(metric, k, estimate, se, (low, high), tau2, i2, q) if k else None
-            for metric, k, estimate, se, low, high, tau2, i2, q in zip(
-                self.scaled.metric, *columns, strict=True
+            PooledEstimate(metric, k, estimate, se, (low, high), tau2, i2, q, others) if k else None
+            for metric, others, k, estimate, se, low, high, tau2, i2, q in zip(
+                self.scaled.metric, apart, *columns, strict=True
             )
         ]
 

@@ -38,7 +38,8 @@ def estimate_phrase(pooled: PooledEstimate) -> str:
 def basis_phrase(pooled: PooledEstimate, samples: int) -> str:
     """The estimate, and how many of the effect's `samples` are behind it."""
     part = f"{pooled.samples:,} of " * (pooled.samples < samples)
-    return f"{estimate_phrase(pooled)} from {part}{counted(samples, 'sample')}"
+    scale = ", on the scale that keeps the most" * bool(pooled.other_scale)
+    return f"{estimate_phrase(pooled)} from {part}{counted(samples, 'sample')}{scale}"
 
 
 def covers_zero(pooled: PooledEstimate) -> bool:

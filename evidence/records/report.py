@@ -30,7 +30,10 @@ class LeftOut(Record):
 
 
 class PooledEstimate(Record):
-    """A pooled estimate on the scale `metric`, with its 95% interval. `i2` is a percentage."""
+    """A pooled estimate on the scale `metric`, with its 95% interval. `i2` is a percentage.
+
+    `other_scale` counts the effect's samples whose sizes cannot be put on this scale.
+    """
 
     metric: str
     samples: int
@@ -40,6 +43,7 @@ class PooledEstimate(Record):
     tau2: float | None
     i2: float | None
     q: float | None
+    other_scale: int = field(default=0, repr=False)
 
 
 class AdjustedEvidence(Record):

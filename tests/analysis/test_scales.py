@@ -26,7 +26,9 @@ def test_one_result_never_evicts_three(ledger, many, few):
     assert (report.pooled.metric, report.pooled.samples) == (many, 3)
     assert (report.pooled.estimate, report.pooled.se) == pytest.approx((0.4, 0.1 / math.sqrt(3)))
     assert [(each.study, each.from_) for each in report.left_out] == [(f"e {few} 0", "pool")]
-    assert ledger.meta("e").pooled.metric == many
+    basis = "from 3 of 4 samples, on the scale that keeps the most"
+    assert basis in ledger.meta("e").sentence
+    assert basis in report.sentence or many in ("raw", "log-ratio")  # These rest on the product.
 
 
 def test_samples_are_counted_and_not_results(ledger):

@@ -91,7 +91,7 @@ def _answers(frame: pd.DataFrame, given: Fields, option: str) -> Iterator[tuple[
     """Each column of "score = -99, -98; age = 999" with its values. Bare values suit any column."""
     if not (text := as_text(given.get(option, ""))):
         return
-    is_bare = "=" not in text and option != "same"
+    is_bare = not re.search("[=<>]", text) and option != "same"
     try:
         conditions = list(parse_conditions(f"{_EVERY_COLUMN} = {text}" if is_bare else text))
     except InputError:

@@ -190,6 +190,8 @@ def _table_input(result: Calculation) -> list[Block]:
         blocks.append(table(columns, [(r["source"], r["df"], number(r["ss"], 6)) for r in rows]))
     columns = [("Condition", "l"), *((h, "r") for h in ("n", "Mean", "SD", "Model 1", "Model 2"))]
     cells = [(c.name, c.n, *map(number, (c.mean, c.sd, c.fit1, c.fit2))) for c in result.conditions]
+    if isinstance(lone := details.get("lone_cells"), list):
+        cells += [(name, 1, *[number(None)] * 4) for name in lone]
     return [*blocks, table(columns, cells)] if cells else blocks
 
 
