@@ -10,7 +10,7 @@ from evidence.report import blocks
 from evidence.report.blocks import Block, Picture, Table
 
 _GAP = "  "
-_NARROWEST = 4
+_NARROWEST, _LONGEST_WORD = 4, 20
 # Control characters would let a user's text drive the terminal.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 # A ratio or an interval is not broken across lines.
@@ -61,19 +61,40 @@ def _table(table: Table, width: int) -> list[str]:
         words = [max(map(cell_len, header.split() or [""])) for header in table.headers]
         widths = [max(pair) for pair in zip(body, words, strict=True)]
     wrappable = [at for at, align in enumerate(table.align) if align == "l"]
-    while sum(widths) > room and wrappable:
-        widest = max(wrappable, key=widths.__getitem__)
-        if widths[widest] <= _NARROWEST:
-            break
-        widths[widest] -= max(1, widths[widest] - room)
+    gap = _GAP
+    if sum(widths) > room:
+        # Columns wrap between words first, then move closer, and only then are words broken.
+        whole = {at: _longest_word(table, at) for at in wrappable}
+        _narrow(widths, whole, room)
+        if sum(widths) > room:
+            gap, room = " ", width - (len(widths) - 1)
+            _narrow(widths, dict.fromkeys(wrappable, _NARROWEST), room)
     if sum(widths) > room and len(widths) > 2:
         # A number is never broken, so the table is, and each half has the first column.
         middle = len(widths) // 2 + 1
         left, right = range(middle), [0, *range(middle, len(widths))]
         return [*_table(_columns(table, left), width), "", *_table(_columns(table, right), width)]
-    rule = _GAP.join("-" * each for each in widths)
-    rows = (line for row in table.rows for line in _row(row, widths, table.align))
-    return [*_row(table.headers, widths, table.align), rule, *rows]
+    rule = gap.join("-" * each for each in widths)
+    rows = (line for row in table.rows for line in _row(row, widths, table.align, gap))
+    return [*_row(table.headers, widths, table.align, gap), rule, *rows]
+
+
+def _narrow(widths: list[int], least: dict[int, int], room: int) -> None:
+    """Take from the widest of these columns until all fit, or each is at its least."""
+    while sum(widths) > room and (spare := [at for at in least if widths[at] > least[at]]):
+        widest = max(spare, key=widths.__getitem__)
+        widths[widest] = max(min(widths[widest] - 1, room), least[widest])
+
+
+def _longest_word(table: Table, at: int) -> int:
+    """Of a column. A long name counts as less, so that it does not squeeze the other columns."""
+    text = _joined("\n".join({table.headers[at], *(row[at] for row in table.rows)}))
+    words = set(re.split(r"\s|(?<=[^\W\d]-)", text))
+    return min(max(cell_len(word.replace(_NO_BREAK, " ")) for word in words), _LONGEST_WORD)
+
+
+def _joined(text: str) -> str:
+    return _TIGHT.sub(lambda found: found[0].replace(" ", _NO_BREAK), text)
 
 
 def _columns(table: Table, kept: Sequence[int]) -> Table:
@@ -103,7 +124,6 @@ def _wrap(text: str, width: int) -> list[str]:
     text = printable(text)
     if cell_len(text) <= width:
         return [text]
-    text = _TIGHT.sub(lambda found: found[0].replace(" ", _NO_BREAK), text)
-    lines = textwrap.wrap(text, width, break_on_hyphens=width < 40) or [""]
+    lines = textwrap.wrap(_joined(text), width, break_on_hyphens=width < 40) or [""]
     # textwrap counts characters, and some take two cells.
     return [part for line in lines for part in chop_cells(line.replace(_NO_BREAK, " "), width)]

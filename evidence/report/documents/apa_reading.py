@@ -75,6 +75,8 @@ def results(report: Report, basis: str) -> Iterator[str]:
             yield f"Allowing for selective reporting, {allowing}."
         else:
             yield f"For the mean effect, {face} and {allowing}."
+    if report.decided_by != "log_bf" and pooled.samples > 1:
+        yield f"For an effect in any sample, whatever the mean, {factors['log_bf']}."
     if adjusted.exposed and log_bf >= CLEAR:
         signs = strength(adjusted.log_bf_bias) if adjusted.log_bf_bias >= CLEAR else "no clear"
         yield f"There was {signs} evidence of reporting bias, {factors['adjusted.log_bf_bias']}."

@@ -95,8 +95,9 @@ def _bayes_factors(report: Report) -> list[tuple[str, str]]:
         return []
     any_sample = favouring(report.log_bf, "an effect in any sample", "no effect in any sample")
     mean = "an effect on average", "no effect on average"
-    exposed = f"{adjusted.exposed:,} of {counted(pooled.samples, 'sample')}"
-    allowing = f"allowing for selective reporting of {exposed}"
+    allowing = "allowing for selective reporting"
+    if adjusted.exposed < pooled.samples:
+        allowing += f" in {adjusted.exposed:,} of {pooled.samples:,} samples"
     if not adjusted.exposed:
         allowing = "with no sample open to selective reporting"
     lines = [

@@ -102,8 +102,9 @@ def logged_view(logged: Logged) -> list[Block]:
         done = f"Nothing was added: the ledger holds this already, as result {logged.id}."
         done += " It is retracted, and counts only if it is restored." * logged.retracted
     states = {"Before": logged.before, "Now": logged.after}
-    columns = [("", "l"), ("Samples", "r"), ("Multiplied ratio", "l"), ("Pooled Bayes factor", "l")]
-    columns += [("Adjusted Bayes factor", "l")]
+    shown = {when: _state(report) for when, report in states.items() if report}
+    measures = ("Samples", "Multiplied ratio", "Pooled Bayes factor", "Adjusted Bayes factor")
+    rows = [row for row in zip(measures, *shown.values(), strict=True) if any(row[1:])]
     return [
         *parts.notes(logged.created_ledger and f"Created the ledger {logged.created_ledger}."),
         Paragraph(
@@ -112,16 +113,16 @@ def logged_view(logged: Logged) -> list[Block]:
         ),
         *calculation_view(logged),
         Heading(f"All the evidence on {logged.effect}"),
-        table(columns, [_state(when, report) for when, report in states.items() if report]),
+        table([(header, "l") for header in ("", *shown)], rows),
         Paragraph(logged.after.sentence, "lead"),
         *marking_hint(logged.after),
     ]
 
 
-def _state(when: str, report: Report) -> tuple[object, ...]:
+def _state(report: Report) -> tuple[object, ...]:
     product = None if report.log_lr is None else favouring(report.log_lr, *sides(report.rivals))
     factors = (report.log_bf, report.log_bf_adjusted)
-    return when, report.samples, product, *(None if x is None else favouring(x) for x in factors)
+    return report.samples, product, *(None if x is None else favouring(x) for x in factors)
 
 
 def _as_entered(result: Calculation) -> str:
