@@ -107,6 +107,12 @@ class _Regression:
             )
         if (dependent := first_dependent(design.x)) is not None:
             crossing, term = design.terms[dependent]
+            if len(crossing) > 1:
+                raise InputError(
+                    f'The interaction "{_name(crossing)}" cannot be fitted: its coefficient '
+                    f'"{term}" follows from the others, as when one moderator does not vary within '
+                    "a level of another. Group levels, or leave one out with `where`."
+                )
             which = f' (in "{term}")' * (term != _name(crossing))
             raise InputError(
                 f'The moderator "{_name(crossing)}" follows from the others in these samples'

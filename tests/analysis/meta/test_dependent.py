@@ -114,6 +114,7 @@ def small(ledger):
         "task": list("pqpqpqpqpp"),
         "kind": list("mmmmmmnnno"),
         "gaps": [*"ggggghhhh", None],
+        "dose": [1, 1, 2, 1, 3, 1, 4, 1, 5, 6],
         "a*b": [1, 1, 2, 2, 3, 3, 4, 4, 5, 6],
     }
     add(ledger, [0.1, 0.4, 0.9, 0.5, -0.3, 0.1, 0.6, 0.2, 1.4, 0.8], **columns)
@@ -163,6 +164,10 @@ def test_levels_that_cannot_be_told_apart_are_named_as_such(small, run):
         ({"moderator": "task"}, 'in "S1" it is "p" and "q". Add `robust`'),
         ({"robust": True, "moderator": "kind"}, 'level kind "o" rests on a single sample'),
         ({"robust": True, "moderator": "site*task"}, 'No result has site "z" with task "q"'),
+        (
+            {"robust": True, "moderator": "task*dose"},
+            '"task: q - p × dose" follows from the others',
+        ),
         ({"robust": True, "moderator": "task*Task"}, "names one moderator twice"),
     ],
 )
