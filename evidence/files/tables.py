@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,6 +15,7 @@ import orjson
 from evidence.errors import InputError, nearest
 from evidence.files.cells import Cell, is_number, to_cell, to_text
 from evidence.files.delimited import find_delimiter, split_rows
+from evidence.files.labelled import read_labelled
 from evidence.files.sources import DELIMITERS, Source, Upload, check_size, load
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def read_tables(
             for name, hidden, rows, marks in read_sheets(file)
         ]
     else:
-        tables = [_from_frame(file.name, _statistical_file(file))]
+        tables = [_from_frame(file.name, read_labelled(file))]
     return choose_sheets(tables, sheets)
 
 
@@ -242,28 +242,3 @@ def _from_frame(name: str, frame: pd.DataFrame) -> Table:
     columns = [list(map(to_cell, column.tolist())) for _, column in values.items()]
     header = [_name(to_cell(each)) for each in frame.columns]
     return Table(name, header, columns, (filled.nonzero()[0] + 1).tolist(), header_row=0)
-
-
-def _statistical_file(file: Upload) -> pd.DataFrame:
-    """An SPSS or Stata file, with a column's codes replaced by labels if they all have one."""
-    try:
-        import pyreadstat
-    except ImportError:
-        raise InputError(
-            f'Reading "{file.name}" needs an extra: pip install "evidence-ledger[spss]".'
-        ) from None
-    read = pyreadstat.read_sav if file.kind == "spss" else pyreadstat.read_dta
-    try:
-        _, about = read(io.BytesIO(file.data), metadataonly=True)
-        rows = about.number_rows or 0
-        check_size(file.name, rows=rows, cells=rows * len(about.column_names))
-        frame: pd.DataFrame
-        frame, about = read(io.BytesIO(file.data))
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise InputError(f'"{file.name}" cannot be read ({error}). Save it as CSV.') from None
-    for name, labels in about.variable_value_labels.items():
-        # A rating scale with a label on every point is still a number.
-        is_scale = len(labels) > 3 and about.variable_measure.get(name) in ("scale", "ordinal")
-        if not is_scale and frame[name].dropna().isin(list(labels)).all():
-            frame[name] = frame[name].map(labels)
-    return frame

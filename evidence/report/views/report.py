@@ -158,7 +158,8 @@ def studies(report: Report) -> list[Block]:
 
 
 def estimate_cell(pooled: PooledEstimate) -> str:
-    return METRICS[pooled.metric].phrase(pooled.estimate, *pooled.ci, sign=" ")
+    part = f" from {pooled.samples:,}" * bool(pooled.other_scale)
+    return METRICS[pooled.metric].phrase(pooled.estimate, *pooled.ci, sign=" ") + part
 
 
 def overview(lab: LabReport) -> Table:
