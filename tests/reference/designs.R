@@ -20,8 +20,10 @@ hr <- conv.wald(out = c(.82, .76, .88, .80), ci.lb = c(.71, .62, .79, .66),
   ci.ub = c(.95, .93, .98, .97), transf = log, check = FALSE)
 
 set.seed(1)
-scores <- function(n, pre, post, sds, r) MASS::mvrnorm(n, c(pre, post),
-  diag(sds) %*% matrix(c(1, r, r, 1), 2) %*% diag(sds), empirical = TRUE)
+scores <- function(n, pre, post, sds, r) {
+  z <- poly(rnorm(n), 2) * sqrt(n - 1)  # exactly uncorrelated, with means 0 and SDs 1
+  cbind(pre + sds[1] * z[, 1], post + sds[2] * (r * z[, 1] + sqrt(1 - r^2) * z[, 2]))
+}
 treated <- scores(30, 10, 14, c(5, 6), .6)
 control <- scores(28, 10.5, 11, c(4.6, 4.2), .6)
 change <- c(treated %*% c(-1, 1), control %*% c(-1, 1))
@@ -46,4 +48,4 @@ cat(jsonlite::toJSON(list(
   paired_from_p = size(escalc("SMCC", pi = .004, ni = 18)),
   from_d = size(escalc("SMD", di = .5, n1i = 30, n2i = 30)),
   from_t = size(escalc("SMD", ti = 2.5, n1i = 20, n2i = 30))
-), digits = 10, auto_unbox = TRUE, pretty = TRUE), "\n")
+), digits = 10, auto_unbox = TRUE, pretty = 1), "\n")
