@@ -482,6 +482,7 @@ class Ledger:
         smallest_d: Number = None,
         unit: Number = None,
         unselected: Flag = None,
+        counts_as: str | None = None,
         rename: str | None = None,
         new: bool = False,
         reason: str | None = None,
@@ -498,6 +499,8 @@ class Ledger:
         unit (SIZE): The size of one d in raw units, which raw estimates need for a Bayes factor.
         unselected (yes|no): Whether every study of it but the originals is logged, whatever it
             shows, as a lab's own are. A study's own `unselected` overrides this.
+        counts_as (odds-ratio|risk-ratio|risk-difference): What its counts are pooled as; odds
+            ratios unless set.
         rename (NAME): A new name.
         new: Add an effect that has no results yet.
         """
@@ -505,7 +508,8 @@ class Ledger:
 
         facts = {"description": description, "positive": positive, "unselected": unselected}
         sizes = {"smallest": smallest, "smallest_d": smallest_d, "unit": unit}
-        return describe(self._store, effect, facts | sizes, rename, new, reason, as_of)
+        details = facts | sizes | {"counts_as": counts_as}
+        return describe(self._store, effect, details, rename, new, reason, as_of)
 
     def amend(
         self,

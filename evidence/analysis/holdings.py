@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evidence.analysis.counts import COUNT_COLUMNS, with_counts_as_asked
 from evidence.analysis.exposure import with_exposure
 from evidence.records.base import Columns
 from evidence.records.fields import ACTIVE, DEFAULT_CORRECTION
@@ -115,9 +116,10 @@ def load(
     effects = read_effects(snapshot, effect)
     names = [*_ALWAYS, f"log_lr_{scope.correction}", *columns, *(f.column for f in scope.filters)]
     names += PRIOR_COLUMNS * any(effects["smallest"] + effects["smallest_d"])
+    names += COUNT_COLUMNS * any(effects["counts_as"])
     few = effects["id"] if len(effects["id"]) <= FEW_EFFECTS else None
     results = snapshot.results(dict.fromkeys(names), effect_id=few)
-    results = with_exposure(snapshot, effects, results)
+    results = with_counts_as_asked(effects, with_exposure(snapshot, effects, results))
     places = {identity: at for at, identity in enumerate(effects["id"])}
     place = np.array([places[identity] for identity in results["effect_id"]], dtype=np.int64)
     order = np.lexsort(np.array([results["id"], _date_ranks(results["date"]), place], np.int64))

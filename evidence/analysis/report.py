@@ -31,7 +31,7 @@ from evidence.records.report import (
 )
 from evidence.stats.adjusted import Adjusted
 from evidence.stats.evidence import Evidence
-from evidence.stats.reading import Factors
+from evidence.stats.reading import ESTIMATE_ONLY, Factors
 from evidence.store.access import Store
 from evidence.store.snapshot import Snapshot
 
@@ -100,6 +100,9 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
             )
             sentence = sentences.pooled_sentence(finding, settling.get(at))
             remarks.insert(0, sentences.interval_remark(finding))
+        elif estimate and reading == ESTIMATE_ONLY:
+            sentence = sentences.estimate_sentence(estimate, count)
+            decided_by = "pooled.estimate"
         else:
             multiplied = int(final.multiplied[at])
             sentence = sentences.product_sentence(reading, log_lr, multiplied, rivals[at])

@@ -9,15 +9,16 @@ import numpy as np
 
 from evidence.analysis.holdings import Holdings, Objects, Reason, nulled
 from evidence.analysis.scales import Scaled, standardise
+from evidence.errors import InputError
 from evidence.records.fields import CORRECTIONS
-from evidence.records.metrics import METRICS, Metric
+from evidence.records.metrics import METRICS, PROPORTION, Metric
 from evidence.records.report import LeftOut, PooledEstimate
 from evidence.stats.adjusted import Adjusted
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.evidence import Evidence, weigh
 from evidence.stats.groups import Groups
 from evidence.stats.pooling import Pooled, pool
-from evidence.stats.reading import Factors
+from evidence.stats.reading import ESTIMATE_ONLY, Factors
 
 _NOT_PRIMARY = Reason("not-primary", "another result of its sample is primary")
 
@@ -76,7 +77,9 @@ class Samples:
     def unit(self) -> Floats:
         """Per effect: the size of one d on its scale, or NaN where that is unknown."""
         pairs = zip(self.scaled.metric, self.holdings.effects["unit"], strict=True)
-        return np.array([(key and METRICS[key].unit) or unit for key, unit in pairs], np.float64)
+        return np.array(
+            [METRICS[key].prior_unit(unit) if key else unit for key, unit in pairs], np.float64
+        )
 
     @cached_property
     def exposed(self) -> Bools:
@@ -98,7 +101,21 @@ class Samples:
     ) -> tuple[Evidence[Adjusted], Evidence[Factors] | None]:
         """Per effect; and, if `running`, per sample: the evidence up to and including it."""
         samples = self.y, self.v, self.exposed, self.log_lr, self.effect
-        return weigh(*samples, self.unit, running=running)
+        final, steps = weigh(*samples, self.unit, running=running)
+        no_null = self.scaled.metric == PROPORTION.key
+        final.reading[no_null] = ESTIMATE_ONLY
+        if steps:
+            steps.reading[no_null[self.effect]] = ESTIMATE_ONLY
+        return final, steps
+
+    def require_comparison(self, purpose: str) -> None:
+        """Refuse, for the one effect that was loaded, what needs an effect to be present or not."""
+        if self.metric and not self.metric.has_null:
+            raise InputError(
+                f'"{self.holdings.effects["name"][0]}" is a proportion, so there is no effect to '
+                f"{purpose}.",
+                "To compare its studies, give evidence meta a moderator.",
+            )
 
     def pool(self, chosen: Bools | bool = True) -> Pooled:
         """The pooled estimate of the chosen samples, for each effect where any has a size."""
@@ -169,7 +186,10 @@ class Samples:
         undefined = np.isnan(self.result_log_lr)
         too_few = Reason("no-correction", f"n is too small for {name}").where(undefined)
         unknown = undefined & np.isnan(self.holdings.numbers("n"))
-        return Reason("no-correction", f"{name} needs n").where(unknown, too_few)
+        reasons = Reason("no-correction", f"{name} needs n").where(unknown, too_few)
+        # A proportion has no ratio to leave out.
+        reasons[self.holdings["metric"] == PROPORTION.key] = None
+        return reasons
 
 
 def count_samples(

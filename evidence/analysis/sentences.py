@@ -184,6 +184,11 @@ def preregistered_remark(reading: str, alone: Part | None) -> str | None:
     return f"The preregistered studies alone read “{alone.reading}”: {basis}."
 
 
+def estimate_sentence(pooled: PooledEstimate, samples: int) -> str:
+    """For a proportion, which is neither an effect nor the lack of one."""
+    return f"The {'pooled ' * (pooled.samples > 1)}estimate is {basis_phrase(pooled, samples)}."
+
+
 def product_sentence(reading: str, log_lr: float | None, samples: int, rivals: int) -> str:
     if log_lr is None:
         return "There is no evidence yet: no result gives a ratio that counts."

@@ -9,6 +9,7 @@ from evidence.records.base import Row
 from evidence.records.contents import Effect
 from evidence.records.fields import checked
 from evidence.records.filters import AsOf
+from evidence.records.metrics import COUNTS_AS
 from evidence.store import lookup
 from evidence.store.access import Store
 
@@ -19,6 +20,9 @@ DETAILS = {
     "smallest_d": values.nonzero,
     "unit": values.positive,
     "unselected": values.flag,
+    "counts_as": values.choice(
+        tuple(COUNTS_AS), {"or": "odds-ratio", "rr": "risk-ratio", "rd": "risk-difference"}
+    ),
 }
 
 

@@ -74,6 +74,7 @@ class Effect(Record):
     The smallest size of interest is `smallest` in raw units or `smallest_d` standardised. `unit`
     is the size of one d in raw units, which raw estimates need for a pooled Bayes factor.
     `unselected` says that all its studies but the originals are logged, whatever they show.
+    `counts_as` is what its counts are pooled as, if not odds ratios.
     """
 
     effect: str
@@ -83,6 +84,7 @@ class Effect(Record):
     smallest_d: float | None
     unit: float | None
     unselected: bool | None
+    counts_as: str | None
 
 
 class Created(Record):

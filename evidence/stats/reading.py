@@ -12,6 +12,8 @@ from evidence.stats.arrays import Bools, Floats, Ints
 CLEAR = math.log(3)
 STRONG = math.log(10)
 READINGS = ("effect", "opposite effect", "no effect", "unconfirmed", "mixed", "inconclusive")
+# In place of a reading, where the estimates are of something that has no null, as a proportion.
+ESTIMATE_ONLY = "estimate only"
 
 # The rows of the rule, in order: the reading, and the field of `Factors` that decides it.
 RULE = (

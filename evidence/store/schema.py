@@ -80,6 +80,7 @@ effects = _versioned(
     *_optional(sa.Text, "description positive"),
     *_optional(sa.Double, "smallest smallest_d unit"),
     *_optional(sa.Boolean, "unselected"),
+    *_optional(sa.Text, "counts_as"),
 )
 
 studies = _versioned(

@@ -14,6 +14,7 @@ COLUMNS = (
     ("studies", "unselected", sa.Boolean),
     ("registrations", "in_advance", sa.Boolean),
     ("entries", "recipe", sa.Text),
+    ("effects", "counts_as", sa.Text),
 )
 
 

@@ -75,6 +75,8 @@ class Target:
 
 def target_of(stated: Stated, samples: Samples | None) -> Target:
     held = None if samples is None else samples.metric
+    if samples is not None:
+        samples.require_comparison("plan for")
     design = stated.design or (stated.metric or held or G).design or "between"
     remarks = []
     factor = None
@@ -143,7 +145,7 @@ def _held_size(
         return d * _required(DZ if design == "one-sample" else G, design, pair_r), "smallest"
     factor = factor or _required(held if held.design else G, design, pair_r)
     if smallest_d:
-        return factor * held.from_d(smallest_d, effects["unit"][0]), "smallest"
+        return factor * held.from_d(smallest_d, float(samples.unit[0])), "smallest"
     if smallest:
         return factor * _raw_on_pooled_scale(samples, smallest, remarks), "smallest"
     remarks.append(

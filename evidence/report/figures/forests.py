@@ -18,6 +18,7 @@ from evidence.report.views.meta_models import model_phrase
 from evidence.report.views.report import marked_reading, ratio_key
 from evidence.stats.heterogeneity import prediction_interval
 from evidence.stats.pooling import wald_interval, weights
+from evidence.stats.reading import ESTIMATE_ONLY
 
 _ARROWS = " An arrow marks an interval that runs off the axis."
 _POOLED_KEY = ("Pooled estimate", {"color": BLUE, "lw": 0.7, "ls": (0, (2, 2))})
@@ -28,6 +29,7 @@ _READING_MARKS = {
     "mixed": "cross",
     "no effect": "square",
     "inconclusive": "ring",
+    ESTIMATE_ONLY: "open",
 }
 
 
@@ -53,16 +55,20 @@ def cumulative_chart(report: Report) -> Chart:
     rows = []
     for at, step in enumerate(steps):
         ends = wald(step.cumulative_estimate, step.cumulative_se)
-        cells = (_written(scale, ends), odds(step.cumulative_log_bf), odds(step.cumulative_log_lr))
+        ratios = (odds(step.cumulative_log_bf), odds(step.cumulative_log_lr))
+        cells = (_written(scale, ends), *ratios * _rated(report))
         mark = "open" if step.role == "original" else "dot"
         rows.append(Row("+ " * (at > 0) + step.study, cells, ends, mark))
     rows[-1] = replace(rows[-1], always_named=True)
-    headers = ("Samples so far", _header(scale), "Bayes factor", "Product")
+    headers = ("Samples so far", _header(scale), *("Bayes factor", "Product") * _rated(report))
     section = Section(headers, rows, scale, limits_of(rows), pooled.estimate if pooled else None)
+    beside = (
+        f", the pooled Bayes factor and the multiplied ratio ({CORRECTIONS[report.correction]})"
+    )
     caption = (
         "Cumulative forest plot. Each row is the random-effects estimate (REML) of the samples up "
-        "to it, with its 95% interval, the pooled Bayes factor and the multiplied ratio "
-        f"({CORRECTIONS[report.correction]}). The dashed line is the final estimate."
+        f"to it, with its 95% interval{beside * _rated(report)}. The dashed line is the final "
+        "estimate."
     )
     what = subtitle(
         "Cumulative forest plot: the estimate as each sample came in", report.provenance
@@ -83,19 +89,18 @@ def forest_chart(report: Report) -> Chart:
     scale = Scale(pooled.metric) if pooled else None
     tau2 = (pooled and pooled.tau2) or 0
     shares = weights(np.array([step.se or math.inf for step in steps]) ** 2, tau2)
-    largest = shares.max() or 1
+    largest, has_ratios = shares.max() or 1, _rated(report)
     rows = []
     for step, weight in zip(steps, shares.tolist(), strict=True):
         ends = wald(step.estimate, step.se)
         share = _percent(weight) if ends and pooled and pooled.samples > 1 else MISSING
-        cells = (_count(step.n), _written(scale, ends), share, odds(step.log_lr))
+        cells = (_count(step.n), _written(scale, ends), share, odds(step.log_lr) * has_ratios)
         mark = "open" if step.role == "original" else "square"
         rows.append(Row(step.study, cells, ends, mark, weight / largest))
     what = "Forest plot"
-    caption = (
-        "Forest plot. Each sample's estimate with its 95% interval, and its likelihood ratio "
-        f"({CORRECTIONS[report.correction]}). {ratio_key(report.rivals)}"
-    )
+    caption = "Forest plot. Each sample's estimate with its 95% interval"
+    ratios = f", and its likelihood ratio ({CORRECTIONS[report.correction]}). "
+    caption += ratios + ratio_key(report.rivals) if has_ratios else "."
     key = [key_entry("Original study", "open")] * _has_original(steps)
     if pooled and pooled.samples > 1:
         predicted = prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0)
@@ -104,10 +109,16 @@ def forest_chart(report: Report) -> Chart:
         caption += (
             f" Random effects (REML), I² = {pooled.i2:.0f}%."
             " A marker's area shows its weight. The diamond is the pooled estimate, and the bar "
-            "is where 95% of true effects are predicted to lie."
+            f"is where 95% of true {'effects' if has_ratios else 'values'} are predicted to lie."
         )
         key.append(_POOLED_KEY)
-    headers = ("Study", "n", _header(scale), "Weight", "Ratio")
+    headers = (
+        "Study",
+        "n",
+        _header(scale),
+        "Weight",
+        "Ratio" * has_ratios,
+    )
     guide = pooled.estimate if pooled and pooled.samples > 1 else None
     section = Section(headers, rows, scale, limits_of(rows), guide)
     what = subtitle(what, report.provenance)
@@ -224,6 +235,11 @@ def _percent(share: float) -> str:
 
 def _count(n: int | None) -> str:
     return MISSING if n is None else f"{n:,}"
+
+
+def _rated(report: Report) -> bool:
+    """Whether there are ratios to show beside the estimates."""
+    return report.reading != ESTIMATE_ONLY
 
 
 def _has_original(steps: list[Step]) -> bool:

@@ -39,6 +39,7 @@ _INNER_BAND, _OUTER_BAND = "#dfe4ea", "#f1f4f7"
 # Each reading's colour, and the colour of the word written on it.
 _READINGS = {
     "inconclusive": (_INNER_BAND, INK),
+    "estimate only": (_INNER_BAND, INK),
     "no effect": ("#7b8593", "white"),
     "effect": (BLUE, "white"),
     "opposite effect": ("#2b1a10", "white"),

@@ -24,6 +24,7 @@ def effect_view(effect: Effect) -> list[Block]:
             ("Smallest size, raw", effect.smallest),
             ("Smallest size, as d", effect.smallest_d),
             ("One d in raw units", effect.unit),
+            ("Counts pooled as", effect.counts_as),
             ("Unselected", _ALL_LOGGED if effect.unselected else effect.unselected),
         ),
     ]
