@@ -36,8 +36,8 @@ def read_frame(
         source = load(source)
         if sheet is None and source.kind not in ("text", "workbook"):
             labelled = read_labelled(source)
-            header = Table(source.name, list(labelled.columns), [], [], header_row=0)
-            frame = _typed(header, labelled.set_axis(labelled.index + 1), decimal)
+            about = Table(source.name, list(labelled.columns), [], [], header_row=0)
+            frame = _typed(about, labelled.set_axis(labelled.index + 1), decimal)
             frame.attrs["codes"] = {
                 name: codes
                 for name, codes in labelled.attrs["codes"].items()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from evidence.errors import InputError
@@ -42,7 +43,7 @@ def read_labelled(file: Upload) -> pd.DataFrame:
     codes = {}
     for name, labels in about.variable_value_labels.items():
         used = {code: labels.get(code) for code in sorted(frame[name].dropna().unique().tolist())}
-        if None in used.values() or _is_scale(labels, about.variable_measure.get(name)):
+        if None in used.values() or _is_scale(labels.values(), about.variable_measure.get(name)):
             continue
         is_numeric = not any(isinstance(code, str) for code in used)
         if is_numeric and len(set(used.values())) == len(used):
@@ -52,10 +53,8 @@ def read_labelled(file: Upload) -> pd.DataFrame:
     return frame
 
 
-def _is_scale(labels: dict[float | str, str], measure: str | None) -> bool:
+def _is_scale(labels: Collection[str], measure: str | None) -> bool:
     """SPSS records whether a column is a scale. Stata does not, so there the labels must say."""
     if len(labels) <= 3 or measure == "nominal":
         return False
-    return (
-        measure in ("scale", "ordinal") or sum(map(bool, map(_DEGREE.search, labels.values()))) > 1
-    )
+    return measure in ("scale", "ordinal") or sum(map(bool, map(_DEGREE.search, labels))) > 1

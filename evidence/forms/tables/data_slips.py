@@ -127,7 +127,7 @@ def _summaries(
     whole: pd.DataFrame, chosen: pd.DataFrame, used: list[str], subject: str | None
 ) -> Iterator[Doubt]:
     """Labels such as "Total", unless they recur as levels do: drug, therapy, combined."""
-    ends = whole if len(whole) <= 2 * _END_ROWS else whole.iloc[np.r_[:_END_ROWS, -_END_ROWS:0]]
+    ends = whole if len(whole) <= 2 * _END_ROWS else whole.take(np.arange(-_END_ROWS, _END_ROWS))
     for at, name in enumerate(whole.columns):
         if is_numeric(whole, name):
             continue

@@ -129,7 +129,9 @@ class Design:
         if (between := self._shown_factors()) is None:
             return []
         ns = np.bincount(cell_codes(between, self.size)[0]).repeat(len(self.basis))
-        return [cell_name(between | self.layout.within, at) for at in np.flatnonzero(ns == 1)]
+        return [
+            cell_name(between | self.layout.within, at) for at in np.flatnonzero(ns == 1).tolist()
+        ]
 
     def _shown_factors(self) -> dict[str, Levels] | None:
         """The between-subject factors, or None where there is one cell or too many to show."""

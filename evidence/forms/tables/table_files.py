@@ -88,7 +88,7 @@ def _texts(rows: list[list[Any]]) -> list[list[str]]:
 def _sheet(file: Upload, wanted: str | None) -> list[list[str]]:
     from evidence.files.workbooks import read_sheets
 
-    sheets = {name: rows for name, hidden, rows in read_sheets(file) if rows and not hidden}
+    sheets = {name: rows for name, hidden, rows, _ in read_sheets(file) if rows and not hidden}
     chosen = [name for name in sheets if not wanted or name.casefold() == wanted.casefold()]
     if len(chosen) != 1:
         names = ", ".join(f'"{name}"' for name in sheets) or "none with cells"
