@@ -120,9 +120,9 @@ def _unconfirmed(found: Finding, basis: str) -> str:
             "show one in some samples, though not clearly on average (face-value Bayes factor "
             f"{favouring(adjusted.log_bf_face)}; {basis})"
         )
-    signs = "There is no clear sign that any occurred"
+    signs = "There is no clear sign of such selection"
     if adjusted.log_bf_bias >= CLEAR:
-        signs = f"There are signs of it (Bayes factor {_odds(adjusted.log_bf_bias)} for bias)"
+        signs = f"There are signs of such selection (Bayes factor {_odds(adjusted.log_bf_bias)})"
     return (
         f"An effect is possible but unconfirmed. As reported, the results {shown}, but selective "
         f"reporting could account for that (adjusted Bayes factor {favouring(adjusted.log_bf)}). "
@@ -139,10 +139,10 @@ def _settling(study: SettlingStudy, pooled: PooledEstimate) -> str:
         return f"A preregistered study {size} would probably settle it."
     chance = f"{min(round(study.chance * 20) * 5, 75)}%"
     if study.chance >= 0.5:
-        return f"A preregistered study {size} would have about a {chance} chance of settling it."
+        return f"A preregistered study {size} would have a chance of about {chance} of settling it."
     return (
-        f"Settling it may take several preregistered studies: one {size} has at best a {chance} "
-        "chance."
+        f"No one preregistered study is likely to settle it: one {size} would have a chance of "
+        f"about {chance}, and a larger one little more."
     )
 
 

@@ -76,7 +76,7 @@ class Part(Record):
 class SettlingStudy(Record):
     """The smallest preregistered study with an 80% `chance` of reading as an effect or as none.
 
-    Where no study has that chance, it is the one that comes closest, and is not `enough`.
+    Where no study has that chance, it is the smallest near the best chance, and not `enough`.
     `participants` is their total, or None on a scale where it does not follow from `se`.
     """
 

@@ -26,6 +26,7 @@ PEOPLE = np.array([20, 80, 300, 1200, 5000, 20_000])
 _SETTLES = np.array([reading in READINGS[:3] for reading, _ in RULE])
 _SHOWS_NONE = np.array([reading == "no effect" for reading, _ in RULE])
 _BATCH = 400  # rows
+_WORTHWHILE = 0.05  # the gain in the chance of settling that justifies a larger study
 _PARTS = 6
 _LEAST_SHARE = -10  # in logs, of a hypothesis's posterior, for a value of τ to be kept
 _UNINFORMATIVE = 1e4  # a variance of d
@@ -49,7 +50,7 @@ class Settling:
     """For each effect, the study that would move its reading to an effect or to no effect.
 
     Where `possible`, it is the smallest that does so with the wanted probability. Elsewhere no
-    study of up to `PEOPLE[-1]` does, and it is the one that comes closest.
+    study of up to `PEOPLE[-1]` does, and it is the smallest within 0.05 of the best chance.
     """
 
     possible: Bools
@@ -107,7 +108,8 @@ def _smallest(posterior: "_Posterior", probability: float) -> Floats:
     # The chance need not rise all the way, so every size is tried.
     ladder = np.stack([tried(np.full(len(each), np.log(n))) for n in PEOPLE], axis=1)
     reached = ladder[1] >= probability
-    rung = np.where(reached.any(axis=0), reached.argmax(axis=0), ladder[1].argmax(axis=0))
+    near_best = ladder[1] >= ladder[1].max(axis=0) - _WORTHWHILE
+    rung = np.where(reached.any(axis=0), reached.argmax(axis=0), near_best.argmax(axis=0))
     best = ladder[:, rung, each]
     crossed = reached.any(axis=0) & (rung > 0)
     if crossed.any():
