@@ -40,6 +40,10 @@ class RefusedError(InputError, Generic[_Report]):
         return type(self), (str(self), self.report)
 
 
+class StaleError(InputError):
+    """A change that would undo, or be misled by, another that its author has not seen."""
+
+
 class NotFoundError(EvidenceError, LookupError):
     """An effect, study, result or entry that the ledger does not hold."""
 

@@ -3,15 +3,18 @@
 import getpass
 import os
 import re
+import uuid
+from copy import copy
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
-from evidence.errors import InputError, NotFoundError
+from evidence.errors import InputError, NotFoundError, StaleError
 from evidence.records import values
 from evidence.records.fields import checked
 from evidence.records.filters import AsOf
-from evidence.store import verify
+from evidence.store import overtaken, verify
 from evidence.store.change import Change
 from evidence.store.database import Database
 from evidence.store.snapshot import Snapshot
@@ -19,12 +22,20 @@ from evidence.version import __version__
 
 
 class Store:
-    def __init__(self, db: str | os.PathLike[str] | None, author: str | None):
+    def __init__(self, db: str | os.PathLike[str] | None, author: str | None, read_only: bool = False):
         if db is not None and not str(db).strip():
             # Most likely an unset shell variable, which must not lead to another ledger.
             raise InputError("`db` is blank. Name a ledger, or leave it out for the default one.")
-        self.database = Database(db or os.environ.get("EVIDENCE_DB") or "evidence.db")
+        self.database = Database(db or os.environ.get("EVIDENCE_DB") or "evidence.db", read_only=read_only)
         self._author = author or os.environ.get("EVIDENCE_USER")
+        self._seen: AsOf = None
+        self._uid: str | None = None
+
+    def having_seen(self, entry: AsOf, key: str | None) -> "Store":
+        """For a change that was prepared at this entry. With a key, it can be made only once."""
+        store = copy(self)
+        store._seen, store._uid = entry, key and uuid.uuid5(uuid.NAMESPACE_OID, key).hex
+        return store
 
     @property
     def location(self) -> str:
@@ -37,11 +48,25 @@ class Store:
             verify.if_small(self.database.backend, snapshot)
             yield snapshot
 
-    def writing(self, action: str, reason: str | None = None) -> AbstractContextManager[Change]:
+    @contextmanager
+    def writing(self, action: str, reason: str | None = None) -> Iterator[Change]:
         reason = checked("reason", values.text, reason) if reason else None
-        return self.database.writing(
+        with self.database.writing(
             action=action, author=self.signature(), reason=reason or None, version=__version__
-        )
+        ) as change:
+            now = change.before
+            if self._uid:
+                change.heading["uid"] = self._uid
+                for entry in now.entries(uid=[self._uid])["id"]:
+                    raise StaleError(f"This was saved already, as entry {entry}.")
+            if self._seen is None or (seen := entry_at(now, self._seen)) == now.entry:
+                yield change
+                return
+            change.before = replace(now, seen=seen)
+            yield change
+            if change:
+                after = Snapshot.latest(now.connection) if change.written else change.write()
+                overtaken.refuse_clashes(after.at(seen), change.before, after)
 
     def signature(self) -> str:
         return checked("author", values.name, self._author or "") or _login_name()

@@ -19,7 +19,8 @@ Location = str | os.PathLike[str]
 
 
 class Database:
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, *, read_only: bool = False) -> None:
+        self._read_only = read_only
         self.backend = _backend_for(os.fspath(location))
         self.name = self.backend.name
 
@@ -34,6 +35,7 @@ class Database:
         """Make the ledger if it is not there, and say whether this call made it."""
         if self.exists():
             return False
+        self._refuse_if_read_only()
         self.backend.make_room()
         with journal.transaction(self.backend, "migrate") as connection:
             # Another process may have made it while this one waited for the lock.
@@ -118,6 +120,8 @@ class Database:
 
     @contextmanager
     def _opened(self, purpose: Purpose) -> Iterator[tuple[sa.Connection, str]]:
+        if purpose != "read":
+            self._refuse_if_read_only()
         if self.backend.is_there():
             with journal.transaction(self.backend, purpose) as connection:
                 if revision := migrate.stored_revision(connection, self.name):
@@ -127,6 +131,10 @@ class Database:
             f"There is no ledger at {self.name}. Start one with evidence log, import or init, "
             "or name another with `db`."
         )
+
+    def _refuse_if_read_only(self) -> None:
+        if self._read_only:
+            raise LedgerError(f"{self.name} was opened only for reading, so nothing was changed.")
 
     @contextmanager
     def _blaming_damage(self, snapshot: Snapshot) -> Iterator[Snapshot]:

@@ -7,6 +7,7 @@ from evidence.records import values
 from evidence.records.base import Row, rows_of
 from evidence.records.fields import ACTIVE, NOUNS, checked
 from evidence.records.notation import some
+from evidence.store import overtaken
 from evidence.store.snapshot import Snapshot
 
 
@@ -16,10 +17,19 @@ def same_version(one: Row, other: Row) -> bool:
 
 
 def find(snapshot: Snapshot, table: str, name: str) -> Row:
-    """The effect, study or sample of this name, whatever its case and spacing."""
+    """The effect, study or sample of this name, whatever its case and spacing.
+
+    For a change that was prepared at an earlier entry, it is the one that had the name then.
+    """
     noun = NOUNS[table]
     name = checked(noun, values.name, name)
-    for row in rows_of(snapshot.current(table, name_key=[values.name_key(name)])):
+    having: dict[str, Collection[object]] = {"name_key": [values.name_key(name)]}
+    if snapshot.seen is not None:
+        seen = snapshot.at(snapshot.seen)
+        for identity in seen.current(table, ["id"], **having)["id"]:
+            overtaken.refuse_if_displaced(seen, snapshot, table, identity)
+            having = {"id": [identity]}
+    for row in rows_of(snapshot.current(table, None, **having)):
         return row
     when = f" as of entry {snapshot.entry}" * (snapshot.entry < snapshot.last_entry)
     raise NotFoundError(f'There is no {noun} "{name}"{when}.{suggestion(snapshot, table, name)}')
@@ -112,7 +122,13 @@ def ids_by_key(snapshot: Snapshot, table: str, keys: Collection[str]) -> dict[st
 
 def find_result(snapshot: Snapshot, result: int) -> Row:
     """A result by its number, with its effect's, study's and sample's columns."""
-    for row in rows_of(snapshot.results(id=[result] if 0 < result < 2**31 else [])):
+    ids = [result] if 0 < result < 2**31 else []
+    if snapshot.seen is not None:
+        seen = snapshot.at(snapshot.seen)
+        for study in seen.current("results", ["study_id"], id=ids)["study_id"]:
+            overtaken.refuse_if_displaced(seen, snapshot, "results", result)
+            overtaken.refuse_if_displaced(seen, snapshot, "studies", study)
+    for row in rows_of(snapshot.results(id=ids)):
         return row
     raise NotFoundError(f"There is no result {result}. evidence list shows their numbers.")
 

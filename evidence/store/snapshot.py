@@ -27,6 +27,7 @@ class Snapshot:
     connection: sa.Connection
     entry: int
     last_entry: int
+    seen: int | None = None  # an earlier entry, at which the names to be looked up were read
 
     @classmethod
     def latest(cls, connection: sa.Connection) -> Self:
@@ -34,7 +35,7 @@ class Snapshot:
         return cls(connection, last, last)
 
     def at(self, entry: int) -> Self:
-        return replace(self, entry=entry)
+        return replace(self, entry=entry, seen=None)
 
     def last_entry_before(self, instant: str) -> int:
         """The last entry up to which all were made before this UTC time; 0 if there is none."""

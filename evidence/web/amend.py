@@ -12,6 +12,7 @@ from evidence.ledger import Ledger
 from evidence.options import Option, as_mapping, field_option
 from evidence.records.base import Record
 from evidence.records.fields import Group, fields_of
+from evidence.records.history import Revised
 from evidence.records.results import Result
 from evidence.report.blocks import Link
 from evidence.report.views import view
@@ -21,7 +22,7 @@ from evidence.web.done import finished
 from evidence.web.log import DESCRIBING
 from evidence.web.numbers import Numbers
 from evidence.web.results import named_study, numbered_result
-from evidence.web.site import reader, writer
+from evidence.web.site import reader, seen, writer
 
 blueprint = Blueprint("amend", __name__)
 
@@ -29,32 +30,20 @@ _BOTH = ["GET", "POST"]
 _NAME = Option("rename", "What it is called.")
 _DESCRIPTION = page_options(Ledger.effect, "rename", "new", "reason", "as_of").values()
 _UNCHANGED = "Nothing has changed, so there is nothing to save."
-_OVERTAKEN = (
-    "Someone has amended these numbers since this form was opened, so nothing was saved. "
-    "Cancel, look at the result, and amend it afresh."
-)
 _CONSEQUENCES = {
     "retract": "It will no longer count. It stays in the history, and can be restored.",
     "restore": "It will count again.",
 }
 
 
-def _opened_at() -> int:
-    """The entry at which the form was opened.
-
-    Only what differs from that version is sent, so a colleague's later change is not reverted.
-    """
-    return reader().provenance(as_of=request.form.get("opened") or None).entry
-
-
 def _changed(held: Mapping[str, str], entered: Mapping[str, str]) -> dict[str, Any]:
+    """Only these are sent, so that a colleague's change to another field stands."""
     return {name: entered[name] for name in held if entered.get(name, held[name]) != held[name]}
 
 
 @blueprint.route("/result/<int:number>/amend", methods=_BOTH)
 def amend_result(number: int) -> ResponseReturnValue:
-    opened = _opened_at()
-    result = numbered_result(number, opened)
+    result = numbered_result(number, seen())
     described, inputs = _described(result), as_typed(result.input)
     entered = typed() or described | inputs
     held_numbers = Numbers.named(result.form)
@@ -65,7 +54,6 @@ def amend_result(number: int) -> ResponseReturnValue:
         render_template,
         "amend.html",
         result=result,
-        opened=opened,
         typed=entered,
         numbers=numbers,
         moderators=moderators,
@@ -78,8 +66,6 @@ def amend_result(number: int) -> ResponseReturnValue:
             preview = view(reader().calc(**given))
             if entered.get("save") != numbers.fingerprint(entered):
                 return page(preview=preview)
-            if numbered_result(number).input != result.input:
-                raise InputError(_OVERTAKEN)
             replaced = numbers.given(inputs) if numbers == held_numbers else inputs
             changes |= dict.fromkeys(replaced, "") | given
         elif "save" not in entered:
@@ -107,8 +93,7 @@ def _described(result: Result) -> dict[str, str]:
 
 @blueprint.route("/study/amend", methods=_BOTH)
 def amend_study() -> ResponseReturnValue:
-    opened = _opened_at()
-    study = named_study(request.args.get("name", ""), opened)
+    study = named_study(request.args.get("name", ""), seen())
     facts = fields_of(Group.STUDY)
     held = as_typed({"rename": study.study} | {f.name: getattr(study, f.name) for f in facts})
 
@@ -116,19 +101,25 @@ def amend_study() -> ResponseReturnValue:
         if not (changes := _changed(held, typed())):
             raise InputError(_UNCHANGED)
         revised = ledger.amend(f"study:{study.study}", reason=reason, **changes)
-        return revised, Link("See the study", address("study", changes.get("rename", study.study)))
+        return revised, _to_study(revised, study.study)
 
     boxes = [_NAME, *map(field_option, facts)]
     back = address("study", study.study)
     return _ask(
-        f"Amend {study.study}", "Save", amend, back, controls=boxes, held=held, opened=opened
+        f"Amend {study.study}", "Save", amend, back, controls=boxes, held=held
     )
+
+
+def _to_study(revised: Revised, name: str) -> Link:
+    """By the name that the study has now, which may not be the one that the form showed."""
+    changes = revised.entry.changes if revised.entry else ()
+    name = next((change.subject for change in changes if change.kind == "study"), name)
+    return Link("See the study", address("study", name))
 
 
 @blueprint.route("/effect/describe", methods=_BOTH)
 def describe() -> ResponseReturnValue:
-    opened = _opened_at()
-    effect = reader().effect(request.args.get("name", ""), as_of=opened)
+    effect = reader().effect(request.args.get("name", ""), as_of=seen())
     held = as_typed({"rename": effect.effect} | vars(effect))
     del held["effect"]
 
@@ -139,13 +130,13 @@ def describe() -> ResponseReturnValue:
     title, back = f"Describe {effect.effect}", address("effect", effect.effect)
     controls = [_NAME, *_DESCRIPTION]
     return _ask(
-        title, "Save", save, back, held, controls=controls, opened=opened, optional_reason=True
+        title, "Save", save, back, held, controls=controls, optional_reason=True
     )
 
 
 @blueprint.route("/result/<int:number>/<any(retract, restore):action>", methods=_BOTH)
 def withdraw_result(number: int, action: str) -> ResponseReturnValue:
-    result = numbered_result(number)
+    result = numbered_result(number, seen())
     title = f"result {number}: {result.study}, on {result.effect}"
     onward = Link("See the effect's report", address("effect", result.effect))
     return _withdraw(action, number, title, address("result", number), onward)
@@ -153,7 +144,7 @@ def withdraw_result(number: int, action: str) -> ResponseReturnValue:
 
 @blueprint.route("/study/<any(retract, restore):action>", methods=_BOTH)
 def withdraw_study(action: str) -> ResponseReturnValue:
-    name = named_study(request.args.get("name", "")).study
+    name = named_study(request.args.get("name", ""), seen()).study
     back = address("study", name)
     return _withdraw(
         action, f"study:{name}", f"the study {name}", back, Link("See the study", back)

@@ -40,7 +40,7 @@ _EXPLANATIONS = {
 
 
 def create_app(settings: Settings) -> Flask:
-    ledger = Ledger(settings.db)
+    ledger = Ledger(settings.db, read_only=True)
     ledger.provenance()  # A missing ledger is refused now, not on the first visit.
     app = Flask(__name__)
     app.config.update(

@@ -1,15 +1,17 @@
-"""The page that says what a change did."""
+"""The page that says what a change did, which is also the answer to a form that is sent twice."""
 
+import threading
+from weakref import WeakValueDictionary
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from flask import Blueprint, redirect, render_template, url_for
+from flask import Blueprint, g, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from evidence.records.base import Record
 from evidence.report.blocks import Link, View
 from evidence.report.views import view
-from evidence.web.site import Shelf
+from evidence.web.site import Shelf, form_key
 
 blueprint = Blueprint("done", __name__)
 
@@ -23,6 +25,25 @@ class Outcome:
 
 
 _outcomes: Shelf[Outcome] = Shelf(50)
+_turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+_turns_lock = threading.Lock()
+
+
+@blueprint.before_app_request
+def _answer_again() -> ResponseReturnValue | None:
+    """After a double click, the second request waits for the first, and gets its answer."""
+    if not (key := form_key()):
+        return None
+    with _turns_lock:
+        g.turn = _turns.setdefault(key, threading.Lock())
+    g.turn.acquire()
+    return redirect(url_for("done.done", key=key), 303) if _outcomes.get(key) else None
+
+
+@blueprint.teardown_app_request
+def _end_turn(_: BaseException | None) -> None:
+    if turn := g.pop("turn", None):
+        turn.release()
 
 
 def finished(
@@ -33,7 +54,7 @@ def finished(
 ) -> ResponseReturnValue:
     """Show what a change did on a page of its own, so that reloading repeats nothing."""
     blocks = view(shown) if isinstance(shown, Record) else shown
-    key = _outcomes.put(Outcome(title, blocks, onward, remarks or {}))
+    key = _outcomes.put(Outcome(title, blocks, onward, remarks or {}), key=form_key())
     return redirect(url_for("done.done", key=key), 303)
 
 

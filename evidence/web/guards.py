@@ -3,17 +3,19 @@
 import secrets
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Response, abort, redirect, render_template, request, session, url_for
+from flask import Blueprint, Response, abort, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from evidence.web.site import refuse_if_read_only, site
+from evidence.errors import StaleError
+from evidence.web.site import refuse_if_read_only, seen, site
 
 blueprint = Blueprint("guards", __name__)
 
 _SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 # These take a form and leave the ledger alone. Any other page that takes one counts as writing.
 _HARMLESS = ("sign_in.sign_in", "sign_in.sign_out")
-_PUBLIC = ("static", "stylesheet", "sign_in.sign_in")
+_ASSETS = ("static", "stylesheet")
+_PUBLIC = (*_ASSETS, "sign_in.sign_in")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
@@ -40,7 +42,7 @@ def _check_visitor() -> ResponseReturnValue | None:
     if admitted() or request.endpoint in _PUBLIC:
         return None
     if request.method == "POST" and _writes() and _same_origin():
-        return render_template("resend.html"), 403  # A restart signs out, and must lose nothing.
+        return _ask_to_resend()
     wanted = request.full_path.removesuffix("?") if request.method == "GET" else None
     return redirect(url_for("sign_in.sign_in", next=wanted), 303)
 
@@ -66,12 +68,26 @@ def _check_form() -> ResponseReturnValue | None:
         return None
     if not same_origin:
         abort(403, "That form did not come from these pages, so nothing was saved.")
-    # The browser vouches for the form, which was opened before the server was last started.
-    return render_template("resend.html"), 403
+    # The browser vouches for the form, which is from an earlier session.
+    return _ask_to_resend() if _writes() else None
+
+
+def _ask_to_resend() -> ResponseReturnValue:
+    restarted = not request.form.get("token", "").startswith(site().run)
+    return render_template("resend.html", restarted=restarted), 403
+
+
+@blueprint.before_app_request
+def _note_the_entry() -> None:
+    """Before the page reads anything, so that its form never claims to have seen more."""
+    if _writes():
+        seen()
 
 
 @blueprint.after_app_request
 def _add_headers(response: Response) -> Response:
+    if site().settings.password and request.endpoint not in _ASSETS:
+        response.headers["Cache-Control"] = "no-store"  # or Back would show it after signing out
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     return response
@@ -79,12 +95,25 @@ def _add_headers(response: Response) -> Response:
 
 @blueprint.app_template_global()
 def admitted() -> bool:
-    return site().settings.password is None or "signed_in" in session
+    return site().settings.password is None or bool(site().visits.get(session.get("visit", "")))
 
 
 @blueprint.app_template_global()
 def form_token() -> str:
-    return str(session.setdefault("token", secrets.token_urlsafe(32)))
+    return str(session.setdefault("token", site().run + secrets.token_urlsafe(32)))
+
+
+@blueprint.app_template_global()
+def form_marks() -> dict[str, object]:
+    """The hidden fields of a form. One that can write has the entry seen, and a mark of its own."""
+    marks = {"seen": g.seen, "once": secrets.token_urlsafe(16)} if "seen" in g else {}
+    return {"token": form_token(), **marks}
+
+
+@blueprint.app_template_test()
+def overtaken(refusal: object) -> bool:
+    """Whether the form is out of date, and would be refused again."""
+    return isinstance(refusal, StaleError) and request.form.get("seen") == str(seen())
 
 
 def matches(given: str, secret: str) -> bool:

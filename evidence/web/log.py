@@ -14,7 +14,7 @@ from evidence.web.blocks import address
 from evidence.web.controls import typed, typed_pairs
 from evidence.web.done import finished
 from evidence.web.numbers import Numbers
-from evidence.web.site import reader, writer
+from evidence.web.site import look_again, reader, writer
 
 blueprint = Blueprint("log", __name__)
 
@@ -44,6 +44,7 @@ def log() -> ResponseReturnValue:
             **numbers.given(entered),
         )
     except EvidenceError as error:
+        look_again()
         return page(preview=preview, refusal=error), 422
     again = url_for("log.log", effect=logged.effect, form=numbers.form.name)
     return finished(

@@ -1,5 +1,6 @@
 """The pages on a production server."""
 
+import gc
 import logging
 import socket
 from dataclasses import replace
@@ -48,4 +49,7 @@ class Server:
 
     def run(self) -> None:
         """Answer requests until interrupted."""
+        # The command line turns the collector off, and each figure leaves megabytes in cycles.
+        gc.freeze()
+        gc.enable()
         self._waitress.run()

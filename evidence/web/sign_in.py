@@ -48,14 +48,15 @@ def sign_in() -> ResponseReturnValue:
         if not verdict:
             return render_template("sign-in.html", refusal="That is not the password."), 403
         session.clear()
-        session["signed_in"] = True
+        session["visit"] = site().visits.put(True)
     wanted = request.args.get("next", "")
     # Only to one of these pages: a browser takes "//host" and "/\host" for another site.
-    local = re.fullmatch(r"/[a-z0-9/-]*(\?[!-~]*)?", wanted) and not wanted.startswith("//")
+    local = re.fullmatch(r"/(?![/\\])[^\x00-\x20\x7f]*", wanted)
     return redirect(wanted if local else url_for("overview.effects"), 303)
 
 
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
+    site().visits.drop(session.get("visit", ""))  # so that a copy of the cookie is of no use
     session.clear()
     return redirect(url_for("sign_in.sign_in"), 303)

@@ -148,8 +148,8 @@ def test_read_only_pages_change_nothing_and_offer_nothing(sample, serve):
 
 
 @pytest.mark.parametrize("read_only", [False, True])
-@pytest.mark.parametrize(("method", "ledger"), [("POST", reader), ("PUT", reader), ("GET", writer)])
-def test_a_new_route_that_writes_is_refused_when_read_only(
+@pytest.mark.parametrize(("method", "ledger"), [("POST", reader), ("PUT", reader), ("GET", reader), ("GET", writer)])
+def test_a_new_route_can_write_only_through_the_writer_and_never_when_read_only(
     sample, serve, read_only, method, ledger
 ):
     client = serve(read_only=read_only).client
@@ -161,8 +161,9 @@ def test_a_new_route_that_writes_is_refused_when_read_only(
     with client.session_transaction() as session:
         session["token"] = "token"
     response = client.open("/new", method=method, data={"token": "token"})
-    assert response.status_code == (403 if read_only else 200)
-    assert (sample.effect("typeface").description == "changed") != read_only
+    saved = ledger is writer and not read_only
+    assert (response.status_code == 200) == saved
+    assert (sample.effect("typeface").description == "changed") == saved
 
 
 def test_a_file_beyond_the_limit_is_refused(sample, serve):
