@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from evidence.changes import restated
 from evidence.changes.match import RESULT_COLUMNS, Match, Status, merged_moderators
 from evidence.records.fields import STUDY_FIELDS
 from evidence.records.results import Condition
@@ -49,11 +50,12 @@ def append(
     amendments = {row: _amendment(found, row, ids["samples"]) for row in changed}
     change.revise("results", {found.held[row]["id"]: a for row, a in amendments.items() if a})
     result_ids |= {row: found.held[row]["id"] for row in changed}
-    restated = {row for row in result_ids if row not in amendments or "input" in amendments[row]}
+    renumbered = {row for row in result_ids if row not in amendments or "input" in amendments[row]}
     conditions = found.batch.conditions
     append_conditions(
-        change, {result_ids[row]: conditions[row] for row in restated & conditions.keys()}
+        change, {result_ids[row]: conditions[row] for row in renumbered & conditions.keys()}
     )
+    restated.record(change, found, new, changed)
     return result_ids
 
 

@@ -4,14 +4,17 @@ from collections.abc import Mapping
 
 from evidence.analysis.contents import results_of
 from evidence.analysis.report import brief_report
+from evidence.changes import copies
 from evidence.changes.append import append
 from evidence.changes.match import Match, Status, match
-from evidence.changes.revision import new_effect_remarks
+from evidence.changes.revision import authors_of, new_effect_remarks
 from evidence.errors import InputError, refuse_problems
 from evidence.forms.batch import prepare_one
 from evidence.forms.interpretation import Questions, interpreted
 from evidence.records.contents import Created, Logged
-from evidence.records.notation import listed
+from evidence.records.notation import listed, some
+from evidence.records.values import name_key
+from evidence.store.snapshot import Snapshot
 from evidence.store import lookup
 from evidence.store.access import Store
 
@@ -28,6 +31,8 @@ def log(
     study: str | None,
     moderators: Mapping[str, object] | None,
     fields: dict[str, object],
+    join: bool = False,
+    distinct: bool = False,
 ) -> Logged:
     questions = Questions.taken_from(fields)
     batch = prepare_one({"effect": effect, "study": study, **fields}, moderators, named=True)
@@ -36,6 +41,9 @@ def log(
         found = match(change.before, batch)
         _refuse_faults(found)
         remarks = new_effect_remarks(change.before, batch.described["effect"][0])
+        if found.statuses[0] is Status.NEW:
+            remarks += _joining(change.before, found, store.signature(), agreed=join)
+            remarks += _copying(change.before, found, store.signature(), agreed=distinct)
         added = append(change, found)
     entry = change.entry if added else change.before.entry
     with store.reading(entry) as snapshot:
@@ -55,6 +63,37 @@ def log(
         before=before,
         after=after,
     )
+
+
+def _joining(snapshot: Snapshot, found: Match, author: str, *, agreed: bool) -> list[str]:
+    """Say that the result joins a study that is there. If that is someone else's, ask first."""
+    if not (study := found.ids["studies"].get(found.keys["studies"][0])):
+        return []
+    planned = snapshot.current("registrations", ["effect_id"], study_id=[study])["effect_id"]
+    if found.ids["effects"].get(found.keys["effects"][0]) in planned:
+        return []
+    name, authors = found.batch.described["study"][0], authors_of(snapshot, study)
+    effects = sorted(set(snapshot.results(["effect"], study_id=[study])["effect"]))
+    about = ", with results for " + some([f'"{each}"' for each in effects]) if effects else ""
+    whose = f'"{name}" that {authors[0]} entered{about}'
+    if not agreed and name_key(author) not in map(name_key, authors):
+        raise InputError(
+            f"There is a study {whose}. If this result is from that same study, say so with "
+            "`join`. If it is from another, give it a name of its own."
+        )
+    return [f"It joins the study {whose}."]
+
+
+def _copying(snapshot: Snapshot, found: Match, author: str, *, agreed: bool) -> list[str]:
+    """Say that the numbers are held under another name. If someone else's or a file's, ask."""
+    for copy in copies.find(snapshot, found, author) if not agreed else ():
+        if copy.foreign:
+            raise InputError(
+                f"{copy.message} If this is the same result, it would count twice. If other "
+                "participants happened to give the same numbers, say so with `distinct`."
+            )
+        return [f"{copy.message} If it is the same result, retract one, or it counts twice."]
+    return []
 
 
 def _refuse_faults(found: Match) -> None:

@@ -5,25 +5,45 @@ from evidence.errors import InputError
 from evidence.records.base import Row, rows_of
 from evidence.records.fields import ACTIVE, RETRACTED
 from evidence.records.history import Revised
-from evidence.store import lookup
+from evidence.records.notation import some
+from evidence.store import lookup, overtaken
+from evidence.store.snapshot import Snapshot
 from evidence.store.access import Store, required
 from evidence.store.change import Change
 
 
-def retract(store: Store, what: int | str | None, study: str | None, reason: str) -> Revised:
-    return _set_state(store, "retract", what, study, RETRACTED, reason)
+def retract(
+    store: Store, what: int | str | None, study: str | None, reason: str, confirm: bool = False
+) -> Revised:
+    with store.writing("retract", required(reason)) as change:
+        table, held = lookup.find_target(change.before, what, study)
+        whole = table == "studies" and held["state"] == ACTIVE
+        remarks = _withdrawing(change.before, held, confirm) if whole else []
+        return conclude(change, remarks + _revise_state(change, table, held, RETRACTED))
 
 
 def restore(store: Store, what: int | str | None, study: str | None, reason: str) -> Revised:
-    return _set_state(store, "restore", what, study, ACTIVE, reason)
-
-
-def _set_state(
-    store: Store, action: str, what: int | str | None, study: str | None, state: str, reason: str
-) -> Revised:
-    with store.writing(action, required(reason)) as change:
+    with store.writing("restore", required(reason)) as change:
         table, held = lookup.find_target(change.before, what, study)
-        return conclude(change, _revise_state(change, table, held, state))
+        return conclude(change, _revise_state(change, table, held, ACTIVE))
+
+
+def _withdrawing(snapshot: Snapshot, study: Row, confirm: bool) -> list[str]:
+    """List the results that go with a study. If they bear on several effects, ask first."""
+    having = {"study_id": [study["id"]], "state": [ACTIVE]}
+    results = snapshot.results(["id", "effect"], **having)
+    effects = dict(sorted(zip(results["id"], results["effect"], strict=True)))
+    if snapshot.seen is not None:
+        seen = snapshot.at(snapshot.seen).current("results", ["id"], **having)["id"]
+        unseen = sorted(effects.keys() - set(seen))
+        overtaken.refuse([f'It now has result {n} too, for "{effects[n]}".' for n in unseen])
+    which = some([f'result {number} for "{effect}"' for number, effect in effects.items()], 20)
+    if len(set(effects.values())) > 1 and not confirm:
+        raise InputError(
+            f'Retracting "{study["name"]}" would withdraw {which}. Nothing was changed. To '
+            "withdraw them all, add `confirm`; for one of them, give its number."
+        )
+    return [f"This withdraws {which}."] if effects else []
 
 
 def _revise_state(change: Change, table: str, held: Row, state: str) -> list[str]:

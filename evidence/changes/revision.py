@@ -20,9 +20,9 @@ _MOST_REPORTS = 10
 _MOST_CLASHES = 10
 
 
-def conclude(change: Change, remarks: Iterable[str]) -> Revised:
+def conclude(change: Change, remarks: Iterable[str], *, always: bool = False) -> Revised:
     """Write the entry and say what it did, unless it would break a rule of the ledger."""
-    if not change:
+    if not (change or always):
         return Revised(None, tuple(remarks) or ("It is so already.",), ())
     after = change.write()
     if clashes := rules.new_clashes(change.before, after):
@@ -54,6 +54,14 @@ def new_effect_remarks(before: Snapshot, name: str) -> list[str]:
     if lookup.ids_by_key(before, "effects", [name_key(name)]):
         return []
     return [f'"{name}" is a new effect.{lookup.suggestion(before, "effects", name)}']
+
+
+def authors_of(snapshot: Snapshot, study: int) -> list[str]:
+    """Those who have written the study, or a result or registration of it, the earliest first."""
+    entries = snapshot.versions("studies", ["entry"], id=[study])["entry"]
+    for table in ("results", "registrations"):
+        entries += snapshot.versions(table, ["entry"], study_id=[study])["entry"]
+    return list(dict.fromkeys(snapshot.entries(entries)["author"]))
 
 
 def unused(

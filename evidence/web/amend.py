@@ -1,6 +1,6 @@
 """Amending, retracting and restoring; undoing an import; describing an effect."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -144,21 +144,23 @@ def withdraw_result(number: int, action: str) -> ResponseReturnValue:
 
 @blueprint.route("/study/<any(retract, restore):action>", methods=_BOTH)
 def withdraw_study(action: str) -> ResponseReturnValue:
-    name = named_study(request.args.get("name", ""), seen()).study
-    back = address("study", name)
-    return _withdraw(
-        action, f"study:{name}", f"the study {name}", back, Link("See the study", back)
-    )
+    study = named_study(request.args.get("name", ""), seen())
+    name, back = study.study, address("study", study.study)
+    going = [result for result in study.results if not result.retracted]
+    onward = Link("See the study", back)
+    return _withdraw(action, f"study:{name}", f"the study {name}", back, onward, going)
 
 
 def _withdraw(
-    action: str, what: int | str, title: str, back: str, onward: Link
+    action: str, what: int | str, title: str, back: str, onward: Link, going: Sequence[Result] = ()
 ) -> ResponseReturnValue:
     def withdraw(ledger: Ledger, reason: str) -> tuple[Record, Link]:
-        return getattr(ledger, action)(what, reason=reason), onward
+        if action == "restore":
+            return ledger.restore(what, reason=reason), onward
+        return ledger.retract(what, reason=reason, confirm=True), onward  # the page listed them
 
     verb = action.capitalize()
-    return _ask(f"{verb} {title}", verb, withdraw, back, warning=_CONSEQUENCES[action])
+    return _ask(f"{verb} {title}", verb, withdraw, back, warning=_CONSEQUENCES[action], going=going)
 
 
 @blueprint.route("/entry/<int:number>/undo", methods=_BOTH)

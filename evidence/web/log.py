@@ -6,12 +6,13 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from evidence.errors import EvidenceError, NotFoundError
+from evidence.ledger import Ledger
 from evidence.options import as_mapping
 from evidence.records.fields import Group, fields_of
 from evidence.report.blocks import Block, Link, Paragraph
 from evidence.report.views import view
 from evidence.web.blocks import address
-from evidence.web.controls import typed, typed_pairs
+from evidence.web.controls import form_keywords, page_options, typed, typed_pairs
 from evidence.web.done import finished
 from evidence.web.numbers import Numbers
 from evidence.web.site import look_again, reader, writer
@@ -19,6 +20,8 @@ from evidence.web.site import look_again, reader, writer
 blueprint = Blueprint("log", __name__)
 
 DESCRIBING = [field.name for field in fields_of(Group.NAME, Group.STUDY, Group.RESULT)]
+# Offered only once the ledger has asked.
+_ANSWERS = [page_options(Ledger.log)[name] for name in ("join", "distinct")]
 
 
 @blueprint.route("/log", methods=["GET", "POST"])
@@ -27,7 +30,7 @@ def log() -> ResponseReturnValue:
     numbers = Numbers.named(entered.get("switch") or entered.get("form"))
     moderators = typed_pairs("moderator")
     page = partial(
-        render_template, "log.html", typed=entered, numbers=numbers, moderators=moderators
+        render_template, "log.html", typed=entered, numbers=numbers, moderators=moderators, answers=_ANSWERS
     )
     if request.method != "POST" or "switch" in entered:
         return page()
@@ -41,6 +44,7 @@ def log() -> ResponseReturnValue:
             entered.get("effect", ""),
             moderators=as_mapping("moderator", moderators),
             **described,
+            **form_keywords(_ANSWERS, entered),
             **numbers.given(entered),
         )
     except EvidenceError as error:

@@ -37,6 +37,15 @@ class Decision:
 
     def decide(self, their_thing: Thing, thing: Thing) -> None:
         theirs = self._theirs.latest(their_thing)
+        if thing[0] == "results" and thing in self._ours.versions:
+            # One side's undo does not take a result that the other has imported again since.
+            ours = self._ours.latest(thing)
+            if theirs["state"] == UNDONE and self._ours.restates_unknown_to(self._theirs, thing):
+                self.ends.setdefault(thing, dict(ours))
+                return
+            if ours["state"] == UNDONE and self._theirs.restates_unknown_to(self._ours, their_thing):
+                self.ends[thing] = dict(theirs)
+                return
         used_again = thing in self.ends and self.ends[thing]["state"] == UNDONE
         if used_again or self._they_have_seen(thing):
             self.ends[thing] = dict(theirs)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from evidence.analysis.differences import Names, differing
-from evidence.changes import rules
+from evidence.changes import copies, rules
 from evidence.changes.merge import sides
 from evidence.changes.merge.counterparts import Pairing
 from evidence.changes.merge.decisions import Decision, Disagreement
@@ -28,7 +28,7 @@ _FIELDS = {"is_primary": "primary", **{column: NOUNS[t] for column, t in REFEREN
 
 
 def merge(
-    store: Store, other: Location, keep: str | None, reason: str | None, dry_run: bool
+    store: Store, other: Location, keep: str | None, reason: str | None, dry_run: bool, distinct: bool
 ) -> Merged:
     if keep is not None:
         keep = checked("keep", values.choice(("ours", "theirs"), {}), keep)
@@ -46,7 +46,7 @@ def merge(
         theirs = sides.read_other(snapshot, known)
     locked = store.database.rehearsing if dry_run else store.database.locked
     with suppress(MergeRefusedError), locked() as snapshot:
-        report = _merge(snapshot, theirs, source.name, store.signature(), keep, reason)
+        report = _merge(snapshot, theirs, source.name, store.signature(), keep, reason, distinct)
         if dry_run or report.blocked:
             report = replace(report, entry=snapshot.entry)
             raise MergeRefusedError.of(report)  # which rolls it back
@@ -56,7 +56,7 @@ def merge(
 
 
 def _merge(
-    snapshot: Snapshot, theirs: Side, source: str, author: str, keep: str | None, reason: str | None
+    snapshot: Snapshot, theirs: Side, source: str, author: str, keep: str | None, reason: str | None, distinct: bool
 ) -> Merged:
     """Write the merge. The caller rolls it back unless the result says that it can stand."""
     ours = Side.of(snapshot)
@@ -86,6 +86,11 @@ def _merge(
             added[thing[0]] += end["state"] != UNDONE
         else:
             changed += thing[0] != "samples" and end != held
+    before = after.at(snapshot.entry)
+    clashes = [clash.message for clash in rules.new_clashes(before, after)]
+    if not distinct:
+        results = {identity for table, identity in decision.ends if table == "results"}
+        clashes += copies.between(before, after, results)
     return Merged(
         source=source,
         merged=False,
@@ -96,7 +101,7 @@ def _merge(
         changed=changed,
         keep=keep,
         conflicts=_conflicts(after, disagreements),
-        clashes=tuple(c.message for c in rules.new_clashes(after.at(snapshot.entry), after)),
+        clashes=tuple(clashes),
         entry=after.entry,
     )
 

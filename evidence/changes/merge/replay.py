@@ -6,7 +6,7 @@ from typing import Any
 
 from evidence.changes.merge.counterparts import Pairing
 from evidence.changes.merge.decisions import agree
-from evidence.changes.merge.sides import Aspects, Side, Thing, as_row
+from evidence.changes.merge.sides import RESTATED, Aspects, Side, Thing, as_row
 from evidence.records.fields import ACTIVE, UNDONE
 from evidence.store.change import Change, now
 from evidence.store.schema import REFERENCES, TABLES
@@ -27,7 +27,10 @@ class Replay:
 
     def bring_in(self, theirs: Side, pairing: Pairing, source: str, author: str) -> None:
         steps: dict[int, list[tuple[Thing, Aspects, Aspects]]] = defaultdict(list)
+        restated: dict[int, list[tuple[str, str, int]]] = defaultdict(list)
         for their_thing, thing in pairing.ids.items():
+            for number, said in theirs.restated.get(their_thing, {}).items():
+                restated[number].append((RESTATED + thing[0], said, thing[1]))
             before: Aspects = {}
             for number, after in theirs.versions[their_thing]:
                 steps[number].append((thing, before, after))
@@ -40,6 +43,7 @@ class Replay:
                 continue
             heading = {name: entry[name] for name in _KEPT} | arrival
             change = Change(self.snapshot, **heading, made_at=entry["made_at"] or entry["at"])
+            origins = origins + restated[number]
             change.append_rows("origins", [_origin(*each) for each in enumerate(origins, 1)])
             origins = []
             versions: dict[Thing, Aspects] = {}

@@ -16,7 +16,8 @@ Thing = tuple[str, int]
 # A version as the parts that can be changed apart from each other. Blank ones are left out.
 Aspects = dict[str, Any]
 
-_MODERATOR = "moderator "
+MODERATOR = "moderator "
+RESTATED = "restated "  # before a table's name, a kind of row in `origins`
 _DESCRIBING = ("state", *REFERENCES, "is_primary", "role", "outcome", "notes")
 _NUMBERS = [
     column.name
@@ -44,15 +45,24 @@ class Side:
     entries: dict[int, Row]
     number_of: dict[str, int]  # by uid
     merged_origins: dict[Thing, list[str]]
+    restated: dict[Thing, dict[int, str]]  # by entry, what it said of a thing that was held
+    undone: set[int]  # the imports
     versions: dict[Thing, list[tuple[int, Aspects]]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
         entries = {row["id"]: row for row in rows_of(snapshot.entries())}
         origins: dict[Thing, list[str]] = defaultdict(list)
+        restated: dict[Thing, dict[int, str]] = defaultdict(dict)
         for row in rows_of(snapshot.versions("origins")):
-            origins[row["kind"], row["id"]].append(row["origin"])
-        return cls(entries, {row["uid"]: number for number, row in entries.items()}, dict(origins))
+            thing = row["kind"].removeprefix(RESTATED), row["id"]
+            if row["kind"].startswith(RESTATED):
+                restated[thing][row["entry"]] = row["origin"]
+            else:
+                origins[thing].append(row["origin"])
+        number_of = {row["uid"]: number for number, row in entries.items()}
+        undone = {number_of[row["undoes"]] for row in entries.values() if row["undoes"] in number_of}
+        return cls(entries, number_of, dict(origins), dict(restated), undone)
 
     def load(self, snapshot: Snapshot, table: str, ids: Collection[int]) -> None:
         ids = {identity for identity in ids if (table, identity) not in self.versions}
@@ -78,6 +88,11 @@ class Side:
             yield f"{first['uid']}:{thing[1]}"
         yield from self.merged_origins.get(thing, ())
 
+    def restates_unknown_to(self, other: "Side", thing: Thing) -> bool:
+        """Whether an entry that stands, and that the other side lacks, gave the thing again."""
+        standing = self.restated.get(thing, {}).keys() - self.undone
+        return any(self.entries[number]["uid"] not in other.number_of for number in standing)
+
     def changes(self, thing: Thing, aspect: str) -> list[tuple[str, Any]]:
         """The uid of each entry that changed this aspect, with the value that it set."""
         found: list[tuple[str, Any]] = []
@@ -93,7 +108,7 @@ def read_other(snapshot: Snapshot, known: Collection[str]) -> Side:
     new = [number for number, entry in side.entries.items() if entry["uid"] not in known]
     wanted: dict[str, set[int]] = defaultdict(set)
     for row in rows_of(snapshot.versions("origins", entry=new)):
-        wanted[row["kind"]].add(row["id"])
+        wanted[row["kind"].removeprefix(RESTATED)].add(row["id"])
     for table in reversed(VERSIONED):
         wanted[table].update(snapshot.versions(table, ["id"], entry=new)["id"])
         side.load(snapshot, table, wanted[table])
@@ -108,7 +123,7 @@ def _aspects(table: str, row: Row, conditions: list[Row]) -> Aspects:
     if table == "results":
         aspects = {name: row[name] for name in _DESCRIBING}
         aspects["numbers"] = Numbers(numbers_of(row["input"]), row, conditions)
-        aspects |= {_MODERATOR + name: v for name, v in from_json(row["moderators"]).items()}
+        aspects |= {MODERATOR + name: v for name, v in from_json(row["moderators"]).items()}
     else:
         aspects = {name: v for name, v in row.items() if name not in ("id", "entry", "name_key")}
     if table == "effects":  # it has at most one of the two
@@ -127,6 +142,6 @@ def as_row(thing: Thing, aspects: Mapping[str, Any]) -> Row:
         row["smallest"], row["smallest_d"] = aspects.get("smallest size", (None, None))
     if table == "results":
         row |= {name: aspects["numbers"].row[name] for name in _NUMBERS}
-        moderators = [name for name in aspects if name.startswith(_MODERATOR)]
-        row["moderators"] = to_json({m.removeprefix(_MODERATOR): aspects[m] for m in moderators})
+        moderators = [name for name in aspects if name.startswith(MODERATOR)]
+        row["moderators"] = to_json({m.removeprefix(MODERATOR): aspects[m] for m in moderators})
     return row
