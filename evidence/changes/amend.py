@@ -146,6 +146,8 @@ def _amend_result(change: Change, held: Row, asked: Amendment) -> list[str]:
         if held["details"] and not columns["details"]:
             remarks.append("The numbers no longer come from its table, which stays in the history.")
     revise(change, "results", held, columns)
+    if lookup.is_retracted(held):
+        remarks.append(f"Result {held['id']} is retracted, and counts only if it is restored.")
     return remarks
 
 
@@ -177,6 +179,8 @@ def _placed(change: Change, held: Row, fields: Row, remarks: list[str]) -> Row:
             raise InputError(f"`{field}` cannot be cleared: every result needs one.")
     effect = named(change, "effects", fields.get("effect") or held["effect"])
     remarks += new_effect_remarks(change.before, effect["name"])
+    if effect["id"] == held["effect_id"] and "effect" in fields:  # perhaps with other capitals
+        revise(change, "effects", effect, lookup.naming("effect", fields["effect"]))
     study = _study(change, held, fields, remarks)
     ids = {"effect_id": effect["id"], "study_id": study["id"]}
     ids["sample_id"] = _sample(change, held, fields, study)
@@ -196,7 +200,10 @@ def _sample(change: Change, held: Row, fields: Row, study: Row) -> int:
         # The study may be getting a new name, and this sample with it.
         for own in lookup.ids_by_key(change.before, "samples", [name_key(held["study"])]).values():
             return own
-    return int(named(change, "samples", sample)["id"])
+    found = named(change, "samples", sample)
+    if found["id"] == held["sample_id"] and fields.get("sample"):  # perhaps with other capitals
+        revise(change, "samples", found, lookup.naming("sample", sample))
+    return int(found["id"])
 
 
 def _is_last(change: Change, table: str, held: Row, column: str) -> bool:
@@ -207,16 +214,17 @@ def _study(change: Change, held: Row, fields: Row, remarks: list[str]) -> Row:
     """The study that the result will belong to, with any change to its facts."""
     facts = _of_groups(fields, Group.STUDY)
     wanted = fields.get("study") or held["study"]
-    if lookup.ids_by_key(change.before, "studies", [name_key(wanted)]):
-        study = lookup.find(change.before, "studies", wanted)
-        if study["id"] != held["study_id"]:
-            refuse_retracted(study)
-    else:
-        study = lookup.find(change.before, "studies", held["study"])
-        if not _is_last(change, "studies", held, "study_id"):
-            remarks.append(f'"{wanted}" is a new study; "{held["study"]}" keeps its other results.')
-            return named(change, "studies", wanted, **facts)
-        # A study's only result takes the study along, with its date and lab.
+    [study] = rows_of(change.before.current("studies", id=[held["study_id"]]))
+    taken = lookup.ids_by_key(change.before, "studies", [name_key(wanted)]).values()
+    if set(taken) - {study["id"]}:
+        [study] = rows_of(change.before.current("studies", id=taken))
+        refuse_retracted(study)
+        remarks.append(f'It joins the study "{study["name"]}", and has that one\'s date and lab.')
+    elif not (taken or _is_last(change, "studies", held, "study_id")):
+        remarks.append(f'"{wanted}" is a new study; "{held["study"]}" keeps its other results.')
+        return named(change, "studies", wanted, **{f: study[f] for f in STUDY_FIELDS} | facts)
+    elif wanted != study["name"]:
+        # Only its capitals differ, or its only result takes it along.
         facts |= _renamed(change, study, "study", wanted)
     revise(change, "studies", study, facts)
     return study | facts

@@ -50,6 +50,8 @@ _LABELS = {
     "decimal": "Decimal mark",
     "skip_invalid": "Skip rows with problems",
     "update": "Amend what differs",
+    "join": "The same study",
+    "distinct": "Other participants",
     "confirm": "Confirm the tests",
 }
 # Where a page does the work of a command that a message names.
