@@ -7,6 +7,7 @@ Each method imports its own module, so that `--help` and each command load only 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from datetime import date
 from typing import TYPE_CHECKING, overload
 
@@ -51,20 +52,37 @@ class Ledger:
     prior_d (D): The prior size as a d.
     against (STUDY): The study that gives the prior size.
     reason (TEXT): Why, for the history.
+    distinct: Numbers that the ledger has under another name are from other participants.
     dry_run: Show what would happen, and change nothing.
     output (FILE): The file to write.
     overwrite: Replace the file if it exists.
     """
 
-    def __init__(self, db: Location | None = None, *, author: str | None = None) -> None:
+    def __init__(
+        self, db: Location | None = None, *, author: str | None = None, read_only: bool = False
+    ) -> None:
         """Name a ledger; nothing is opened or created until a method needs it.
 
         db: A file, a PostgreSQL URL or ":memory:"; else EVIDENCE_DB, else evidence.db.
         author: Who makes new entries; else EVIDENCE_USER, else the login name.
+        read_only: Refuse every change.
         """
         from evidence.store.access import Store
 
-        self._store = Store(db, author)
+        self._store = Store(db, author, read_only)
+
+    def having_seen(self, entry: int | str, *, key: str | None = None) -> Ledger:
+        """This ledger, for a change that was prepared from what it held at an earlier entry.
+
+        entry: The entry that was read, as `provenance` gives it.
+        key: A random text that stands for this one change, so that it cannot be made twice.
+
+        Names mean what they meant then. A change that would replace a value that has been set
+        since, or whose subject has been retracted or moved, raises `StaleError`.
+        """
+        ledger = copy(self)
+        ledger._store = self._store.having_seen(entry, key)
+        return ledger
 
     @property
     def location(self) -> str:
@@ -97,6 +115,8 @@ class Ledger:
         study: str | None = None,
         *,
         moderators: Mapping[str, object] | None = None,
+        join: bool = False,
+        distinct: bool = False,
         **fields: object,
     ) -> Logged:
         """Record a result, and see how it moves the effect's evidence.
@@ -104,11 +124,12 @@ class Ledger:
         Give `study`, and the numbers in any one form. Logging it again adds nothing.
 
         moderators (NAME=VALUE): Any other fact about it.
+        join: It is from the study of this name that someone else entered.
         fields: What `calc` takes, and what describes the study or result, such as `date`.
         """
         from evidence.changes.log import log
 
-        return log(self._store, effect, study, moderators, fields)
+        return log(self._store, effect, study, moderators, fields, join, distinct)
 
     @staticmethod
     def calc(**fields: object) -> Calculation:
@@ -538,15 +559,21 @@ class Ledger:
         return amend(self._store, what, reason, moderators, rename, recompute, fields)
 
     def retract(
-        self, what: int | str | None = None, *, study: str | None = None, reason: str
+        self,
+        what: int | str | None = None,
+        *,
+        study: str | None = None,
+        reason: str,
+        confirm: bool = False,
     ) -> Revised:
         """Stop a result or a study from counting; it stays on record.
 
         study (NAME): This study or, after an effect, its result for that.
+        confirm: Retract a study even though it has results for several effects.
         """
         from evidence.changes.retract import retract
 
-        return retract(self._store, what, study, reason)
+        return retract(self._store, what, study, reason, confirm)
 
     def restore(
         self, what: int | str | None = None, *, study: str | None = None, reason: str
@@ -562,8 +589,8 @@ class Ledger:
     def undo(self, entry: int | str, *, reason: str, changed: str | None = None) -> Revised:
         """Undo an import as a whole.
 
-        What it added goes, and what it updated goes back. Effects and studies on which later work
-        rests are kept.
+        What it added goes, and what it updated goes back. Results that were imported or
+        logged again are kept, and so are effects and studies on which later work rests.
 
         entry (ENTRY): The import's entry, as the history lists it.
         changed (keep|undo): What to do with its results, if some were changed since.
@@ -692,6 +719,7 @@ class Ledger:
         *,
         keep: str | None = None,
         reason: str | None = None,
+        distinct: bool = False,
         dry_run: bool = False,
     ) -> Merged:
         """Bring in a colleague's ledger with its history.
@@ -703,7 +731,7 @@ class Ledger:
         """
         from evidence.changes.merge.merge import merge
 
-        return merge(self._store, other, keep, reason, dry_run)
+        return merge(self._store, other, keep, reason, dry_run, distinct)
 
     def provenance(self, *, as_of: AsOf = None) -> Provenance:
         """The last entry with its hash, which differs whenever the ledger has changed."""

@@ -84,7 +84,9 @@ def _by_numbers(
     current = rows_of(snapshot.results(_COLUMNS, effect_id=effects))
     counting = {row["id"]: row for row in current if not is_retracted(row)}
     found: dict[tuple[int | None, str], dict[int, Row]] = defaultdict(dict)
-    for past in rows_of(snapshot.versions("results", ["id", "entry", "input", "source"], id=counting)):
+    for past in rows_of(
+        snapshot.versions("results", ["id", "entry", "input", "source"], id=counting)
+    ):
         now = counting[past["id"]]
         found[now["effect_id"], numbers_of(past["input"])].setdefault(past["id"], now | past)
     return found

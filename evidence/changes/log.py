@@ -14,9 +14,9 @@ from evidence.forms.interpretation import Questions, interpreted
 from evidence.records.contents import Created, Logged
 from evidence.records.notation import listed, some
 from evidence.records.values import name_key
-from evidence.store.snapshot import Snapshot
 from evidence.store import lookup
 from evidence.store.access import Store
+from evidence.store.snapshot import Snapshot
 
 
 def init(store: Store) -> Created:

@@ -7,9 +7,9 @@ from evidence.records.fields import ACTIVE, RETRACTED
 from evidence.records.history import Revised
 from evidence.records.notation import some
 from evidence.store import lookup, overtaken
-from evidence.store.snapshot import Snapshot
 from evidence.store.access import Store, required
 from evidence.store.change import Change
+from evidence.store.snapshot import Snapshot
 
 
 def retract(

@@ -4,9 +4,9 @@ import getpass
 import os
 import re
 import uuid
-from copy import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -22,11 +22,15 @@ from evidence.version import __version__
 
 
 class Store:
-    def __init__(self, db: str | os.PathLike[str] | None, author: str | None, read_only: bool = False):
+    def __init__(
+        self, db: str | os.PathLike[str] | None, author: str | None, read_only: bool = False
+    ):
         if db is not None and not str(db).strip():
             # Most likely an unset shell variable, which must not lead to another ledger.
             raise InputError("`db` is blank. Name a ledger, or leave it out for the default one.")
-        self.database = Database(db or os.environ.get("EVIDENCE_DB") or "evidence.db", read_only=read_only)
+        self.database = Database(
+            db or os.environ.get("EVIDENCE_DB") or "evidence.db", read_only=read_only
+        )
         self._author = author or os.environ.get("EVIDENCE_USER")
         self._seen: AsOf = None
         self._uid: str | None = None

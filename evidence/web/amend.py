@@ -105,9 +105,7 @@ def amend_study() -> ResponseReturnValue:
 
     boxes = [_NAME, *map(field_option, facts)]
     back = address("study", study.study)
-    return _ask(
-        f"Amend {study.study}", "Save", amend, back, controls=boxes, held=held
-    )
+    return _ask(f"Amend {study.study}", "Save", amend, back, controls=boxes, held=held)
 
 
 def _to_study(revised: Revised, name: str) -> Link:
@@ -129,9 +127,7 @@ def describe() -> ResponseReturnValue:
 
     title, back = f"Describe {effect.effect}", address("effect", effect.effect)
     controls = [_NAME, *_DESCRIPTION]
-    return _ask(
-        title, "Save", save, back, held, controls=controls, optional_reason=True
-    )
+    return _ask(title, "Save", save, back, held, controls=controls, optional_reason=True)
 
 
 @blueprint.route("/result/<int:number>/<any(retract, restore):action>", methods=_BOTH)

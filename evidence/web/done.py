@@ -1,9 +1,9 @@
 """The page that says what a change did, which is also the answer to a form that is sent twice."""
 
 import threading
-from weakref import WeakValueDictionary
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from flask import Blueprint, g, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue

@@ -30,7 +30,12 @@ def log() -> ResponseReturnValue:
     numbers = Numbers.named(entered.get("switch") or entered.get("form"))
     moderators = typed_pairs("moderator")
     page = partial(
-        render_template, "log.html", typed=entered, numbers=numbers, moderators=moderators, answers=_ANSWERS
+        render_template,
+        "log.html",
+        typed=entered,
+        numbers=numbers,
+        moderators=moderators,
+        answers=_ANSWERS,
     )
     if request.method != "POST" or "switch" in entered:
         return page()

@@ -148,7 +148,9 @@ def test_read_only_pages_change_nothing_and_offer_nothing(sample, serve):
 
 
 @pytest.mark.parametrize("read_only", [False, True])
-@pytest.mark.parametrize(("method", "ledger"), [("POST", reader), ("PUT", reader), ("GET", reader), ("GET", writer)])
+@pytest.mark.parametrize(
+    ("method", "ledger"), [("POST", reader), ("PUT", reader), ("GET", reader), ("GET", writer)]
+)
 def test_a_new_route_can_write_only_through_the_writer_and_never_when_read_only(
     sample, serve, read_only, method, ledger
 ):

@@ -43,7 +43,9 @@ class Decision:
             if theirs["state"] == UNDONE and self._ours.restates_unknown_to(self._theirs, thing):
                 self.ends.setdefault(thing, dict(ours))
                 return
-            if ours["state"] == UNDONE and self._theirs.restates_unknown_to(self._ours, their_thing):
+            if ours["state"] == UNDONE and self._theirs.restates_unknown_to(
+                self._ours, their_thing
+            ):
                 self.ends[thing] = dict(theirs)
                 return
         used_again = thing in self.ends and self.ends[thing]["state"] == UNDONE

@@ -28,7 +28,12 @@ _FIELDS = {"is_primary": "primary", **{column: NOUNS[t] for column, t in REFEREN
 
 
 def merge(
-    store: Store, other: Location, keep: str | None, reason: str | None, dry_run: bool, distinct: bool
+    store: Store,
+    other: Location,
+    keep: str | None,
+    reason: str | None,
+    dry_run: bool,
+    distinct: bool,
 ) -> Merged:
     if keep is not None:
         keep = checked("keep", values.choice(("ours", "theirs"), {}), keep)
@@ -56,7 +61,13 @@ def merge(
 
 
 def _merge(
-    snapshot: Snapshot, theirs: Side, source: str, author: str, keep: str | None, reason: str | None, distinct: bool
+    snapshot: Snapshot,
+    theirs: Side,
+    source: str,
+    author: str,
+    keep: str | None,
+    reason: str | None,
+    distinct: bool,
 ) -> Merged:
     """Write the merge. The caller rolls it back unless the result says that it can stand."""
     ours = Side.of(snapshot)

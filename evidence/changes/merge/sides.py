@@ -61,7 +61,9 @@ class Side:
             else:
                 origins[thing].append(row["origin"])
         number_of = {row["uid"]: number for number, row in entries.items()}
-        undone = {number_of[row["undoes"]] for row in entries.values() if row["undoes"] in number_of}
+        undone = {
+            number_of[row["undoes"]] for row in entries.values() if row["undoes"] in number_of
+        }
         return cls(entries, number_of, dict(origins), dict(restated), undone)
 
     def load(self, snapshot: Snapshot, table: str, ids: Collection[int]) -> None:
