@@ -166,7 +166,13 @@ class Database:
             digest = _last_entry(connection)[1] or "empty"
             backup = Database(f"{self.backend.path}.{revision}-{digest[:8]}.backup")
             if made := not backup.exists():
-                self.copy_to(backup)
+                try:
+                    self.copy_to(backup)
+                except LedgerError as error:
+                    raise LedgerError(
+                        f"Nothing was changed. {self.name} is of an older format, and must be "
+                        f"backed up and upgraded before a write. {error}"
+                    ) from None
             try:
                 migrate.upgrade(connection)
             except Exception:

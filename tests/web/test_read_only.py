@@ -30,7 +30,7 @@ def test_a_user_who_cannot_write_the_ledger_can_serve_it(guest):
     before = files_in(share)
     write = [*guest, "log", "e", "--study", "s", "--lr", "2", "--db", db]
     refusal = subprocess.run(write, capture_output=True, text=True, check=False).stderr
-    assert "Permission denied" in refusal
+    assert re.search("Nothing was changed.*older format.*Permission denied", refusal)
 
     serve = [*guest, "serve", "--read-only", "--port", "0", "--db", db]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
