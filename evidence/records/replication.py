@@ -84,9 +84,12 @@ class Overall(Attempt, kw_only=True):
 
 
 class Replication(Record):
+    """`outcome` is failed, larger, not found, replicated or inconclusive; None with no test."""
+
     rows_field = "studies"
 
     effect: str
+    outcome: str | None
     sentence: str
     prior: Prior
     studies: tuple[StudyAttempt, ...]

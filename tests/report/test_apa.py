@@ -35,7 +35,8 @@ def test_replication_is_described_where_there_is_an_original(sample):
     assert "pooled original estimate" in method
     assert "12 independent samples (N = 2,079)" in found
     assert "absence of an effect, pooled BF01 = 4.37" in found
-    assert "not clear evidence of a failure to replicate" in found
+    assert "The original effect was not found in replication. The original estimate" in found
+    assert "no clear evidence that they differ, λ = 1.93" in found
 
 
 def test_one_study_is_not_said_to_be_pooled_or_multiplied(sample):

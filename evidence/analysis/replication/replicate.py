@@ -6,15 +6,13 @@ from evidence.analysis import priors
 from evidence.analysis.holdings import PRIOR_COLUMNS, Holdings, Reason, load, nulled
 from evidence.analysis.replication.agreement import measures_of, split_samples
 from evidence.analysis.replication.scoreboard import scoreboard
+from evidence.analysis.replication.sentence import NOTHING_TO_TEST, sentence
 from evidence.analysis.samples import Samples, count_samples
-from evidence.analysis.sentences import estimate_phrase, strength
 from evidence.errors import InputError
 from evidence.records import values
 from evidence.records.base import Row, rows_of
 from evidence.records.fields import CORRECTIONS, checked
 from evidence.records.filters import Scope
-from evidence.records.metrics import METRICS
-from evidence.records.notation import counted, favouring, magnitude
 from evidence.records.replication import (
     Measures,
     Overall,
@@ -140,9 +138,9 @@ def _test(samples: Samples, tested: Bools, prior: Prior) -> Replication:
     left_out = tuple(samples.left_out(reason.where(uncorrected))[0])
     effect = holdings.effects["name"][0]
     measures = measures_of(samples, ~tested, counts)
-    sentence = _sentence(prior, overall, measures)
+    outcome, said = _conclusion(prior, overall, measures) if overall else (None, NOTHING_TO_TEST)
     return Replication(
-        effect, sentence, prior, studies, overall, measures, left_out, holdings.provenance
+        effect, outcome, said, prior, studies, overall, measures, left_out, holdings.provenance
     )
 
 
@@ -162,35 +160,9 @@ def _attempts(prior: Prior, y: Floats, v: Floats, log_lr: Floats, vs_null: Float
     return list(rows_of({name: nulled(column) for name, column in columns.items()}))
 
 
-def _sentence(prior: Prior, overall: Overall | None, measures: Measures | None) -> str:
-    if overall is None:
-        return "There is no replication to test yet."
+def _conclusion(prior: Prior, overall: Overall, measures: Measures | None) -> tuple[str, str]:
+    """The outcome, and the sentence that gives it."""
     log_lr = (overall.log_lr if prior.se is None else overall.log_lr_both_errors) or 0.0
     log_bf = measures.log_bf_replication if measures else overall.log_lr_prior_vs_null
     outcome = judge(prior.estimate, overall.estimate, log_lr, log_bf).outcome.item()
-    metric = METRICS[prior.metric]
-    size = f"{metric.shown} = {metric.point(prior.estimate)}"
-    found = f"{estimate_phrase(overall.pooled)} from {counted(overall.samples, 'sample')}"
-    ratio = f"{magnitude(abs(log_lr))} : 1"
-    if outcome == "failed":
-        how = "of the opposite sign" if overall.direction == "opposite" else "smaller"
-        return (
-            f"There is {strength(log_lr)} evidence of failure to replicate {size}: {ratio}. "
-            f"The estimate is {how}: {found}."
-        )
-    if outcome == "larger":
-        return (
-            f"The effect is larger than the prior {size}, which is no failure to find it: "
-            f"{ratio} for a different size; {found}."
-        )
-    name = "the original effect" if measures else "the prior size"
-    odds = f"{magnitude(abs(log_bf))} : 1"
-    success = {
-        "not found": f"But the effect was not found: the new data favour none over {name}, {odds}",
-        "replicated": f"The effect is replicated: the new data favour {name} over none, {odds}",
-        "inconclusive": f"Nor is there clear evidence of success: {favouring(log_bf, name)}",
-    }[outcome]
-    return (
-        f"There is no clear evidence of failure to replicate {size}: "
-        f"{favouring(log_lr, 'a different size', 'the same size')}; {found}. {success}."
-    )
+    return outcome, sentence(outcome, prior, overall, log_lr, log_bf)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from evidence.analysis.sentences import strength
 from evidence.forms.catalogue import FORMS, form_named
 from evidence.forms.form import Form
 from evidence.records.contents import Listed
@@ -13,7 +12,7 @@ from evidence.records.notation import counted, listed, number, sides
 from evidence.records.replication import Replication
 from evidence.records.report import PooledEstimate, Report
 from evidence.report.blocks import Block, Heading, Link, Prose
-from evidence.report.documents import apa_reading
+from evidence.report.documents import apa_reading, apa_replication
 from evidence.report.documents.apa_style import (
     Spans,
     ends,
@@ -26,7 +25,6 @@ from evidence.report.documents.apa_style import (
 from evidence.report.documents.references import REFERENCES
 from evidence.report.views.report import file_drawer
 from evidence.stats.heterogeneity import prediction_interval, q_p_value
-from evidence.stats.pooling import wald_interval
 
 _CORRECTION_SOURCES = {
     "aicc": "Hurvich & Tsai, 1989",
@@ -194,7 +192,7 @@ def _results(report: Report, replication: Replication | None) -> Iterator[Spans]
             f"{_favouring(smallest.log_lr, 'that size', 'no effect')}."
         )
     if replication:
-        yield say(_replication_result(replication))
+        yield apa_replication.result(replication)
     if drawer := file_drawer(report.planned, report.abandoned, report.retracted):
         yield say(f"The following did not contribute: {drawer}.")
 
@@ -241,27 +239,6 @@ def _pooled_results(report: Report, pooled: PooledEstimate) -> Iterator[Spans]:
             f"{pooled.i2:.0f}%, *Q*({k - 1}) = {plain(q)}, {p}, "
             f"and the 95% prediction interval was [{low}, {high}]."
         )
-
-
-def _replication_result(replication: Replication) -> str:
-    prior, overall = replication.prior, replication.overall
-    assert overall
-    assert replication.measures
-    log_bf = replication.measures.log_bf_replication
-    metric, log_lr = prior.metric, overall.log_lr_both_errors or 0.0
-    first = estimate(metric, prior.estimate, *wald_interval(prior.estimate, prior.se or 0))
-    again = estimate(metric, overall.estimate, *overall.pooled.ci)
-    verdict = {
-        "failure": f"{strength(log_lr)} evidence of a failure to replicate",
-        "larger": f"{strength(log_lr)} evidence that the effect is larger than first found",
-    }.get(overall.verdict, "not clear evidence of a failure to replicate")
-    tested = f"{overall.samples:,} replications" if overall.samples > 1 else "replication"
-    return (
-        f"The original estimate was {first}, and that of the {tested} was {again}; the likelihood "
-        f"ratio was {_favouring(log_lr, 'different sizes', 'a single size')}, which is {verdict}. "
-        f"The replication Bayes factor was {ratio(log_bf)} in favour of "
-        f"{'the original effect over none' if log_bf >= 0 else 'no effect over the original one'}."
-    )
 
 
 def _favouring(log_ratio: float, pro: str, con: str) -> str:

@@ -15,6 +15,7 @@ from evidence.records.replication import (
     Agreement,
     Attempt,
     Measures,
+    Overall,
     Prior,
     Replication,
     Scoreboard,
@@ -26,30 +27,29 @@ _MOST_NAMED = 8
 
 
 def replication_view(result: Replication) -> View:
-    prior = result.prior
+    prior, overall = result.prior, result.overall
     columns = [("Study", "l"), (METRICS[prior.metric].name, "r"), ("Direction", "r")]
-    columns += [("Different size", "r"), ("With both errors", "r"), ("Prior against null", "r")]
+    columns += [
+        ("Different size", "r"),
+        ("With both errors", "r"),
+        (f"{'Stated' if prior.se is None else 'Original'} against null", "r"),
+    ]
     rows = [_row(s.study + " *" * (s.role == "original"), s) for s in result.studies]
-    if result.overall and len(rows) > 1:
-        rows.append(_row("Overall", result.overall))
-    key = (
-        "Different size: 10:1 favours a size other than the prior, and is a failure to replicate "
-        "unless the direction is larger. "
-        + "With both errors: the same, allowing for the prior's own error; the conclusion rests "
-        "on it. "
-        * (prior.se is not None)
-        + "Prior against null: 10:1 favours the prior size, and 1:10 no effect."
-        + " Pooled sizes and both errors are always corrected by AIC."
-        * (prior.se is not None or bool(result.overall and result.overall.samples > 1))
-        + " * An original, which is no part of the overall result."
-        * any(study.role == "original" for study in result.studies)
+    if overall and len(rows) > 1:
+        rows.append(_row("Overall", overall, exact=prior.se is None))
+    key = _key(prior, pooled=bool(overall and overall.samples > 1))
+    key += " * An original, which is no part of the overall result." * any(
+        study.role == "original" for study in result.studies
     )
     tested: list[Block] = [Heading("Each sample"), table(columns, rows), Paragraph(key, "note")]
     return View(
         title=[Heading(result.effect, 1)],
         lead=[Paragraph(result.sentence, "lead")],
         body=[
-            facts(("Prior", _prior(prior))),
+            facts(
+                ("Stated size" if prior.se is None else "Original size", _prior(prior)),
+                ("Replication size", overall and _found(overall)),
+            ),
             *(_measures(result.measures) if result.measures else []),
             *(tested if rows else []),
             *parts.left_out(result.left_out),
@@ -58,18 +58,47 @@ def replication_view(result: Replication) -> View:
     )
 
 
+def _key(prior: Prior, *, pooled: bool) -> str:
+    if prior.se is None:
+        return (
+            "Different size: 10:1 favours a size other than the stated one, and is a failure to "
+            "replicate unless the direction is larger. Stated against null: 10:1 favours the "
+            "stated size, and 1:10 no effect."
+            + " Overall, the first tests the pooled estimate, corrected by AIC, and the second is "
+            "the product of the samples' ratios." * pooled
+        )
+    return (
+        "With both errors: 10:1 favours a size other than the original, allowing for the error in "
+        "both, corrected by AIC; from 3:1 that is a failure to replicate, unless the direction is "
+        "larger. The other two take the original size as exact, and so decide nothing. Different "
+        "size: 10:1 favours another size. Original against null: 10:1 favours the original size, "
+        "and 1:10 no effect."
+    )
+
+
+def _found(overall: Overall) -> str:
+    name, basis = METRICS[overall.pooled.metric].name, counted(overall.samples, "sample")
+    return f"{name} = {number(overall.estimate, 3)} (SE {number(overall.se, 3)}), from {basis}"
+
+
 def _prior(prior: Prior) -> str:
     on_scale = f"{METRICS[prior.metric].name} = {number(prior.estimate, 3)}"
     if prior.se is not None:
         return f"{on_scale} (SE {number(prior.se, 3)}), from {listed(list(prior.studies))}"
     if prior.stated == prior.estimate:
-        return f"{on_scale}, as stated"
+        return on_scale
     stated = "r" if prior.source == "raw" else "d"
     return f"{on_scale}, from the stated {stated} = {number(prior.stated)}"
 
 
-def _row(name: str, attempt: Attempt) -> tuple[str, ...]:
-    ratios = (attempt.log_lr, attempt.log_lr_both_errors, attempt.log_lr_prior_vs_null)
+def _row(name: str, attempt: Attempt, *, exact: bool = True) -> tuple[str, ...]:
+    """Without `exact`, the ratios that take the prior as exact are left blank.
+
+    Over many samples they grow without limit, however uncertain the original is.
+    """
+    ratios = [attempt.log_lr, attempt.log_lr_both_errors, attempt.log_lr_prior_vs_null]
+    if not exact:
+        ratios = [None, attempt.log_lr_both_errors, None]
     return (name, size(attempt.estimate, attempt.se), attempt.direction, *map(odds, ratios))
 
 
@@ -111,7 +140,7 @@ def _measures(found: Measures) -> list[Block]:
             "Small telescopes",
             "Is the effect too small for the original to have detected "
             f"({METRICS[found.metric].shown} = {detectable}, at 1/3 power)?",
-            _answer(found.small_telescopes_p, 0.05),
+            _answer(found.small_telescopes_p, 0.05, "not clearly"),
         ),
         (
             "Prediction interval",
@@ -121,12 +150,12 @@ def _measures(found: Measures) -> list[Block]:
         (
             "P_orig",
             "Is the original an outlier among the replications, given how they vary?",
-            _answer(found.p_orig, 0.05),
+            _answer(found.p_orig, 0.05, "not clearly"),
         ),
         (
             "Sceptical p",
-            "Would the new data convince someone who just doubted the original?",
-            _answer(found.sceptical_p, 0.025),
+            "Would the new data convince someone who just doubted the original (p < .025)?",
+            _answer(found.sceptical_p, 0.025, "no"),
         ),
         (
             "Shrinkage",
@@ -138,8 +167,8 @@ def _measures(found: Measures) -> list[Block]:
     return [table(columns, [row for row in rows if row[2]])]
 
 
-def _answer(p: float, level: float) -> str:
-    return f"{'yes' if p < level else 'not shown'}, {p_phrase(p)}"
+def _answer(p: float, level: float, otherwise: str) -> str:
+    return f"{'yes' if p < level else otherwise} ({p_phrase(p)})"
 
 
 def _shrinkage(share: float) -> str:

@@ -7,6 +7,7 @@ import pytest
 from scipy import optimize, stats
 
 from evidence import EvidenceError
+from tests.paths import real
 
 approx = pytest.approx
 
@@ -96,3 +97,38 @@ def test_a_raw_prior_leaves_out_what_has_no_units(ledger):
 def test_a_prior_that_cannot_be_used(sample, effect, options, message):
     with pytest.raises(EvidenceError, match=message):
         sample.replicate(effect, **options)
+
+
+def _estimate(ledger, study, d, se, **fields):
+    ledger.log("e", study=study, estimate=d, se=se, metric="g", **fields)
+
+
+@pytest.mark.parametrize(
+    ("d", "se", "outcome", "opening"),
+    [
+        (-0.4, 0.1, "failed", "This is a failure to replicate the original size: the new estimate"),
+        (1.5, 0.1, "larger", "The effect is larger than the original size"),
+        (0.0, 0.05, "not found", "The original effect was not found."),
+        (0.45, 0.1, "replicated", "The effect is replicated."),
+        (0.2, 0.3, "inconclusive", "Whether the effect replicates is still open."),
+    ],
+)
+def test_the_sentence_leads_with_the_outcome_and_says_whose_each_size_is(
+    ledger, d, se, outcome, opening
+):
+    _estimate(ledger, "first", 0.5, 0.25, role="original")
+    _estimate(ledger, "again", d, se)
+    found = ledger.replicate("e")
+    assert (found.outcome, found.sentence[: len(opening)]) == (outcome, opening)
+    assert f"The replication found g = {d:.2f} [" in found.sentence
+    assert "where the original found g = 0.5." in found.sentence
+
+
+def test_facial_feedback_was_not_found_and_no_overall_ratio_says_otherwise(run):
+    run("import", real("facial-feedback.csv"))
+    run("log facial-feedback --study Strack --role original --design between --stat t(62)=1.85")
+    text = run("replicate facial-feedback")
+    assert "The original effect was not found. The 17 replications found g = 0.01" in text
+    [overall] = [line for line in text.splitlines() if line.startswith("Overall")]
+    assert overall.count(":") == 1
+    assert "not shown" not in text
