@@ -260,7 +260,8 @@ class Meta(Record):
     """A meta-analysis. `reading`, `log_lr`, `log_bf`, `adjusted` and `unselected` are `report`'s.
 
     `interval` is "wald", "knapp-hartung" or "robust"; `df` and `p` go with it. With more than one
-    level, `variances` divides `pooled.tau2` among them. `rho` is None unless it was used.
+    level, `variances` divides `pooled.tau2` among them. `rho` is None unless it was used. A
+    proportion has no null, and so no `p`, ratios or `selection`.
     """
 
     rows_field = "influence"
@@ -278,7 +279,7 @@ class Meta(Record):
     participants: int | None = field(repr=False)
     pooled: PooledEstimate
     df: float | None = field(repr=False)
-    p: float = field(repr=False)
+    p: float | None = field(repr=False)
     variances: tuple[LevelVariance, ...] = field(repr=False)
     other_rhos: tuple[AtRho, ...] = field(repr=False)
     heterogeneity: Heterogeneity | None = field(repr=False)
@@ -286,14 +287,14 @@ class Meta(Record):
     back_transformed: BackTransformed | None
     correction: str = field(repr=False)
     log_lr: float | None
-    shared_effect: PooledRatio = field(repr=False)
+    shared_effect: PooledRatio | None = field(repr=False)
     varying_effect: PooledRatio | None = field(repr=False)
     log_bf: float | None
     bayes: PooledBayesFactors | None = field(repr=False)
     adjusted: AdjustedEvidence | None
     accounts: tuple[AccountWeight, ...] = field(repr=False)
     unselected: Part | None = field(repr=False)
-    selection: SelectionModel = field(repr=False)
+    selection: SelectionModel | None = field(repr=False)
     moderators: tuple[Moderator, ...]
     sensitivity: tuple[Variant, ...]
     small_studies: SmallStudies = field(repr=False)

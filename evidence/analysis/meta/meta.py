@@ -20,6 +20,7 @@ from evidence.analysis.sentences import basis_phrase
 from evidence.errors import InputError
 from evidence.records.filters import Scope
 from evidence.records.meta import Meta, Term
+from evidence.records.metrics import METRICS
 from evidence.records.notation import counted
 from evidence.records.report import LeftOut, PooledEstimate
 from evidence.stats.pooled_likelihood import shared_effect, varying_effect
@@ -65,11 +66,14 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
     basis = basis_phrase(pooled, len(samples))
     if options.cluster:
         basis += f" in {counted(len(modelled.clusters), 'cluster')} by {options.cluster}"
+    sentence = f"The pooled estimate is {basis}."
+    if has_null := METRICS[pooled.metric].has_null:
+        sentence += f" {sensitivity.survival(variants)}"
     return Meta(
         effect=holdings.effects["name"][0],
         reading=str(variants[0].reading),
-        sentence=f"The pooled estimate is {basis}. {sensitivity.survival(variants)}",
-        remarks=(*remarks, *([] if bayes else [NEEDS_UNIT])),
+        sentence=sentence,
+        remarks=(*remarks, *[NEEDS_UNIT] * (has_null and not bayes)),
         method=options.method,
         interval=options.interval,
         cluster=options.cluster,
@@ -81,7 +85,7 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         participants=participants,
         pooled=pooled,
         df=mean.df,
-        p=mean.p,
+        p=mean.p if has_null else None,
         variances=level_variances(fit, intervals=True),
         other_rhos=estimates.other_rhos(modelled, options) if uses_rho else (),
         heterogeneity=estimates.heterogeneity(modelled, pooled.q or 0, options.method),
@@ -89,14 +93,14 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         back_transformed=estimates.back_transformed(pooled, prediction),
         correction=holdings.correction,
         log_lr=variants[0].log_lr,
-        shared_effect=shared,
-        varying_effect=varying if len(once) > 1 else None,
+        shared_effect=shared if has_null else None,
+        varying_effect=varying if has_null and len(once) > 1 else None,
         log_bf=variants[0].log_bf,
         bayes=bayes,
         adjusted=adjusted_records(final.factors)[0],
         accounts=selection.account_weights(final.factors),
         unselected=unselected_alone(reported).get(0),
-        selection=selection.selection_model(once),
+        selection=selection.selection_model(once) if has_null else None,
         moderators=found_moderators,
         sensitivity=variants,
         small_studies=diagnostics.small_study_effects(once, options.method, pooled.estimate),

@@ -28,6 +28,7 @@ def curves(
         None,
         holdings.effects,
     )
+    samples.require_comparison("weigh against none")
     tested = ~np.isnan(samples.y)
     asked = (prior, prior_d, study)
     [raw], [standardised] = effects["smallest"], effects["smallest_d"]

@@ -82,8 +82,8 @@ FORM = Form(
     layout="n1 median1 | q1_1 q3_1 min1 max1 | n2 median2 | q1_2 q3_2 min2 max2",
     derive=_derive,
     explain=_explain,
-    size_method="Where medians were reported, means were estimated by the method of Luo et al. "
-    "(2018), and standard deviations by that of Wan et al. (2014) or, from both the quartiles and "
-    "the range, Shi et al. (2020).",
+    size_method="Where medians were reported, the means (Luo et al., 2018) and standard "
+    "deviations (Wan et al., 2014; Shi et al., 2020) were estimated from them and from the "
+    "quartiles or range.",
     examples={"Medians": _TREATED | {"n2": 38, "q1_2": 9, "median2": 13, "q3_2": 17}},
 )

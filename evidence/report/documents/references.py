@@ -13,6 +13,11 @@ REFERENCES = {
         "adjustment methods. *Research Synthesis Methods*, *14*(1), 99–116. "
         "https://doi.org/10.1002/jrsm.1594"
     ),
+    "Becker, 1988": (
+        "Becker, B. J. (1988). Synthesizing standardized mean-change measures. *British Journal "
+        "of Mathematical and Statistical Psychology*, *41*(2), 257–278. "
+        "https://doi.org/10.1111/j.2044-8317.1988.tb00901.x"
+    ),
     "Borenstein et al., 2009": (
         "Borenstein, M., Hedges, L. V., Higgins, J. P. T., & Rothstein, H. R. (2009). "
         "*Introduction to meta-analysis*. Wiley. https://doi.org/10.1002/9780470743386"
@@ -42,9 +47,19 @@ REFERENCES = {
         "Hurvich, C. M., & Tsai, C.-L. (1989). Regression and time series model selection in "
         "small samples. *Biometrika*, *76*(2), 297–307. https://doi.org/10.1093/biomet/76.2.297"
     ),
+    "Luo et al., 2018": (
+        "Luo, D., Wan, X., Liu, J., & Tong, T. (2018). Optimally estimating the sample mean from "
+        "the sample size, median, mid-range, and/or mid-quartile range. *Statistical Methods in "
+        "Medical Research*, *27*(6), 1785–1805. https://doi.org/10.1177/0962280216669183"
+    ),
     "Schwarz, 1978": (
         "Schwarz, G. (1978). Estimating the dimension of a model. *The Annals of Statistics*, "
         "*6*(2), 461–464. https://doi.org/10.1214/aos/1176344136"
+    ),
+    "Shi et al., 2020": (
+        "Shi, J., Luo, D., Weng, H., Zeng, X.-T., Lin, L., Chu, H., & Tong, T. (2020). Optimally "
+        "estimating the sample standard deviation from the five-number summary. *Research "
+        "Synthesis Methods*, *11*(5), 641–654. https://doi.org/10.1002/jrsm.1429"
     ),
     "Verhagen & Wagenmakers, 2014": (
         "Verhagen, J., & Wagenmakers, E.-J. (2014). Bayesian tests to quantify the result of a "
@@ -55,5 +70,10 @@ REFERENCES = {
         "Viechtbauer, W. (2005). Bias and efficiency of meta-analytic variance estimators in the "
         "random-effects model. *Journal of Educational and Behavioral Statistics*, *30*(3), "
         "261–293. https://doi.org/10.3102/10769986030003261"
+    ),
+    "Wan et al., 2014": (
+        "Wan, X., Wang, W., Liu, J., & Tong, T. (2014). Estimating the sample mean and standard "
+        "deviation from the sample size, median, range and/or interquartile range. *BMC Medical "
+        "Research Methodology*, *14*, 135. https://doi.org/10.1186/1471-2288-14-135"
     ),
 }

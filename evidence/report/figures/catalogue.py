@@ -16,6 +16,7 @@ from evidence.report.figures.replications import replication
 from evidence.report.figures.scoreboards import scoreboard
 from evidence.report.figures.sheet import Sheet
 from evidence.report.figures.trails import trail
+from evidence.stats.reading import ESTIMATE_ONLY
 
 if TYPE_CHECKING:
     from evidence.ledger import Ledger
@@ -79,13 +80,14 @@ def draw(
 def offered(report: Report) -> list[str]:
     """The names of the figures that have something to show for this effect."""
     sized = [step for step in report.steps or () if step.se]
+    tested = sized if report.reading != ESTIMATE_ONLY else []
     worth = {
         "trail": report.log_lr is not None or report.log_bf is not None,
         "forest": bool(sized),
         "cumulative": len(sized) > 1,
         "funnel": len(sized) > 2,
-        "likelihood": bool(sized),
-        "replication": len({step.role == "original" for step in sized}) == 2,
+        "likelihood": bool(tested),
+        "replication": len({step.role == "original" for step in tested}) == 2,
     }
     return [name for name, is_worth in worth.items() if is_worth]
 

@@ -204,7 +204,8 @@ def _plot(axes: Axes, section: Section, middles: np.ndarray, dense: bool) -> Non
     left, right = section.limits
     if section.band:
         axes.axvspan(*section.band, color=PALE_BLUE, lw=0, zorder=0)
-    axes.axvline(0, color=MUTED, lw=0.6, zorder=2.5)
+    if section.scale and section.scale.metric.has_null:
+        axes.axvline(0, color=MUTED, lw=0.6, zorder=2.5)
     if section.guide is not None:
         axes.axvline(section.guide, color=BLUE, lw=0.7, ls=(0, (2, 2)), zorder=2.5)
     drawn = [(row, y) for row, y in zip(section.rows, middles, strict=True) if row.interval]

@@ -37,14 +37,20 @@ def funnel(report: Report | Meta) -> Sheet:
     shown = se <= ordinary(se)
     floor = 1.1 * se[shown].max()
     reach = np.insert(wald_interval(0, floor), 1, 0)
-    everything = np.concatenate([y[shown], reach, pooled.estimate + reach])
+    scale = Scale(pooled.metric)
+    tested = scale.metric.has_null
+    everything = np.concatenate([y[shown], reach if tested else [], pooled.estimate + reach])
     limits = padded(everything.min(), everything.max(), 0.03)
 
     caption = (
         "Funnel plot. Each sample's estimate against its standard error. With one common effect "
-        "and no bias, 95% would fall within the dashed lines. A gap in the shaded area, where a "
-        "result is not significant, can mean that such results are missing."
+        "and no bias, 95% would fall within the dashed lines."
     )
+    if tested:
+        caption += (
+            " A gap in the shaded area, where a result is not significant, can mean that such "
+            "results are missing."
+        )
     if not shown.all():
         caption += (
             f" Triangles mark {counted((~shown).sum(), 'sample')} too imprecise for the axis."
@@ -56,15 +62,15 @@ def funnel(report: Report | Meta) -> Sheet:
     width = WIDTH - MARGIN - left - 10
     axes = sheet.panel(left, sheet.top + 26, width, _HEIGHT)
     axes.set(xlim=limits, ylim=(floor, 0))
-    scale = Scale(pooled.metric)
     of = f" of {scale.metric.name}" * scale.metric.transformed
     sheet.upward(axes, ticks, f"Standard error{of}")
     sheet.across(axes, scale.ticks(limits, width), scale.label)
 
     centre: Style = {"color": BLUE, "lw": 1.0}
     bounds: Style = {"color": BLUE, "lw": 0.8, "ls": (0, (3, 2))}
-    axes.fill(reach, [floor, 0, floor], color=_NOT_SIGNIFICANT, lw=0)
-    axes.axvline(0, color=MUTED, lw=0.5)
+    if tested:
+        axes.fill(reach, [floor, 0, floor], color=_NOT_SIGNIFICANT, lw=0)
+        axes.axvline(0, color=MUTED, lw=0.5)
     axes.axvline(pooled.estimate, **centre)
     axes.plot(pooled.estimate + reach, [floor, 0, floor], **bounds)
     size = float(np.clip(40 / np.sqrt(len(y)), 1.6, 5))
@@ -75,7 +81,7 @@ def funnel(report: Report | Meta) -> Sheet:
     axes.plot(y[shown & original], se[shown & original], **ring)
     axes.plot(np.clip(y[~shown], *limits), np.full((~shown).sum(), floor), clip_on=False, **beyond)
     key: list[tuple[str, Style | str]] = [("Pooled estimate", centre), ("95% limits", bounds)]
-    key += [("p > .05", _NOT_SIGNIFICANT)]
+    key += [("p > .05", _NOT_SIGNIFICANT)] * tested
     key += [("Original study", ring)] if original.any() else []
     key += [] if shown.all() else [("Beyond the axis", beyond)]
     sheet.key(left - 5, sheet.top + 14, key)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from evidence.records.metrics import FISHER, METRICS, Metric
+from evidence.records.metrics import FISHER, LOGIT, METRICS, Metric
 from evidence.report.figures import lettering
 from evidence.report.figures.sheet import SMALL, Ticks
 from evidence.stats.arrays import Floats
@@ -47,6 +47,8 @@ class Scale:
     def _ticks(self, limits: Limits, most: int) -> Ticks:
         if self.metric.link is FISHER:
             return _correlation_ticks(limits, most)
+        if self.metric.link is LOGIT:
+            return _proportion_ticks(limits, most)
         if not self.metric.is_ratio:
             return round_ticks(limits, most)
         low, high = (limit / math.log(10) for limit in limits)
@@ -71,6 +73,18 @@ def _correlation_ticks(limits: Limits, most: int) -> Ticks:
             z = FISHER.forward(r)
             if limits[0] <= z <= limits[1] and all(abs(z - other) > gap for other in chosen):
                 chosen[z] = minus(str(r))
+    return sorted(chosen.items())
+
+
+def _proportion_ticks(limits: Limits, most: int) -> Ticks:
+    """The roundest proportions that are well apart on the logit scale."""
+    chosen: dict[float, str] = {}
+    gap = (limits[1] - limits[0]) / (most + 1)
+    for size in (0.5, *(10.0**-power for power in range(1, 7)), 0.2, 0.05, 0.3, 0.02, 0.4):
+        for p in (size, 1 - size):
+            y = LOGIT.forward(p)
+            if limits[0] <= y <= limits[1] and all(abs(y - other) > gap for other in chosen):
+                chosen[y] = f"{p:f}".rstrip("0")
     return sorted(chosen.items())
 
 

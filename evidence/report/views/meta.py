@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from evidence.records.fields import CORRECTIONS
 from evidence.records.meta import Meta
+from evidence.records.metrics import METRICS
 from evidence.records.notation import (
     interval,
     number,
@@ -16,6 +17,7 @@ from evidence.report.blocks import Block, Heading, Paragraph, View, table
 from evidence.report.views.meta_bias import selective_reporting, small_studies
 from evidence.report.views.meta_models import moderator, summary
 from evidence.report.views.report import estimate_cell
+from evidence.stats.reading import ESTIMATE_ONLY
 
 if TYPE_CHECKING:
     from evidence.records.meta import Variant
@@ -24,6 +26,7 @@ _MOST_ROWS = 12
 
 
 def meta_view(meta: Meta) -> View:
+    tested = METRICS[meta.pooled.metric].has_null
     return View(
         title=[Heading(meta.effect, 1)],
         lead=[Paragraph(meta.sentence, "lead"), *parts.notes(*meta.remarks)],
@@ -33,7 +36,7 @@ def meta_view(meta: Meta) -> View:
         likelihood=_likelihood(meta),
         bayes=_bayes(meta),
         selection=selective_reporting(meta),
-        small_studies=small_studies(meta),
+        small_studies=small_studies(meta) if tested else [],
         influence=_influence(meta),
         left_out=parts.left_out(meta.left_out),
         provenance=[parts.provenance(meta.provenance)],
@@ -42,6 +45,7 @@ def meta_view(meta: Meta) -> View:
 
 def _sensitivity(meta: Meta) -> list[Block]:
     whole, *others = meta.sensitivity
+    has_reading = whole.reading != ESTIMATE_ONLY
     tested = [variant for variant in others if variant.survives is not None]
     columns = [("Results", "l"), ("k", "r"), ("Pooled estimate", "l"), ("Pooled BF", "r")]
     columns += [("Adjusted BF", "r")]
@@ -53,14 +57,14 @@ def _sensitivity(meta: Meta) -> list[Block]:
             odds(variant.log_bf),
             odds(variant.log_bf_adjusted),
             odds(variant.log_lr) if variant.log_bf is None else "",
-            variant.reading,
+            variant.reading * has_reading,
         )
         for variant in (whole, *tested)
     ]
     notes = ["Each line is what the report would say: REML, with each sample counted once."]
     notes += filter(None, map(_variant_note, others))
     return [
-        Heading("Does the reading survive?"),
+        Heading("Does the reading survive?" if has_reading else "Subsets of the results"),
         table([*columns, ("Product", "r"), ("Reading", "r")], rows),
         Paragraph(" ".join(notes), "note"),
     ]
@@ -75,6 +79,8 @@ def _variant_note(variant: "Variant") -> str | None:
 
 
 def _likelihood(meta: Meta) -> list[Block]:
+    if meta.shared_effect is None:
+        return []
     pooled = {
         "One shared effect": meta.shared_effect,
         "A mean of varying effects": meta.varying_effect,

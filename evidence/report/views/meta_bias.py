@@ -16,6 +16,8 @@ _NO_FIT = {
 
 
 def selective_reporting(meta: Meta) -> list[Block]:
+    if meta.selection is None:
+        return []
     return [*_adjusted(meta), Heading("Selection model"), *_selection(meta, meta.selection)]
 
 

@@ -25,7 +25,7 @@ def summary(meta: Meta) -> list[Block]:
     counts += [counted(pooled.samples, "sample")]
     counts += [counted(meta.results, "result")] * (meta.results > pooled.samples)
     counts += [counted(meta.participants, "participant")] if meta.participants else []
-    test = f"{_statistic(meta.df)} = {pooled.estimate / pooled.se:.2f}, {p_phrase(meta.p)}"
+    test = f"SE = {number(pooled.se, 3)}, {_statistic(meta.df)} = {pooled.estimate / pooled.se:.2f}"
     tau2 = pooled.tau2 or 0
     tau_text = tau2_text = i2_text = None
     if pooled.samples > 1:
@@ -38,6 +38,7 @@ def summary(meta: Meta) -> list[Block]:
         tau2_text = _precisely(tau2, spread.tau2_ci)
         i2_text = f"{i2_text} [{spread.i2_ci[0]:.0f}%, {spread.i2_ci[1]:.0f}%]"
     new = "a new sample's true effect" if meta.rho is None else "a true effect in a new sample"
+    new = new if METRICS[pooled.metric].has_null else new.replace("effect", "value")
     new += " from a new cluster" * ((meta.clusters or 0) > 1)
     prediction = meta.prediction and f"{_range(meta.prediction)} for {new}"
     if back and back.prediction:
@@ -53,7 +54,7 @@ def summary(meta: Meta) -> list[Block]:
             "Back-transformed",
             back and f"{back.metric} = {interval(back.estimate, *back.ci, back.metric)}",
         ),
-        ("Test", f"SE = {number(pooled.se, 3)}, {test}"),
+        ("Test", None if meta.p is None else f"{test}, {p_phrase(meta.p)}"),
         ("ρ", _rho(meta)),
         ("Prediction", prediction),
         ("τ", tau_text and f"{tau_text}; τ² = {tau2_text}{' in all' * bool(meta.variances)}"),

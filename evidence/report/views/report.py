@@ -20,6 +20,7 @@ from evidence.records.report import Combined, LabReport, PooledEstimate, Report,
 from evidence.records.shell import command_line
 from evidence.report import parts
 from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, View, facts, table
+from evidence.stats.reading import ESTIMATE_ONLY
 
 
 def ratio_key(rivals: int) -> str:
@@ -147,7 +148,11 @@ def studies(report: Report) -> list[Block]:
         )
         for step in steps
     ]
-    key = ratio_key(report.rivals)
+    key = (
+        ratio_key(report.rivals)
+        if report.reading != ESTIMATE_ONLY
+        else "Proportions are pooled as logits."
+    )
     key += " Each Bayes factor (BF) is of the samples so far." * bool(report.adjusted)
     key += " * Original." * any(step.role == "original" for step in steps)
     key += " † Several results share this sample's weight." * any(s.results > 1 for s in steps)
