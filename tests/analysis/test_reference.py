@@ -34,6 +34,8 @@ def test_each_step(sample, effect):
     assert [(step.study, step.reading) for step in steps] == expected
     assert [s.cumulative_log_lr for s in steps] == column(effect, "cumulative_log_lr", 1e-6)
     assert [s.cumulative_log_bf for s in steps] == column(effect, "cumulative_log_bf", 1e-3)
+    adjusted = [step.cumulative_log_bf_adjusted for step in steps]
+    assert adjusted == column(effect, "cumulative_log_bf_adjusted", 0.02)
 
 
 @pytest.mark.parametrize("effect", OF_MEANS)
