@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError
+from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, InputError
 from evidence.ledger import Ledger
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ class Console:
     """One run of a command, with its --db and --json."""
 
     def __init__(self, db: str | None, as_json: bool) -> None:
+        if db == ":memory:":
+            raise InputError("A ledger in memory would be lost when the command ends. Name a file.")
         self.db, self.as_json = db, as_json
         self._ledger: Ledger | None = None
 

@@ -17,6 +17,7 @@ from evidence.records.filters import AsOf
 from evidence.store import overtaken, verify
 from evidence.store.change import Change
 from evidence.store.database import Database
+from evidence.store.memory import IN_MEMORY, SqliteMemory
 from evidence.store.snapshot import Snapshot
 from evidence.version import __version__
 
@@ -28,9 +29,8 @@ class Store:
         if db is not None and not str(db).strip():
             # Most likely an unset shell variable, which must not lead to another ledger.
             raise InputError("`db` is blank. Name a ledger, or leave it out for the default one.")
-        self.database = Database(
-            db or os.environ.get("EVIDENCE_DB") or "evidence.db", read_only=read_only
-        )
+        place = db or os.environ.get("EVIDENCE_DB") or "evidence.db"
+        self.database = Database(SqliteMemory() if db == IN_MEMORY else place, read_only=read_only)
         self._author = author or os.environ.get("EVIDENCE_USER")
         self._seen: AsOf = None
         self._uid: str | None = None

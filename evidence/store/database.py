@@ -19,9 +19,9 @@ Location = str | os.PathLike[str]
 
 
 class Database:
-    def __init__(self, location: Location, *, read_only: bool = False) -> None:
+    def __init__(self, place: Location | Backend, *, read_only: bool = False) -> None:
         self._read_only = read_only
-        self.backend = _backend_for(os.fspath(location))
+        self.backend = place if isinstance(place, Backend) else _backend_for(os.fspath(place))
         self.name = self.backend.name
 
     def exists(self) -> bool:
