@@ -4,23 +4,41 @@ from evidence.cli import plot, report, serve, transfers, upkeep
 from evidence.cli.parser import Command
 
 _FORMS = """\
-Give the numbers in any one form:
-  two groups       --n1 --mean1 --sd1 --n2 --mean2 --sd2
+Give the numbers in any one form. "And 2" means the same for group 2.
+Means
+  two groups       --n1 --mean1 --sd1, and 2
   paired means     --design within --n --mean1 --sd1 --mean2 --sd2 --r
   one sample       --n --mean --sd [--null]
-  reported test    --stat --design [--n | --n1 --n2] [--direction]
+  pre-post         --n --mean-pre --sd-pre --mean-post [--sd-post] --r
+    with control   --n1 --mean-pre1 --sd-pre1 --mean-post1 [--sd-post1],
+                   and 2; --r
+  medians          --n1 --median1, --q1-1 --q3-1 or --min1 --max1; and 2
+Tests, each with its --design
+  reported test    --stat [--n | --n1 --n2] [--direction]
+  coefficient      --coefficient --se (or --stat) --sd --n
+  eta squared      --eta-squared (or --partial-eta-squared) --n --direction
+  exact p          --exact-p --n --direction
+Counts
+  two groups       --events1 --n1, and 2
+  proportion       --events --n
+Sizes and ratios
   correlation      --r --n
-  two model fits   --sse1 --sse2 (or --rsq1 --rsq2) --k1 --k2 --n
-  counts           --events1 --n1 --events2 --n2
-  estimate         --estimate --se --metric
+  estimate         --estimate --metric, with --se, --ci-low --ci-high or --n
   published ratio  --lr
+Models
+  two fits         --sse1 --sse2 (or --rsq1 --rsq2) --k1 --k2 --n
   tables           --anova, --data or --means, with --model1 and --model2"""
+# The list of forms says all that there is to say of these.
+_IN_FORMS = r"(mean|sd)_(pre|post)\d?|(median|q[13]_|min|max)\d"
 
 _ALL = (
     Command("demo", [""], upkeep.demo),
     Command("init", ["--db lab.db"]),
     Command(
-        "log", ['typeface --study "Exp 1" --stat "t(38) = 1.04" --design between'], more=_FORMS
+        "log",
+        ['typeface --study "Exp 1" --stat "t(38) = 1.04" --design between'],
+        more=_FORMS,
+        unlisted=_IN_FORMS,
     ),
     Command(
         "calc",
@@ -29,6 +47,7 @@ _ALL = (
             "--r 0.39 --n 46 --prior-probability 0.2 --curve --explain",
         ],
         more=_FORMS,
+        unlisted=_IN_FORMS,
     ),
     Command("anova", ["--anova table.txt", '--data rt.csv --model "rt ~ cue * load" --subject id']),
     Command(

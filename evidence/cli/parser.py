@@ -1,6 +1,7 @@
 """From a command's declared options to what Typer parses and shows as help."""
 
 import inspect
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -22,13 +23,15 @@ class Command:
     """By default it calls the `Ledger` method of its name, and prints the result.
 
     `run` does so instead. It takes a `Console` and the method's keywords, and may declare further
-    options in the way that the method does. `more` is help that is printed as it is written.
+    options in the way that the method does. `more` is help that is printed as it is written, and
+    `unlisted` matches the options that it explains, which get no line of their own.
     """
 
     name: str
     examples: list[str]
     run: Callable[..., None] | None = None
     more: str = ""
+    unlisted: str = ""
     prints_json: bool = True
 
     @property
@@ -75,20 +78,20 @@ def callback(command: Command) -> Callable[..., None]:
     call.__doc__ = "\n\n".join(paragraphs)
     parameters = [
         inspect.signature(call).parameters["ctx"],
-        *(_parameter(o, known) for o in options),
+        *(_parameter(o, known, bool(re.fullmatch(command.unlisted, o.name))) for o in options),
     ]
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return call
 
 
-def _parameter(option: Option, known: Collection[str]) -> inspect.Parameter:
+def _parameter(option: Option, known: Collection[str], hidden: bool) -> inspect.Parameter:
     metavar, help = option.metavar, with_flags(option.help, known)
     if len(metavar) > _LONGEST_METAVAR:
         metavar, help = "WORD", f"{help} One of: {', '.join(option.choices)}."
     help += " Repeatable." * (option.repeatable and not option.prefix)
     names = [flag(option.name), *_ALIASES.get(option.name, ())]
-    shown: dict[str, Any] = {"help": help, "show_default": False}
+    shown: dict[str, Any] = {"help": help, "show_default": False, "hidden": hidden}
     annotation: Any
     if option.positional:
         annotation = Annotated[str | None, typer.Argument(metavar=metavar, **shown)]

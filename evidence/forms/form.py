@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from evidence.forms import comparison
 from evidence.forms.given import Derived, Given
@@ -12,11 +13,21 @@ from evidence.stats.intervals import Interval
 ANY_FORM = frozenset({"design", "direction", "reverse", "complexity"})
 
 
+class Kind(StrEnum):
+    """The heading under which a page offers a form."""
+
+    MEANS = "Means"
+    TESTS = "Tests"
+    COUNTS = "Counts"
+    OTHER = "Other"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Form:
     """One way of giving a result. Lists of fields are names from `records.fields`, with spaces."""
 
     name: str
+    kind: Kind = Kind.OTHER
     required: str
     optional: str = ""
     # From rows of input to the stored columns, which `derive.py` lists.

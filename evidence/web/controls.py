@@ -15,6 +15,8 @@ from evidence.web.site import reader
 
 blueprint = Blueprint("controls", __name__)
 
+_FIVE_NUMBERS = {"min": "Lowest", "q1_": "Lower quartile", "median": "Median"}
+_FIVE_NUMBERS |= {"q3_": "Upper quartile", "max": "Highest"}
 # Where a field's name, capitalised, would not do.
 _LABELS = {
     **{name: name for name in ("n", "n1", "n2", "r", "k1", "k2")},
@@ -23,6 +25,19 @@ _LABELS = {
     **{f"events{group}": f"Events {group}" for group in "12"},
     **{f"sse{model}": f"SSE {model}" for model in "12"},
     **{f"rsq{model}": f"R² {model}" for model in "12"},
+    **{
+        f"{name}_{time}{group}": f"{label} {when} {group}".strip()
+        for name, label in (("mean", "Mean"), ("sd", "SD"))
+        for time, when in (("pre", "before"), ("post", "after"))
+        for group in ("", "1", "2")
+    },
+    **{
+        f"{name}{group}": f"{label} {group}"
+        for name, label in _FIVE_NUMBERS.items()
+        for group in "12"
+    },
+    "eta_squared": "η²",
+    "partial_eta_squared": "Partial η²",
     "sd": "SD",
     "se": "SE",
     "sd_diff": "SD of differences",

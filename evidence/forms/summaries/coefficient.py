@@ -7,7 +7,7 @@ import numpy as np
 
 from evidence.files.reported_tests import parse_statistic
 from evidence.forms import comparison
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.forms.sheet import Sheet
 from evidence.records.metrics import RAW, G
@@ -98,6 +98,7 @@ def _suits(present: frozenset[str], design: str | None) -> bool:
 
 FORM = Form(
     name="coefficient",
+    kind=Kind.TESTS,
     required="coefficient",
     optional="se stat sd n n1 n2",
     layout="coefficient se stat | sd n design",

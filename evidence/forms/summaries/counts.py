@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given
 from evidence.forms.sheet import Sheet
 from evidence.records.results import Calculation
@@ -76,6 +76,7 @@ def _risks(result: Calculation) -> dict[str, intervals.Interval]:
 
 FORM: Form = Form(
     name="counts",
+    kind=Kind.COUNTS,
     required="events1 n1 events2 n2",
     optional="n",
     layout="events1 n1 | events2 n2",

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.forms.sheet import Sheet
 from evidence.forms.summaries.reported_test import error_df, explain_f, from_t_or_f
@@ -40,6 +40,7 @@ def _explain(sheet: Sheet, field: str) -> None:
 def _form(name: str, field: str, more: str) -> Form:
     return Form(
         name=name,
+        kind=Kind.TESTS,
         required=field,
         optional=f"n n1 n2 r effect_df {more}",
         layout=f"{field} design direction | n n1 n2 | effect_df {more}",

@@ -3,7 +3,7 @@
 from scipy.special import betainccinv, betaincinv
 
 from evidence.forms import comparison
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given
 from evidence.forms.sheet import Sheet
 from evidence.forms.summaries.reported_test import error_df, from_t_or_f
@@ -23,6 +23,7 @@ def _explain(sheet: Sheet) -> None:
 
 FORM = Form(
     name="exact p",
+    kind=Kind.TESTS,
     required="exact_p direction",
     optional="n n1 n2 r",
     layout="exact_p design direction | n n1 n2",

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.forms.sheet import Sheet
 from evidence.forms.summaries import two_groups
@@ -77,9 +77,10 @@ def _explain(sheet: Sheet) -> None:
 _TREATED = {"n1": 40, "q1_1": 12, "median1": 15, "q3_1": 20}
 FORM = Form(
     name="medians",
+    kind=Kind.MEANS,
     required="n1 median1 n2 median2",
     optional="n q1_1 q3_1 min1 max1 q1_2 q3_2 min2 max2",
-    layout="n1 median1 | q1_1 q3_1 min1 max1 | n2 median2 | q1_2 q3_2 min2 max2",
+    layout="median1 q1_1 q3_1 | n1 min1 max1 | median2 q1_2 q3_2 | n2 min2 max2",
     derive=_derive,
     explain=_explain,
     size_method="Where medians were reported, the means (Luo et al., 2018) and standard "

@@ -1,7 +1,7 @@
 """One mean with its n and SD, against a null value."""
 
 from evidence.forms import comparison
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given
 from evidence.forms.sheet import Sheet
 
@@ -22,6 +22,7 @@ def _explain(sheet: Sheet) -> None:
 
 FORM = Form(
     name="one sample",
+    kind=Kind.MEANS,
     required="n mean sd",
     optional="null",
     derive=_derive,

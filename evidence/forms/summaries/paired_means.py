@@ -7,7 +7,7 @@ import numpy as np
 from evidence.errors import Fault
 from evidence.files.reported_tests import parse_statistic
 from evidence.forms import comparison
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.forms.sheet import Sheet
 from evidence.stats.arrays import Floats
@@ -139,6 +139,7 @@ def _suits(present: frozenset[str], design: str | None) -> bool:
 _MEANS = {"mean1": 5.4, "sd1": 1.1, "mean2": 5.0, "sd2": 1.2}
 FORM = Form(
     name="paired means",
+    kind=Kind.MEANS,
     required="mean1 mean2",
     optional="sd1 sd2 n n1 n2 r sd_diff stat",
     used_without={"stat": "r sd_diff"},

@@ -7,7 +7,7 @@ SD of the changes shrinks as the correlation grows, and would not compare with o
 import numpy as np
 
 from evidence.forms import comparison
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given
 from evidence.forms.sheet import Sheet
 from evidence.records.metrics import CHANGE, G
@@ -135,10 +135,11 @@ _TREATED = {"n1": 30, "mean_pre1": 10, "sd_pre1": 5, "mean_post1": 14}
 _CONTROL = {"n2": 28, "mean_pre2": 10.5, "sd_pre2": 4.6, "mean_post2": 11}
 WITH_CONTROL = Form(
     name="pre-post with control",
+    kind=Kind.MEANS,
     required="n1 mean_pre1 sd_pre1 mean_post1 n2 mean_pre2 sd_pre2 mean_post2 r",
     optional="n sd_post1 sd_post2",
-    layout="n1 mean_pre1 sd_pre1 mean_post1 sd_post1 | "
-    "n2 mean_pre2 sd_pre2 mean_post2 sd_post2 | r",
+    layout="mean_pre1 sd_pre1 n1 | mean_post1 sd_post1 | "
+    "mean_pre2 sd_pre2 n2 | mean_post2 sd_post2 | r",
     advice=_ADVICE,
     derive=_with_control,
     explain=_explain_with_control,
@@ -150,6 +151,7 @@ WITH_CONTROL = Form(
 )
 ALONE = Form(
     name="pre-post",
+    kind=Kind.MEANS,
     required="n mean_pre sd_pre mean_post r",
     optional="sd_post",
     layout="mean_pre sd_pre | mean_post sd_post | n r",

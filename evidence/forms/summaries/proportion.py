@@ -1,6 +1,6 @@
 """Events out of n in one group. It compares nothing, so it has an estimate but no ratio."""
 
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.forms.sheet import Sheet
 from evidence.records.metrics import PROPORTION
@@ -30,6 +30,7 @@ def _explain(sheet: Sheet) -> None:
 
 FORM = Form(
     name="proportion",
+    kind=Kind.COUNTS,
     required="events n",
     derive=_derive,
     explain=_explain,

@@ -6,7 +6,7 @@ import numpy as np
 
 from evidence.files.reported_tests import parse_statistic
 from evidence.forms import comparison
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.forms.sheet import Sheet, sign_of
 from evidence.forms.summaries.correlation import explain_correlation, from_correlation
@@ -304,6 +304,7 @@ def _explain_chi2(sheet: Sheet, chi2: float) -> None:
 
 FORM = Form(
     name="reported test",
+    kind=Kind.TESTS,
     required="stat",
     optional="n n1 n2 r",
     layout="stat design direction | n n1 n2",

@@ -1,7 +1,7 @@
 """Two independent groups, each with its n, mean and SD."""
 
 from evidence.forms import comparison
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given
 from evidence.forms.sheet import Sheet
 from evidence.records.results import Calculation
@@ -56,6 +56,7 @@ _STUDY = {"date": 2019, "role": "original", "preregistered": "no"}
 _GROUPS = {"n1": 20, "mean1": 21.2, "sd1": 3.7, "n2": 20, "mean2": 20.0, "sd2": 3.6}
 FORM = Form(
     name="two groups",
+    kind=Kind.MEANS,
     required="n1 mean1 sd1 n2 mean2 sd2",
     optional="n",
     layout="n1 mean1 sd1 | n2 mean2 sd2",

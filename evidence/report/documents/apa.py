@@ -166,7 +166,7 @@ def _pooling_methods(
         )
     if report.adjusted:
         yield from map(say, apa_reading.methods(pooled, report.adjusted))
-    else:
+    elif metric.has_null:
         yield say("No Bayes factor was computed, because the scale has no standard unit.")
 
 
