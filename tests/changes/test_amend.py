@@ -38,7 +38,7 @@ def test_an_amendment_is_recomputed_and_the_old_result_stays(lab):
 
 
 def test_an_amendment_that_changes_nothing_adds_no_entry(two, run):
-    assert two.amend(1, **MEANS, study="a", effect="E", lab="X", notes="", reason="r").entry is None
+    assert two.amend(1, **MEANS, study="A", effect="e", lab="X", notes="", reason="r").entry is None
     assert "Nothing was changed" in run("amend 1 --recompute --reason r")
     assert len(two.history().entries) == 2
 

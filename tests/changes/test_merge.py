@@ -81,7 +81,7 @@ def test_work_on_both_sides_is_combined(ours, theirs):
     ours.amend("B", rename="B2", reason="r")
     theirs.log("e", study="E", **TABLE)
     theirs.amend(1, notes="checked", moderators={"site": "x"}, reason="r")
-    theirs.log("f", study="B", **t_test(5))
+    theirs.log("f", study="B", join=True, **t_test(5))
     theirs.retract(3, reason="r")
     untouched = Path("theirs.db").read_bytes()
     assert not ours.merge("theirs.db", dry_run=True).merged
@@ -220,7 +220,7 @@ def test_a_result_that_one_side_dropped_and_the_other_corrected(ours, theirs):
 def test_faults_that_only_the_two_together_have_stop_the_merge(ours, theirs):
     ours.log("e", study="A", outcome="x", primary=True, **t_test(4))
     ours.log("e", study="D", **t_test(6))
-    theirs.log("e", study="A", outcome="y", primary=True, **t_test(5))
+    theirs.log("e", study="A", join=True, outcome="y", primary=True, **t_test(5))
     theirs.amend("C", rename="D", reason="r")
     found = conflicts(ours)
     assert 'Two studies have the name "D".' in found
@@ -236,7 +236,7 @@ def test_an_undo_on_one_side_spares_the_others_work(ours, theirs, who, again):
     undoer.undo(2, reason="r")
     if again:
         undoer.import_(csv_of([("f", "C", 3.5)]))
-    worker.log("f", study="C", outcome="later", **t_test(7))
+    worker.log("f", study="C", join=True, outcome="later", **t_test(7))
     ours.merge("theirs.db")
     report = ours.report("f")
     assert (report.results, report.samples, ours.report("e").samples) == (1 + again, 1, 1)

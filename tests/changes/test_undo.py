@@ -1,8 +1,12 @@
 """Undoing an import, and the file drawer."""
 
+import random
+import shutil
+from pathlib import Path
+
 import pytest
 
-from evidence import InputError, NotFoundError
+from evidence import InputError, Ledger, NotFoundError
 from tests.store.tools import TABLE, csv_of, figures, sql, t_test
 
 ROWS = [("old", "B", 2), ("new", "C", 3), ("new", "D", 4)]
@@ -75,6 +79,86 @@ def test_imports_can_be_undone_last_first(imported):
     imported.undo(3, reason="r")
     imported.undo(2, reason="r")
     assert figures(imported) == figures(imported, as_of=1)
+
+
+FIVE = [("e", f"S{n}", n) for n in range(1, 6)]
+SIX = [*FIVE, ("e", "S6", 6)]
+
+
+@pytest.mark.parametrize(("first", "second"), [(FIVE, SIX), (SIX, FIVE)])
+def test_what_was_imported_again_stays(lab, first, second):
+    lab.import_(csv_of(first))
+    lab.import_(csv_of(second))
+    assert lab.import_(csv_of(second)).entry is None
+    assert "Kept 5 results given again in entry 2." in lab.undo(1, reason="r").remarks
+    assert lab.report("e").samples == len(second)
+    lab.undo(2, reason="r")
+    assert lab.claims() == {}
+
+
+def test_what_was_logged_again_stays(imported):
+    assert not imported.log("new", study="C", **t_test(3)).added
+    imported.log("new", study="C", **t_test(3))
+    assert imported.provenance().entry == 3
+    imported.undo(2, reason="r")
+    assert [each.study for each in imported.list().results] == ["C", "A"]
+
+
+@pytest.mark.parametrize("merger", [0, 1])
+def test_an_undo_in_one_copy_spares_what_the_other_imported_again(ledger, merger):
+    ledger.import_(csv_of(FIVE))
+    shutil.copy("evidence.db", "theirs.db")
+    sides = ledger, Ledger("theirs.db")
+    sides[0].import_(csv_of(SIX))
+    sides[1].undo(1, reason="r")
+    sides[merger].merge(sides[1 - merger].location)
+    assert sides[merger].report("e").samples == 6
+    assert sides[merger].check().problems == ()
+
+
+def test_a_merged_import_keeps_what_it_repeated(ledger):
+    ledger.import_(csv_of(FIVE))
+    shutil.copy("evidence.db", "theirs.db")
+    Ledger("theirs.db").import_(csv_of(SIX))
+    ledger.merge("theirs.db")
+    ledger.undo(1, reason="r")
+    assert ledger.report("e").samples == 6
+
+
+def overlapping_file(chance, number):
+    """Some of four studies, with one of two t values and some of their details. Its own row too."""
+    lines = ["effect,study,stat,design,date,notes,dose"]
+    for at in [*chance.sample(range(4), chance.randint(1, 4)), 10 + number]:
+        details = ([f"200{at % 10}", ""], ["a", "b", ""], ["low", "high", ""])
+        stat = f"t(38) = {at + 1}.{chance.choice('15')}"
+        row = [chance.choice("ef"), f"S{at}", stat, "between", *map(chance.choice, details)]
+        lines.append(",".join(row))
+    Path(name := f"file{number}.csv").write_text("\n".join(lines))
+    return name
+
+
+def contents(db):
+    columns = "e.name, s.name, s.date, r.input, r.notes, r.moderators"
+    joins = "JOIN current_effects e ON e.id = effect_id JOIN current_studies s ON s.id = study_id"
+    queries = [f"SELECT name FROM current_{table}" for table in ("effects", "studies", "samples")]
+    queries.append(f"SELECT {columns} FROM current_results r {joins}")
+    return [sorted(sql(db, query), key=str) for query in queries]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_undo_gives_the_ledger_that_the_other_imports_alone_would(ledger, seed):
+    chance, standing = random.Random(seed), {}
+    for step in range(8):
+        if step < 2 or not standing or chance.random() < 0.5:
+            file = overlapping_file(chance, step)
+            standing[ledger.import_(file, update=True).entry] = file
+            continue
+        del standing[(entry := chance.choice(list(standing)))]
+        ledger.undo(entry, reason="r")
+        (expected := Ledger(f"expected{step}.db")).init()
+        for file in standing.values():
+            expected.import_(file, update=True)
+        assert contents("evidence.db") == contents(expected.location)
 
 
 def test_only_an_import_can_be_undone(imported):
