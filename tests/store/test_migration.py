@@ -159,7 +159,7 @@ def test_the_hash_covers_every_column_added_since_the_first_format(db, lab):
 def test_ledgers_of_two_formats_merge_either_way(db, lab):
     Ledger(LEDGERS / "0001.db").copy(db)
     newer = Ledger("newer.db")
-    newer.log("priming", study="New", **MEANS)
+    newer.log("priming", study="New", **MEANS | {"mean1": 5.5})
     newer.merge(db)
     assert revision(db) == "0001"
     lab.merge("newer.db")
