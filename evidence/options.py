@@ -71,6 +71,7 @@ _FILTERS = [
     _filter("role", "role=", "original|replication", "Only results with this role."),
     _filter("preregistered", "preregistered=", "yes|no", "Only studies that were, or were not."),
     _filter("published", "published=", "yes|no", "Only studies that are, or are not."),
+    _filter("unselected", "unselected=", "yes|no", "Only unselected studies, or only the rest."),
     _filter("from_date", "date>=", "DATE", "Only studies dated this or later."),
     _filter("to_date", "date<=", "DATE", "Only studies dated this or earlier."),
     _filter("where", "", "NAME=VALUE", "Any column or moderator, with = != < <= > >=."),

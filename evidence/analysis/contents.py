@@ -11,7 +11,7 @@ from evidence.forms.calc import record_fields
 from evidence.forms.interpretation import Questions, interpreted
 from evidence.records.base import Row, Rows, from_json, rows_of
 from evidence.records.contents import Listed, Listing, Study
-from evidence.records.fields import RETRACTED, refuse_unknown
+from evidence.records.fields import RETRACTED, STUDY_FIELDS, refuse_unknown
 from evidence.records.filters import AsOf, Scope
 from evidence.records.results import Condition, Result
 from evidence.store import lookup
@@ -51,7 +51,7 @@ def _study(snapshot: Snapshot, study: Row, questions: Questions) -> Study:
     rows = sorted(rows_of(snapshot.results(study_id=[study["id"]])), key=itemgetter("id"))
     return Study(
         study=study["name"],
-        **{name: study[name] for name in ("date", "lab", "citation", "preregistered", "published")},
+        **{name: study[name] for name in STUDY_FIELDS},
         retracted=study["state"] == RETRACTED,
         registrations=registrations_of(snapshot, study_id=[study["id"]]),
         results=tuple(interpreted(result, questions) for result in results_of(snapshot, rows)),

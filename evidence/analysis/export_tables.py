@@ -10,6 +10,7 @@ import orjson
 
 from evidence.analysis.contents import results_of
 from evidence.analysis.drawer import registrations_of
+from evidence.analysis.exposure import registered_in_advance
 from evidence.analysis.holdings import Holdings, Objects, load, nulled
 from evidence.analysis.meta.inputs import Estimates
 from evidence.analysis.report import report_on
@@ -25,7 +26,7 @@ from evidence.stats.arrays import Bools, Floats
 from evidence.store.snapshot import Snapshot
 
 _DESCRIBING = ("sample", "outcome", "lab", "citation", "preregistered", "published", "notes")
-_DESCRIBED = ("date", "role", "lab", "citation", "preregistered", "published")
+_DESCRIBED = ("date", "role", "lab", "citation", "preregistered", "published", "unselected")
 _FOR_METAFOR = ("sample", "moderators", *_DESCRIBED)
 _EFFECT_COLUMNS = {header: header.removeprefix("effect_") for header in EFFECT_DETAILS}
 _DERIVED = (
@@ -67,9 +68,14 @@ def _registrations(snapshot: Snapshot, effect_ids: list[int]) -> Columns:
     plans = [p for p in registrations_of(snapshot, effect_id=effect_ids) if p.status != RETRACTED]
     keys = [name_key(plan.study) for plan in plans]
     studies = {s["name_key"]: s for s in rows_of(snapshot.current("studies", name_key=keys))}
+    effects = snapshot.current("effects", ["name", "id"], id=effect_ids)
+    ids = dict(zip(*effects.values(), strict=True))
+    announced = registered_in_advance(snapshot, effect_ids)
+    pairs = [(ids[p.effect], studies[key]["id"]) for p, key in zip(plans, keys, strict=True)]
     return {
         **{n: [getattr(p, n) for p in plans] for n in ("effect", "study", "planned_n", "notes")},
         "abandoned": [plan.status == "abandoned" for plan in plans],
+        "in_advance": [pair in announced for pair in pairs],
         **{name: [studies[key][name] for key in keys] for name in STUDY_FIELDS},
     }
 
@@ -83,6 +89,7 @@ def _as_entered(snapshot: Snapshot, holdings: Holdings, chosen: Bools) -> Column
 
     fields = {name: column(name) for name in ("study", "date", "role", *_DESCRIBING)}
     fields |= {"effect": _of_effect(holdings, "name", rows), "primary": column("is_primary")}
+    fields["unselected"] = column("stated_unselected")
     own = zip(fields["sample"], fields["study"], strict=True)
     fields["sample"] = [None if sample == study else sample for sample, study in own]
     fields |= _spread(column("input"))

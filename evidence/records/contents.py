@@ -63,6 +63,7 @@ class Study(Record):
     citation: str | None
     preregistered: bool | None
     published: bool | None
+    unselected: bool | None
     retracted: bool
     registrations: tuple[Registration, ...]
     results: tuple[Result, ...]

@@ -98,6 +98,7 @@ _ALL = (
     Field("citation", Group.STUDY, values.text, "Where the study is reported."),
     _flag("preregistered", Group.STUDY, "Whether the study was preregistered."),
     _flag("published", Group.STUDY, "Whether the study is published."),
+    _flag("unselected", Group.STUDY, "Whether it would be here whatever it had shown."),
     _flag("primary", Group.RESULT, "Whether this is the result that counts for its sample."),
     _choice("role", Group.RESULT, "The study's part in this effect.", "original replication"),
     Field("notes", Group.RESULT, values.text, "Anything else worth keeping."),

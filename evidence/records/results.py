@@ -151,6 +151,7 @@ class Result(Calculation, kw_only=True):
     citation: str | None
     preregistered: bool | None
     published: bool | None
+    unselected: bool | None
     primary: bool | None
     role: str | None
     notes: str | None

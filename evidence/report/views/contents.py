@@ -72,6 +72,7 @@ def study_opening(study: Study) -> list[Block]:
         ("Citation", study.citation),
         ("Preregistered", study.preregistered),
         ("Published", study.published),
+        ("Unselected", study.unselected),
         ("Retracted", study.retracted or None),
         ("Results", len(study.results)),
     )

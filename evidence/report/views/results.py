@@ -84,7 +84,7 @@ def result_view(result: Result) -> View:
             (name.capitalize(), getattr(result, name))
             for name in (
                 *("outcome", "role", "primary", "date", "lab", "citation"),
-                *("preregistered", "published", "notes"),
+                *("preregistered", "published", "unselected", "notes"),
             )
         ),
         *result.moderators.items(),
