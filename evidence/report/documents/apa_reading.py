@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from evidence.analysis.sentences import covers_zero, strength
 from evidence.records.metrics import METRICS
-from evidence.records.notation import counted
 from evidence.records.report import AdjustedEvidence, PooledEstimate, Report
 from evidence.report.documents.apa_style import estimate, ratio
 from evidence.stats.reading import CLEAR
@@ -41,7 +40,7 @@ def methods(pooled: PooledEstimate, adjusted: AdjustedEvidence) -> Iterator[str]
         "bias (Bartoš et al., 2023), with fixed accounts and numerical integration."
     )
     if free := k - adjusted.exposed:
-        yield (f"No selection was applied to the {counted(free, 'sample')} taken {unselected}.")
+        yield (f"No selection was applied to the {_samples(free)} taken {unselected}.")
 
 
 def results(report: Report, basis: str) -> Iterator[str]:
@@ -79,7 +78,10 @@ def results(report: Report, basis: str) -> Iterator[str]:
         yield f"For an effect in any sample, whatever the mean, {factors['log_bf']}."
     if adjusted.exposed and log_bf >= CLEAR:
         signs = strength(adjusted.log_bf_bias) if adjusted.log_bf_bias >= CLEAR else "no clear"
-        yield f"There was {signs} evidence of reporting bias, {factors['adjusted.log_bf_bias']}."
+        yield (
+            f"The pattern of results gave {signs} evidence of selection or inflation, "
+            f"{factors['adjusted.log_bf_bias']}."
+        )
     if adjusted.exposed and report.reading in _CLAIMS:
         size = estimate(pooled.metric, adjusted.estimate, *adjusted.ci)
         yield (
@@ -88,7 +90,7 @@ def results(report: Report, basis: str) -> Iterator[str]:
         )
     if (alone := report.unselected) and alone.pooled and alone.log_bf is not None:
         yield (
-            f"The {counted(alone.samples, 'sample')} reported whatever the outcome gave "
+            f"The {_samples(alone.samples)} reported whatever the outcome gave "
             f"{estimate(pooled.metric, alone.pooled.estimate, *alone.pooled.ci)}, "
             f"{_first_name(alone.pooled)} {_factor(alone.log_bf)}."
         )
@@ -119,6 +121,10 @@ def _conclusion(
 def _first_name(pooled: PooledEstimate) -> str:
     """Of one sample, the pooled Bayes factor is the face-value one, and nothing is pooled."""
     return "pooled" if pooled.samples > 1 else "face-value"
+
+
+def _samples(count: int) -> str:
+    return f"{count:,} samples" if count > 1 else "one sample"
 
 
 def _factor(log_bf: float) -> str:
