@@ -48,3 +48,12 @@ def test_facial_feedback_reads_no_effect(run):
     run("import", real("facial-feedback.csv"))
     report = run.json("report facial-feedback")
     assert (report["reading"], report["samples"], report["participants"]) == ("no effect", 17, 1894)
+
+
+def test_the_sample_shows_an_effect_no_effect_and_an_unconfirmed_one(sample):
+    reports = {report.effect: report for report in sample.report().effects}
+    shown = [reports[name] for name in ("power-pose", "brain-image", "precognition")]
+    assert [report.reading for report in shown] == ["effect", "no effect", "unconfirmed"]
+    # From a plain grid.
+    adjusted = [report.adjusted.log_bf for report in shown[::2]]
+    assert adjusted == pytest.approx([3.008, -0.469], abs=0.02)

@@ -1,4 +1,4 @@
-"""The evidence trail: the running multiplied ratio and pooled Bayes factor, sample by sample."""
+"""The evidence trail: the running Bayes factors and multiplied ratio, sample by sample."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from evidence.analysis.sentences import rivals_remark
 from evidence.records.fields import CORRECTIONS
-from evidence.records.notation import counted, favouring, reading_name, sides
+from evidence.records.notation import counted, favouring, listed, reading_name, sides
 from evidence.records.report import Report, Step
 from evidence.report.figures import lettering
 from evidence.report.figures.scales import Limits, padded, power_of_ten, round_ticks
@@ -46,6 +46,14 @@ _READINGS = {
     "unconfirmed": ("#a9c7e8", INK),
     "mixed": ("#e9ae62", INK),
 }
+_PALE, _GREEN = "#5f8fbf", "#009e73"
+# A sample's marker, its size, and whether it is hollow.
+_MARKS = {
+    "": ("o", 4.6, False),
+    "Original": ("o", 4.6, True),
+    "Unselected": ("D", 5.4, False),
+    "Unselected original": ("D", 4.4, True),
+}
 _MAIN, _DETAIL = 190.0, 96.0
 _MOST_NAMED, _MOST_MARKED = 20, 70
 # Past this many powers of ten the bands are too thin to read, and get a panel of their own.
@@ -57,6 +65,7 @@ _DETAIL_LIMITS = (-2.15 * _DECADE, 2.15 * _DECADE)
 class _Trail:
     name: str
     logs: Floats  # from 1:1 before the first sample; NaN while it has no value
+    look: str  # the line in a word, for the caption
     style: Style
     rivals: int
 
@@ -85,7 +94,9 @@ def trail(report: Report) -> Sheet:
     labels = (lettering.width(text, bold=True) for t in trails for text in (t.name, t.verdict))
     width = WIDTH - MARGIN - left - max(labels) - 12
     top = sheet.top + 26
-    sheet.key(left - 5, top - 12, _key(steps)[2 * (vast and not detailed) :])
+    sheet.key(
+        MARGIN, top - 12, _key(steps, trails[0].style["color"])[2 * (vast and not detailed) :]
+    )
     axes = sheet.panel(left, top, width, _MAIN)
     _draw(sheet, axes, trails, steps, limits, ticks)
     _label_sides(sheet, trails, top, sheet.locate(axes, 0, 0)[1], top + _MAIN)
@@ -96,7 +107,7 @@ def trail(report: Report) -> Sheet:
     top += 62
 
     if detailed:
-        # Up to the sample after which both trails have left the bands for good.
+        # Up to the sample after which all trails have left the bands for good.
         shown = steps[: max(near[-1] + 2, 5)]
         which = "" if len(shown) == len(steps) else f", for the first {len(shown):,} samples"
         sheet.write(left, top + 8, f"Detail near 1:1{which}", color=MUTED)
@@ -113,33 +124,49 @@ def trail(report: Report) -> Sheet:
 
 
 def _trails(report: Report, steps: list[Step]) -> list[_Trail]:
-    bayes = {"color": BLUE, "lw": 1.9, "marker": "o", "ms": 4.6, "zorder": 4}
-    product = {"color": VERMILION, "lw": 1.2, "ls": (0, (3, 1.5)), "marker": "s", "ms": 3.6}
+    """The first carries the samples' marks. A thin pooled line gives way to the adjusted one."""
+    bold = {"color": BLUE, "lw": 1.9, "zorder": 4}
+    thin = {"color": _PALE, "lw": 1.1, "zorder": 3}
+    dashed = {"color": VERMILION, "lw": 1.1, "ls": (0, (3, 1.5))}
+    adjusted = [step.cumulative_log_bf_adjusted for step in steps]
+    pooled = [step.cumulative_log_bf for step in steps]
+    product = f"Multiplied ratio ({CORRECTIONS[report.correction]})"
+    # One unselected sample is judged alike by both.
+    if len(steps) == 1 and steps[0].unselected:
+        adjusted = []
     each = (
-        ("Pooled Bayes factor", [step.cumulative_log_bf for step in steps], bayes, 0),
-        (
-            f"Multiplied ratio ({CORRECTIONS[report.correction]})",
-            [step.cumulative_log_lr for step in steps],
-            product,
-            report.rivals,
-        ),
+        ("Adjusted Bayes factor", adjusted, "thick", bold, 0),
+        ("Pooled Bayes factor", pooled, *(("thin", thin) if adjusted else ("solid", bold)), 0),
+        (product, [step.cumulative_log_lr for step in steps], "dashed", dashed, report.rivals),
     )
     return [
-        _Trail(name, np.array([0.0, *logs], dtype=np.float64), style, rivals)
-        for name, logs, style, rivals in each
+        _Trail(name, np.array([0.0, *logs], dtype=np.float64), look, style, rivals)
+        for name, logs, look, style, rivals in each
         if logs and logs[-1] is not None
     ]
 
 
-def _key(steps: list[Step]) -> list[tuple[str, Style | str]]:
+def _key(steps: list[Step], color: str) -> list[tuple[str, Style | str]]:
     key: list[tuple[str, Style | str]] = [
         ("Under 3:1, inconclusive", _INNER_BAND),
-        ("3:1 to 10:1, clear; beyond, strong", _OUTER_BAND),
+        ("To 10:1, clear; beyond, strong", _OUTER_BAND),
     ]
-    if any(step.role == "original" for step in steps):
-        ring = {"ls": "", "marker": "o", "ms": 4.6, "mfc": "white", "mec": INK}
-        key.append(("Original study", ring))
-    return key
+    kinds = _kinds(steps)
+    return key + [(kind, _mark(kind, color, 1)) for kind in _MARKS if kind and kind in kinds]
+
+
+def _kinds(steps: list[Step]) -> list[str]:
+    """Each sample's entry in `_MARKS`."""
+    names = ("", "Original", "Unselected", "Unselected original")
+    return [names[(step.role == "original") + 2 * step.unselected] for step in steps]
+
+
+def _mark(kind: str, color: str, scale: float) -> Style:
+    marker, size, hollow = _MARKS[kind]
+    face = "white" if hollow else _GREEN if marker == "D" else color
+    edge = "white" if marker == "D" and not hollow else _GREEN if marker == "D" else color
+    sizes = {"ms": size * scale, "mew": 1.1 if hollow else 0.4 * (marker == "D" and scale > 0.7)}
+    return {"ls": "", "marker": marker, "mfc": face, "mec": edge, "zorder": 5, **sizes}
 
 
 def _draw(
@@ -151,16 +178,15 @@ def _draw(
     axes.axhspan(-CLEAR, CLEAR, color=_INNER_BAND, lw=0)
     axes.axhline(0, color=MUTED, lw=0.5)
     sheet.upward(axes, ticks)
-    original = np.array([False, *(step.role == "original" for step in steps)])
     x = np.arange(count + 1)
     for each in trails:
-        y, style = each.logs[: count + 1], dict(each.style)
-        if count > _MOST_NAMED:
-            style |= {"ms": style["ms"] * 0.7, "lw": style["lw"] * 0.8}
-        marked = x[1:] if count <= _MOST_MARKED else x[-1:]
-        axes.plot(x, y, markevery=marked.tolist(), mew=0, label=each.name, **style)
-        ring: Style = each.style | {"ls": "", "mfc": "white", "mew": 1.1}
-        axes.plot(x[original], y[original], **ring)
+        thinned = {"lw": each.style["lw"] * (0.8 if count > _MOST_NAMED else 1)}
+        axes.plot(x, each.logs[: count + 1], label=each.name, **each.style | thinned)
+    kinds, lead = np.array(_kinds(steps)), trails[0]
+    scale = 1 if count <= _MOST_NAMED else 0.75 if count <= _MOST_MARKED else 0.55
+    for kind in _MARKS if count <= _MOST_MARKED else filter(None, _MARKS):
+        at = x[1:][kinds == kind]
+        axes.plot(at, lead.logs[at], **_mark(kind, lead.style["color"], scale))
 
 
 def _ratio_ticks(limits: Limits, height: float) -> Ticks:
@@ -191,15 +217,15 @@ def _label_sides(
 
 
 def _label_ends(sheet: Sheet, axes: Axes, trails: list[_Trail]) -> None:
-    """Name each trail beside its end, moving the two names apart if they would touch."""
+    """Name each trail beside its end, moving the names apart if they would touch."""
     edge = axes.get_xlim()[1]
     x, top = sheet.locate(axes, edge, axes.get_ylim()[1])
     ordered = sorted(trails, key=lambda each: -each.logs[-1])
     ends = np.array([sheet.locate(axes, edge, each.logs[-1])[1] for each in ordered])
-    places = ends.copy()
-    if len(ends) == 2 and ends[1] - ends[0] < 2.6 * LINE:
-        places = ends.mean() + np.array([-1.3, 1.3]) * LINE
-    places += max(0, top + LINE - places[0]) - max(0, places[-1] + LINE - top - _MAIN)
+    room = 2.5 * LINE * np.arange(len(ends))
+    # Midway between pushing the names down and pushing them up, and within the panel.
+    down, up = np.maximum.accumulate(ends - room), np.minimum.accumulate((ends - room)[::-1])[::-1]
+    places = room + np.clip((down + up) / 2, top + LINE, top + _MAIN - LINE - room[-1])
     for each, end, y in zip(ordered, ends, places, strict=True):
         color = each.style["color"]
         sheet.line([x, x + 7], [end, y - LINE / 2], color=color, lw=0.5)
@@ -264,22 +290,28 @@ def _names(steps: list[Step]) -> list[list[tuple[str, str]]]:
 
 
 def _caption(report: Report, trails: list[_Trail], vast: bool, detailed: bool) -> str:
-    lines = " and ".join(
-        f"the {t.name[0].lower()}{t.name[1:]} is {'dashed' if 'ls' in t.style else 'solid'}"
-        for t in trails
-    )
+    lines = listed([f"the {t.name[0].lower()}{t.name[1:]} is {t.look}" for t in trails])
     dated = {bool(step.date) for step in steps_of(report)}
     order = "date order" + " with the undated last" * (False in dated)
     order = order if True in dated else "order of entry"
     thin = " The lower panel enlarges them." if detailed else " Here they are too thin to see."
     basis = "product" if report.log_bf is None else "Bayes factor"
+    meaning = ""
+    if trails[0].look == "thick":
+        basis += "s"
+        meaning = (
+            " The adjusted one allows for selective reporting and asks for a mean effect; the "
+            "pooled one takes each sample as reported, and counts effects that vary."
+        )
+    if any(step.unselected for step in steps_of(report)):
+        meaning += " Diamonds mark unselected samples, which would be here whatever they showed."
     if report.pooled and report.log_bf is not None and report.pooled.samples < report.samples:
-        basis += f", which holds only {report.pooled.samples:,} of the {report.samples:,} samples"
+        basis += f", from only {report.pooled.samples:,} of the {report.samples:,} samples"
         basis += " (until it begins, on the product)" * (steps_of(report)[0].se is None)
     rivals = f" {rivals_remark(report.rivals)}" if report.rivals else ""
     return (
         f"The evidence trail. The evidence after each sample, in {order}, on a log axis: "
-        f"{lines}. The reading rests on the {basis}. The bands end at 3:1 and 10:1."
+        f"{lines}.{meaning} The reading rests on the {basis}. The bands end at 3:1 and 10:1."
         + thin * vast
         + rivals
     )

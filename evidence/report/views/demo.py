@@ -6,6 +6,7 @@ from evidence.report.blocks import Block, Code, Heading, Paragraph
 from evidence.report.views.report import opening, overview, overview_notes, studies
 
 _NEXT = (
+    "report precognition",
     "replicate brain-image",
     "replicate typeface --prior 4",
     "meta red-attraction-males",
@@ -16,7 +17,7 @@ _NEXT = (
 def demo_view(demo: Demo) -> list[Block]:
     done = "Built the sample ledger" if demo.created else "The sample ledger is"
     return [
-        Paragraph(f"{done} {demo.ledger}: published studies of four effects, and one made-up."),
+        Paragraph(f"{done} {demo.ledger}: published studies of six effects, and one made-up."),
         overview(demo.lab),
         *overview_notes(demo.lab),
         *opening(demo.example),
