@@ -1,5 +1,6 @@
 """Everyday designs, against metafor (tests/reference/designs.R) and the forms that they imply."""
 
+import csv
 import json
 import math
 import re
@@ -8,6 +9,11 @@ import pytest
 from pytest import approx
 
 from evidence import InputError, Ledger
+from evidence.forms.catalogue import FORMS
+from evidence.records.fields import FIELDS, Group
+from evidence.report.documents.apa import paragraphs
+from evidence.report.documents.compose import html_file
+from evidence.report.text import render
 from tests.paths import REFERENCE
 
 R = json.loads((REFERENCE / "designs.json").read_text())
@@ -181,9 +187,69 @@ def test_proportions_are_pooled_as_logits(rates):
     assert R["proportions"] == pooled(rates)
     assert R["none_of_20"] == size(calc(events=0, n=20))
     report = rates.report("e")
-    assert report.sentence == "The pooled estimate is proportion = 0.29 [0.18, 0.44] from 3 samples."
+    assert (
+        report.sentence == "The pooled estimate is proportion = 0.29 [0.18, 0.44] from 3 samples."
+    )
     assert (report.reading, report.left_out, report.remarks) == ("estimate only", (), ())
     assert report.log_lr is report.log_bf is report.adjusted is None
+
+
+def test_nothing_tests_a_proportion(rates):
+    document = html_file(rates, "e")
+    words = [re.sub(r"(?s)<style.*</style>|<[^>]*>", " ", document)]
+    words += map(
+        str, (rates.report("e"), rates.meta("e"), rates.log("e", study="D", events=1, n=9))
+    )
+    claims = r"no effect|an effect|Bayes|inconclusive|\d ?: ?1|p [=<] .*z|significan|Ratio"
+    assert [re.findall(claims, text) for text in words] == [[]] * len(words)
+    meta = rates.meta("e")
+    assert meta.p is meta.shared_effect is meta.varying_effect is meta.selection is None
+    for command in (rates.plan, rates.replicate, rates.curves):
+        with pytest.raises(InputError, match="is a proportion"):
+            command("e")
+    assert not rates.replicate().effects
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_every_forms_example_is_imported_and_survives_an_export(ledger, tmp_path, suffix):
+    rows = [
+        {**row, "effect": title, "study": title}
+        for form in FORMS
+        for title, row in form.examples.items()
+    ]
+    with (tmp_path / "in.csv").open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list({name: 0 for row in rows for name in row}))
+        writer.writeheader()
+        writer.writerows(rows)
+    assert ledger.import_(tmp_path / "in.csv").forms.keys() == {form.name for form in FORMS}
+    ledger.effect("Counts", counts_as="risk-ratio")
+    ledger.export(output=tmp_path / f"out.{suffix}")
+    again = Ledger(tmp_path / "again.db")
+    again.import_(tmp_path / f"out.{suffix}")
+    assert list(again.list().results) == list(ledger.list().results)
+    for each in again.list().results:
+        row = next(row for row in rows if row["study"] == each.study)
+        numbers = {k: v for k, v in row.items() if FIELDS[k].group is Group.SUMMARY}
+        assert again.show(each.id).estimate == calc(**numbers).estimate
+    assert again.report("Counts").pooled.metric == "log-rr"
+
+
+@pytest.mark.parametrize(
+    ("fields", "sentence"),
+    [
+        (CONTROLLED, "each divided by its pretest standard deviation (Becker, 1988)"),
+        (ALONE, "Becker, B. J. (1988)"),
+        (MEDIANS, "Wan, X., Wang, W."),
+        ({"coefficient": 2, "se": 1, "sd": 4, "n": 30, "design": "within"}, "mixed models"),
+        ({"eta_squared": 0.1, "n": 30} | POSITIVE, "Values of η² were converted"),
+        ({"exact_p": 0.1, "n": 30} | POSITIVE, "as two-sided tests"),
+        ({"estimate": 0.8, "ci_low": 0.64, "ci_high": 1, "metric": "hr"}, "as hazard ratios"),
+        ({"events": 3, "n": 9}, "reported as proportions"),
+    ],
+)
+def test_the_methods_paragraph_says_how_the_size_was_obtained(ledger, fields, sentence):
+    ledger.log("e", study="A", **fields)
+    assert sentence in render(paragraphs(ledger.report("e"), ledger.list("e").results), 10_000)
 
 
 def test_a_mixed_models_df_never_count_participants():

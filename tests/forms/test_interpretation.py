@@ -3,12 +3,14 @@
 import json
 import math
 import re
+from statistics import NormalDist
 
 import pytest
 
 from evidence import InputError, Ledger
 from evidence.report.text import render
 from evidence.report.views import view
+from tests.forms.test_designs import ALONE, CONTROLLED, MEDIANS
 from tests.paths import REFERENCE
 
 R = json.loads((REFERENCE / "effect_sizes.json").read_text())
@@ -37,6 +39,22 @@ SIGNED = [
     {"estimate": 2, "metric": "odds-ratio", "ci_low": 1, "ci_high": 4},
     {"estimate": -0.2, "metric": "log-ratio", "se": 0.1},
     {"estimate": 12, "se": 5},
+    {"estimate": 0.5, "metric": "d", "n": 60, "design": "between"},
+    {"estimate": 0.82, "metric": "hazard-ratio", "ci_low": 0.71, "ci_high": 0.95},
+    {"estimate": 0.05, "metric": "risk-difference", "se": 0.02},
+    {"estimate": 0.3, "metric": "change", "variance": 0.02, "n": 30},
+    {"stat": "t(27.4) = 2.1", "design": "between"},
+    ALONE,
+    ALONE | {"sd_post": 6},
+    CONTROLLED | {"sd_post1": 6},
+    MEDIANS,
+    MEDIANS | {"min1": 2, "max1": 33},
+    {"coefficient": 24, "se": 9, "sd": 80, "n": 30, "design": "within"},
+    {"coefficient": -24, "stat": "t(27.4) = -2.6", "sd": 80, "n": 30, "design": "between"},
+    {"coefficient": 24, "stat": "z = 2.6", "n": 30, "design": "between"},
+    {"eta_squared": 0.1, "n1": 20, "n2": 30, "design": "between", "direction": "negative"},
+    {"exact_p": 0.03, "n": 30, "r": 0.5, "design": "within", "direction": "positive"},
+    {"exact_p": 0.03, "n": 30, "design": "correlation", "direction": "negative"},
 ]
 FORMS = [
     *SIGNED,
@@ -46,6 +64,11 @@ FORMS = [
     {"stat": "F(2, 38) = 4", "design": "within"},
     {"stat": "χ²(1, N = 251) = 3.16", "design": "between", "direction": "negative"},
     {"stat": "χ²(3) = 9"},
+    {"stat": "t(2339) = -2.6", "design": "multilevel", "n": 40},
+    {"stat": "F(2, 31.7) = 4.1", "design": "multilevel", "n": 40},
+    {"stat": "t(27.4) = 2.6", "design": "within"},
+    {"stat": "F(2, 38) = 4", "design": "within", "n": 40},
+    {"partial_eta_squared": 0.2, "n": 40, "effect_df": 2, "error_df": 76, "design": "mixed"},
     FITS | {"complexity": 0.8},
     FITS | {"design": "between", "direction": "negative"},
     {"sse1": 1514.3, "sse2": 1454.7, "k1": 3, "k2": 3, "n": 40},
@@ -70,13 +93,22 @@ EXTREMES = [
     {"estimate": 900, "se": 1, "metric": "z"},
     {"estimate": 0.4, "se": 0.2, "metric": "d", "n": 2},
     {"lr": "1e1100"},
+    {"events": 0, "n": 1},
+    {"events": 1, "n": 1e12},
+    {"estimate": -800, "se": 1, "metric": "logit"},
+    {"events1": 5, "n1": 5, "events2": 5, "n2": 5},
+    {"eta_squared": 0, "n": 3, "design": "between", "direction": "positive"},
+    {"exact_p": 1e-300, "n": 400, "design": "between", "direction": "positive"},
+    ALONE | {"n": 3, "r": 0.999999},
+    CONTROLLED | {"mean_post1": 10.5},
 ]
 
 
 def evaluated(filled):
     for written, python in {"×": "*", "^": "**", "²": "**2", "√": "sqrt", "Γ": "gamma"}.items():
         filled = filled.replace(written, python)
-    return eval(filled, vars(math) | {"ln": math.log, "π": math.pi})
+    names = {"ln": math.log, "π": math.pi, "Φ": NormalDist().inv_cdf}
+    return eval(filled.replace("Φ⁻¹", "Φ"), vars(math) | names)
 
 
 @pytest.mark.parametrize("fields", FORMS, ids=str)
@@ -104,11 +136,13 @@ def test_every_form_reads_cleanly(fields):
 @pytest.mark.parametrize("fields", SIGNED, ids=str)
 def test_reversing_flips_every_size_and_swaps_the_sides(fields):
     plain, flipped = Ledger.calc(**fields), Ledger.calc(**fields, reverse=True)
-    for name in plain.sizes.keys() - {"partial_eta_squared", "odds_ratio", "risk_ratio", "ratio"}:
+    for name in plain.sizes.keys() - {"partial_eta_squared"}:
+        if name.endswith("ratio") and not name.startswith("log"):
+            continue
         low, high = plain.sizes[name].ci
         assert low < plain.sizes[name].estimate < high
         assert flipped.sizes[name].ci == pytest.approx((-high, -low))
-    if plain.bayes:
+    if plain.bayes and plain.t:
         assert flipped.bayes.log_bf_negative == pytest.approx(plain.bayes.log_bf_positive)
 
 
