@@ -21,6 +21,7 @@ from evidence.analysis.samples import Samples, count_samples
 from evidence.errors import InputError
 from evidence.records.base import Rows
 from evidence.records.filters import AsOf, Scope
+from evidence.records.metrics import PROPORTION
 from evidence.records.report import (
     AdjustedEvidence,
     LabReport,
@@ -188,7 +189,7 @@ def _smallest_sizes(samples: Samples) -> list[SmallestSize | None]:
             log_lr = scaled.mean(priors.fit_prior(scaled, prior).log_lr_prior_vs_null)
             counts, totals = scaled.count(~np.isnan(log_lr)).tolist(), nulled(scaled.total(log_lr))
             for at, stated in enumerate(effects[name]):
-                if stated is not None:
+                if stated is not None and samples.scaled.metric[at] != PROPORTION.key:
                     found[at] = SmallestSize(stated, standardised, counts[at], totals[at])
     return found
 

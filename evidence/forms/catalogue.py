@@ -74,7 +74,7 @@ def choose_form(present: frozenset[str], design: str | None, *, spare_fields: bo
     raise UnusableError(
         spare[0],
         f'The form "{closest.name}" has no use for {listed([f"`{name}`" for name in spare])}. '
-        "Give a result in one form only.",
+        + closest.advice.get(spare[0], "Give a result in one form only."),
     )
 
 

@@ -45,7 +45,7 @@ class Form:
     suits: Callable[[frozenset[str], str | None], bool] = lambda present, design: True
     # Optional fields that are used only in the absence of certain others.
     used_without: Mapping[str, str] = field(default_factory=dict)
-    # What to say, after naming it, when a required field is missing.
+    # What to say, after naming it, when a field is missing or has no use.
     advice: Mapping[str, str] = field(default_factory=dict)
     # Effect sizes that only this form allows.
     extra_sizes: Callable[[Calculation], Mapping[str, Interval]] = lambda result: {}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from evidence.forms.catalogue import FORMS
-from evidence.forms.form import Form
+from evidence.forms.form import Form, Kind
 from evidence.records.fields import Group, fields_of
 
 
@@ -20,8 +20,9 @@ class Numbers:
         return cls(next((form for form in FORMS if form.name == name), FORMS[0]))
 
     @property
-    def choices(self) -> list[str]:
-        return [form.name for form in FORMS]
+    def choices(self) -> dict[str, list[str]]:
+        """The names of the forms, by kind."""
+        return {kind: [form.name for form in FORMS if form.kind is kind] for kind in Kind}
 
     @property
     def rows(self) -> list[list[str]]:

@@ -200,7 +200,7 @@ def test_nothing_tests_a_proportion(rates):
     words += map(
         str, (rates.report("e"), rates.meta("e"), rates.log("e", study="D", events=1, n=9))
     )
-    claims = r"no effect|an effect|Bayes|inconclusive|\d ?: ?1|p [=<] .*z|significan|Ratio"
+    claims = r"likelihood|no effect(?! to replicate)|an effect|Bayes|inconclusive|\d ?: ?1\b|z = |significan|Ratio"
     assert [re.findall(claims, text) for text in words] == [[]] * len(words)
     meta = rates.meta("e")
     assert meta.p is meta.shared_effect is meta.varying_effect is meta.selection is None

@@ -47,7 +47,7 @@ SIGNED = [
     ALONE,
     ALONE | {"sd_post": 6},
     CONTROLLED | {"sd_post1": 6},
-    MEDIANS,
+    MEDIANS | {"median2": 13},
     MEDIANS | {"min1": 2, "max1": 33},
     {"coefficient": 24, "se": 9, "sd": 80, "n": 30, "design": "within"},
     {"coefficient": -24, "stat": "t(27.4) = -2.6", "sd": 80, "n": 30, "design": "between"},

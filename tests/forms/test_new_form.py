@@ -48,7 +48,7 @@ def test_it_is_calculated_logged_explained_and_checked(ledger):
 
 def test_a_page_offers_it():
     numbers = Numbers.named(TOY.name)
-    assert TOY.name in numbers.choices
+    assert TOY.name in numbers.choices["Other"]
     assert numbers.rows == [["mean", "se"], ["n"]]
     assert numbers.given({"mean": "3", "se": "1.2", "n": "25", "sd1": "4"}).keys() == NUMBERS.keys()
 

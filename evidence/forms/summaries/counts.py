@@ -82,6 +82,7 @@ FORM: Form = Form(
     layout="events1 n1 | events2 n2",
     derive=_derive,
     explain=_explain,
+    advice={"metric": "To pool counts as risk ratios, use evidence effect NAME --counts-as."},
     extra_sizes=_risks,
     size_method="Any table of counts with an empty cell had 0.5 added to each cell.",
     examples={"Counts": {"events1": 30, "n1": 80, "events2": 18, "n2": 78}},

@@ -74,7 +74,9 @@ def _methods(
         report.effect,
         listed(list(made.where)),
     )
-    yield from _ratio_methods(report, _counting(report, results, "product"))
+    if report.log_lr is not None:
+        rated = [result for result in results if result.log_lr is not None]
+        yield from _ratio_methods(report, _counting(report, rated, "product"))
     if any(item.code == "not-primary" for item in report.left_out):
         yield say("Where one of a sample's results was designated primary, only that one was used.")
     if report.results > report.samples:

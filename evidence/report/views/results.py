@@ -216,7 +216,7 @@ def _sizes(result: Calculation) -> list[Block]:
 
     columns = [("Effect size", "l"), ("Estimate", "r"), ("95% interval", "r")]
     blocks: list[Block] = [table(columns, map(row, sizes, sizes.values()))] if sizes else []
-    if result.metric is None and not result.details:
+    if result.metric is None and not result.details and result.design != "multilevel":
         blocks.append(Paragraph(_why_not_pooled(result), "note"))
     return blocks
 
