@@ -22,9 +22,8 @@ _CURVE_NAMES = _NAMES | {"g": "d", "dz": "d_z", "z": "r"}
 
 def sizes_of(result: Calculation) -> dict[str, Size]:
     """By name: the result's own sizes first, and then those converted from them."""
-    sizes = _from_t(result) if result.t is not None else _from_estimate(result)
-    extra = form_named(result.form).extra_sizes(result)
-    sizes |= {name: _size(each) for name, each in extra.items()}
+    extra = {n: _size(each) for n, each in form_named(result.form).extra_sizes(result).items()}
+    sizes = _from_t(result, extra) if result.t is not None else _from_estimate(result) | extra
     f = f_statistic(result)
     if f is not None and result.design != "correlation" and not _is_welch(result):
         assert result.df is not None
@@ -70,7 +69,7 @@ def likelihood_curve(result: Calculation, points: int = 0) -> LikelihoodCurve | 
     )
 
 
-def _from_t(result: Calculation) -> dict[str, Size]:
+def _from_t(result: Calculation, extra: dict[str, Size]) -> dict[str, Size]:
     t, df, m = result.t, result.df, result.n_effective
     assert t is not None
     assert df is not None
@@ -85,6 +84,7 @@ def _from_t(result: Calculation) -> dict[str, Size]:
     sizes["d" if between else "d_z"] = _size(d)
     if result.g is not None:
         sizes["g" if between else "g_z"] = _size(d.times(hedges_correction(np.array(df))))
+    sizes |= extra
     if not between:
         return sizes | _on_raw_score_scale(result)
     if _is_welch(result):

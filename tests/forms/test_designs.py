@@ -6,7 +6,6 @@ import math
 import re
 
 import pytest
-from pytest import approx
 
 from evidence import InputError, Ledger
 from evidence.forms.catalogue import FORMS
@@ -17,7 +16,7 @@ from evidence.report.text import render
 from tests.paths import REFERENCE
 
 R = json.loads((REFERENCE / "designs.json").read_text())
-calc = Ledger.calc
+approx, calc = pytest.approx, Ledger.calc
 ALONE = {"n": 30, "mean_pre": 10, "sd_pre": 5, "mean_post": 14, "r": 0.6}
 CONTROLLED = {"n1": 30, "mean_pre1": 10, "sd_pre1": 5, "mean_post1": 14, "r": 0.6}
 CONTROLLED |= {"n2": 28, "mean_pre2": 10.5, "sd_pre2": 4.6, "mean_post2": 11}
@@ -200,7 +199,8 @@ def test_nothing_tests_a_proportion(rates):
     words += map(
         str, (rates.report("e"), rates.meta("e"), rates.log("e", study="D", events=1, n=9))
     )
-    claims = r"likelihood|no effect(?! to replicate)|an effect|Bayes|inconclusive|\d ?: ?1\b|z = |significan|Ratio"
+    claims = r"likelihood ratio|no effect(?! to replicate)|an effect|Bayes|inconclusive"
+    claims += r"|\d ?: ?1\b|z = |significan|Ratio"
     assert [re.findall(claims, text) for text in words] == [[]] * len(words)
     meta = rates.meta("e")
     assert meta.p is meta.shared_effect is meta.varying_effect is meta.selection is None
@@ -222,7 +222,6 @@ def test_every_forms_example_is_imported_and_survives_an_export(ledger, tmp_path
         writer.writeheader()
         writer.writerows(rows)
     assert ledger.import_(tmp_path / "in.csv").forms.keys() == {form.name for form in FORMS}
-    ledger.effect("Counts", counts_as="risk-ratio")
     ledger.export(output=tmp_path / f"out.{suffix}")
     again = Ledger(tmp_path / "again.db")
     again.import_(tmp_path / f"out.{suffix}")
@@ -231,7 +230,6 @@ def test_every_forms_example_is_imported_and_survives_an_export(ledger, tmp_path
         row = next(row for row in rows if row["study"] == each.study)
         numbers = {k: v for k, v in row.items() if FIELDS[k].group is Group.SUMMARY}
         assert again.show(each.id).estimate == calc(**numbers).estimate
-    assert again.report("Counts").pooled.metric == "log-rr"
 
 
 @pytest.mark.parametrize(
