@@ -57,7 +57,7 @@ def _sensitivity(meta: Meta) -> list[Block]:
             odds(variant.log_bf),
             odds(variant.log_bf_adjusted),
             odds(variant.log_lr) if variant.log_bf is None else "",
-            variant.reading * has_reading,
+            variant.reading if has_reading else "",
         )
         for variant in (whole, *tested)
     ]
