@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from evidence.changes.match import Match, Status
+from evidence.changes.match import HELD_COLUMNS, Match, Status
 from evidence.records.base import Row, rows_of
 from evidence.store.lookup import is_retracted, numbers_of
+from evidence.store.schema import REFERENCES
 from evidence.store.snapshot import Snapshot
 
-_COLUMNS = ("id", "effect_id", "study_id", "sample_id", "study", "effect", "state", "study_state")
+_COLUMNS = (*HELD_COLUMNS, "effect", "study", "study_state")
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Copy:
     result: int
     study: str
     foreign: bool
+    held: Row
 
     @property
     def message(self) -> str:
@@ -37,7 +39,7 @@ def find(snapshot: Snapshot, found: Match, author: str) -> list[Copy]:
     twins: dict[int, Row] = {}
     for row in new if held else ():
         effect, study, sample = (
-            ids[table].get(keys[table][row]) for table in ("effects", "studies", "samples")
+            ids[table].get(keys[table][row], 0) for table in ("effects", "studies", "samples")
         )
         for other in held.get((effect, numbers_of(stored["input"][row])), {}).values():
             apart = other["study_id"] != study and other["sample_id"] != sample
@@ -53,6 +55,7 @@ def find(snapshot: Snapshot, found: Match, author: str) -> list[Copy]:
             other["id"],
             other["study"],
             foreign=(other["source"], authors[other["entry"]]) != (sources[row], author),
+            held=other,
         )
         for row, other in twins.items()
     ]
@@ -61,29 +64,47 @@ def find(snapshot: Snapshot, found: Match, author: str) -> list[Copy]:
 def between(before: Snapshot, after: Snapshot, theirs: Collection[int]) -> Iterator[str]:
     """What a merge would count twice. `theirs` are the results that the other ledger has too."""
     brought = set(theirs) - set(before.versions("results", ["id"], id=theirs)["id"])
-    effects = after.current("results", ["effect_id"], id=brought)["effect_id"]
+    effects = _namesakes(after, after.current("results", ["effect_id"], id=brought)["effect_id"])
+    alike: dict[tuple[int, str], dict[int, Row]] = defaultdict(dict)
+    for (effect, numbers), results in _by_numbers(after, effects).items():
+        alike[effects[effect], numbers] |= results
     pairs = {
         (ours["id"], new["id"]): (ours, new)
-        for alike in _by_numbers(after, set(effects)).values()
-        for new in (row for row in alike.values() if row["id"] in brought)
-        for ours in (row for row in alike.values() if row["id"] not in theirs)
-        if ours["study_id"] != new["study_id"] and ours["sample_id"] != new["sample_id"]
+        for results in alike.values()
+        for new in (row for row in results.values() if row["id"] in brought)
+        for ours in (row for row in results.values() if row["id"] not in theirs)
+        if any(ours[column] != new[column] for column in REFERENCES)
     }
     for ours, new in pairs.values():
         yield (
-            f'Their "{new["study"]}" has the numbers of our "{ours["study"]}" (result '
-            f'{ours["id"]}) for "{ours["effect"]}". If they are one study, give them one name; '
-            "if they are two, add `distinct`."
+            f"Their {_called(new)} has the numbers of our {_called(ours)}, result {ours['id']}. If "
+            "they are one result, give them the same names; if they are two, add `distinct`."
         )
+
+
+def _called(result: Row) -> str:
+    sample = f' (sample "{result["sample"]}")' * (result["sample"] != result["study"])
+    return f'"{result["study"]}"{sample} on "{result["effect"]}"'
+
+
+def _namesakes(snapshot: Snapshot, effects: Collection[int]) -> dict[int, int]:
+    """These effects and any that has shared a name with one, each with an id for its group."""
+    keys = snapshot.versions("effects", ["name_key"], id=effects)["name_key"]
+    first: dict[str, int] = {}
+    groups: dict[int, int] = {}
+    for row in rows_of(snapshot.versions("effects", ["id", "name_key"], name_key=keys)):
+        own: int = groups.setdefault(row["id"], row["id"])
+        groups[row["id"]] = min(own, first.setdefault(row["name_key"], own))
+    return groups
 
 
 def _by_numbers(
     snapshot: Snapshot, effects: Collection[int]
-) -> dict[tuple[int | None, str], dict[int, Row]]:
+) -> dict[tuple[int, str], dict[int, Row]]:
     """The results that count, by effect and by all the numbers that each has had, then by id."""
     current = rows_of(snapshot.results(_COLUMNS, effect_id=effects))
     counting = {row["id"]: row for row in current if not is_retracted(row)}
-    found: dict[tuple[int | None, str], dict[int, Row]] = defaultdict(dict)
+    found: dict[tuple[int, str], dict[int, Row]] = defaultdict(dict)
     for past in rows_of(
         snapshot.versions("results", ["id", "entry", "input", "source"], id=counting)
     ):

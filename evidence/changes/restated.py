@@ -17,7 +17,7 @@ from evidence.store.snapshot import Snapshot
 def record(change: Change, found: Match, new: list[int], changed: list[int]) -> None:
     """Add a row to `origins` for each such result and study, with the fields not given for it."""
     held = found.rows(Status.PRESENT) + changed
-    held = [row for row in held if found.held[row]["state"] == ACTIVE]
+    held = [row for row in held if found.held.get(row, {}).get("state") == ACTIVE]
     results = {found.held[row]["id"]: _of_result(found, row) for row in held}
     if not change and not _is_news(change.before, results):
         return
@@ -43,7 +43,7 @@ def _of_result(found: Match, row: int) -> Row:
         given = from_json(stored["moderators"][row]) if "moderators" in stored else {}
         keys = set(map(name_key, given))
         without += [MODERATOR + m for m in from_json(held["moderators"]) if name_key(m) not in keys]
-    source = {name: stored[name][row] for name in ("source", "source_row") if name in stored}
+    source: Row = {name: stored[name][row] for name in ("source", "source_row") if name in stored}
     return {"without": without, **source}
 
 

@@ -111,4 +111,6 @@ def _told(snapshot: Snapshot, table: str, old: Row, new: Row, columns: set[str])
 def _shown(value: object) -> str:
     if isinstance(value, bool):
         return yes_or_no(value)
+    if isinstance(value, int | float):
+        return str(value).removesuffix(".0")
     return "blank" if value is None else f'"{value}"'

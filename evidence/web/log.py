@@ -44,13 +44,13 @@ def log() -> ResponseReturnValue:
         preview = [*view(reader().calc(**numbers.given(entered))), *_if_new(entered.get("effect"))]
         if entered.get("save") != numbers.fingerprint(entered):
             return page(preview=preview)
-        described = {name: entered.get(name) for name in DESCRIBING if name != "effect"}
+        given = form_keywords(_ANSWERS, entered)
+        given |= numbers.given(entered)
+        given |= {name: entered.get(name) for name in DESCRIBING if name != "effect"}
         logged = writer().log(
             entered.get("effect", ""),
             moderators=as_mapping("moderator", moderators),
-            **described,
-            **form_keywords(_ANSWERS, entered),
-            **numbers.given(entered),
+            **given,
         )
     except EvidenceError as error:
         look_again()

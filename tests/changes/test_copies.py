@@ -40,6 +40,26 @@ def test_a_merge_does_not_count_a_renamed_study_twice(ledger, renamer, also):
     assert ledger.report("e").samples == 1
 
 
+@pytest.mark.parametrize("renamer", [0, 1])
+@pytest.mark.parametrize(
+    "rename",
+    [
+        lambda side: side.effect("e", rename="f"),
+        lambda side: side.amend(1, sample="UK", reason="r"),
+    ],
+)
+def test_nor_one_whose_effect_or_sample_was_renamed(ledger, renamer, rename):
+    sides = ledger, Ledger("theirs.db")
+    for side in sides:
+        side.log("e", study="Exp 1", sample="First", **MEANS)
+    rename(sides[renamer])
+    with pytest.raises(MergeRefusedError, match="has the numbers of our"):
+        ledger.merge("theirs.db")
+    rename(sides[1 - renamer])
+    ledger.merge("theirs.db")
+    assert len(ledger.list().results) == 1
+
+
 def test_two_studies_with_the_same_numbers_can_be_merged_and_are_not_queried_again(ledger):
     theirs = Ledger("theirs.db")
     ledger.log("e", study="A", **t_test(2))

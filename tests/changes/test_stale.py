@@ -20,7 +20,7 @@ def late(lab):
 @pytest.mark.parametrize(
     ("first", "second", "shown"),
     [
-        ({"sd1": 3}, {"mean1": 6}, 'sd1 is now "3.0", not "2.0"'),
+        ({"sd1": 3}, {"mean1": 6}, "sd1 is now 3, not 2"),
         ({"notes": "x"}, {"notes": "y"}, 'notes is now "x", not blank'),
         ({"date": "2021"}, {"date": "2022"}, 'date is now "2021", not "2020"'),
         ({"moderators": {"m": "a"}}, {"moderators": {"m": "b"}}, 'moderator m is now "a"'),

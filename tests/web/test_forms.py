@@ -143,7 +143,7 @@ def test_stale_numbers_are_not_saved_over_a_colleagues(newcomer, ledger):
     newcomer.open("/result/1/amend")
     newcomer.press("Save the amendment", sd1=5, reason="second")
     ledger.amend(1, mean1=14, reason="first")
-    assert 'mean1 is now "14.0", not "12.0"' in newcomer.press("Save the amendment").text
+    assert "mean1 is now 14, not 12" in newcomer.press("Save the amendment").text
     assert ledger.show(1).input == MEANS | {"mean1": 14}
 
 

@@ -61,7 +61,7 @@ def proxy(server, request):
             self.wfile.write(answer.read())
             upstream.close()
 
-        do_POST = do_GET  # noqa: N815
+        do_POST = do_GET
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as relay:
         threading.Thread(target=relay.serve_forever, args=[0.01], daemon=True).start()

@@ -38,7 +38,7 @@ def test_of_two_who_save_at_once_one_is_shown_the_others_number(db, lab, one, se
         visitor.press("Save the amendment", reason="r", **{field: 7})
     pages = at_once(*((visitor, "Save the amendment") for visitor in people.values()))
     [(_, saved), (refused, _)] = sorted(zip(pages, people, strict=True), key=lambda p: p[0].status)
-    assert f'{saved} is now "7.0"' in refused.text
+    assert f"{saved} is now 7" in refused.text
     assert lab.show(1).input == MEANS | {saved: 7}
     assert "Open this form afresh" in refused.text
 
