@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 FIGURES = """\
 Figures:
-  trail        the running multiplied ratio and pooled Bayes factor
+  trail        the running Bayes factors, adjusted and pooled, and the product
   forest       each sample's estimate and ratio, and the pooled estimate
   cumulative   the pooled estimate as each sample came in
   funnel       estimates against their standard errors
@@ -31,6 +31,7 @@ def plot(
     overwrite: bool = False,
     no_title: bool = False,
     result: str | None = None,
+    by: str | None = None,
     prior: str | None = None,
     prior_d: str | None = None,
     against: str | None = None,
@@ -45,15 +46,18 @@ def plot(
     figure (NAME): Which figure; the trail, or with no effect the overview.
     no_title: Leave the title to a caption.
     result (NUMBER): The result, for means.
+    by (COLUMN): Group a forest by unselected, or by another column or a moderator.
     """
     from evidence.report import figures, saving
 
-    name = figure or ("means" if result else "overview" if effect is None else "trail")
+    usual = "overview" if effect is None else "trail"
+    name = figure or ("means" if result else "forest" if by else usual)
     sheet = figures.draw(
         console.ledger,
         name,
         effect,
         result=result,
+        by=by,
         prior=prior,
         prior_d=prior_d,
         against=against,

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from evidence import InputError, Ledger
 from evidence.report import figures
 from evidence.report.figures.forests import forest_chart
+from evidence.report.figures.grouping import by_column
 from evidence.report.figures.lettering import width, wrap
 from evidence.report.figures.scales import Scale
 from evidence.report.figures.sheet import house_style
@@ -93,6 +94,33 @@ def test_the_trail_is_the_running_product_from_even_odds(awkward):
     assert bands == pytest.approx([1 / 10, 1 / 3])
 
 
+def test_the_trail_draws_the_adjusted_factor_and_marks_the_unselected(sample):
+    sample.log("precognition", study="new", estimate=0, se=0.03, metric="dz", preregistered=True)
+    lines = figures.draw(sample, "trail", "precognition").axes[0].lines
+    [adjusted] = [line for line in lines if line.get_label().startswith("Adjusted")]
+    assert adjusted.get_ydata()[9] == pytest.approx(-0.469, abs=0.02)
+    assert [x for line in lines if line.get_marker() == "D" for x in line.get_xdata()] == [10]
+
+
+@pytest.mark.parametrize(
+    ("by", "where", "title"),
+    [
+        ("unselected", "unselected=yes", "Unselected"),
+        ("Continent", "continent=Asia", "continent: Asia"),
+    ],
+)
+def test_a_grouped_forest_pools_each_group_as_its_filter_would(sample, by, where, title):
+    effect = "red-attraction-males"
+    sample.log(effect, study="with no size", lr=2)
+    report, part = sample.report(effect), sample.report(effect, where=where)
+    chart = forest_chart(report, by_column(sample, report, by))
+    *rows, diamond = next(each.rows for each in chart.sections if each.headers[0] == title)
+    assert [row.name for row in rows] == [step.study for step in part.steps]
+    assert diamond.interval == pytest.approx((part.pooled.estimate, *part.pooled.ci))
+    assert sum(not row.is_summary for each in chart.sections for row in each.rows) == 38
+    assert_legible(chart.figure())
+
+
 def test_the_trails_ticks_stand_at_their_ratios(awkward):
     sheet = figures.draw(awkward, "trail", "huge")
     [tick] = [text for text in sheet.texts if text.get_text() == "1e1000:1"]
@@ -100,9 +128,10 @@ def test_the_trails_ticks_stand_at_their_ratios(awkward):
     assert (1 - tick.get_position()[1]) * sheet.height == pytest.approx(place, abs=3)
 
 
-def test_a_vast_trail_enlarges_the_bands_if_any_sample_is_near_them(awkward):
+def test_a_vast_trail_enlarges_the_bands_if_any_sample_is_near_them(awkward, ledger):
     assert len(figures.draw(awkward, "trail", "k300").axes) == 2
-    assert "too thin" in figures.draw(awkward, "trail", "huge").caption
+    ledger.log("vast", study="A", estimate=1, se=0.01, metric="g")
+    assert "too thin" in figures.draw(ledger, "trail", "vast").caption
 
 
 def test_the_diamond_and_prediction_interval_agree_with_metafor(sample):
@@ -172,7 +201,7 @@ def test_the_trail_in_the_docs_is_todays(sample):
     root = ElementTree.parse(REFERENCE.parents[1] / "docs" / "trail.svg")
     written = {element.text for element in root.findall(".//{*}text")}
     verdicts = {t for t in texts(figures.draw(sample, "trail", "brain-image")) if " : 1 " in t}
-    assert len(verdicts) == 2
+    assert len(verdicts) == 3
     assert verdicts <= written
 
 
@@ -229,6 +258,9 @@ def test_plot_says_when_no_font_has_a_letter(ledger, run):
         ("plot typeface --prior 4", "likelihood and replication"),
         ("plot typeface --figure replication", "no original"),
         ("plot brain-image --figure means", "one of the 12 results"),
+        ("plot brain-image --by meduim", 'Did you mean "medium"'),
+        ("plot red-attraction-males --by study", "at most 20"),
+        ("plot typeface --figure funnel --by lab", "for the forest"),
         ("plot typeface --result 1", "--result"),
         ("plot --result one", "must be a number"),
         ("plot conscientiousness-adherence --result 13", "no condition means"),

@@ -11,6 +11,7 @@ from evidence.records.results import Result
 from evidence.report.figures.fits import means
 from evidence.report.figures.forests import cumulative, forest, overview
 from evidence.report.figures.funnels import funnel
+from evidence.report.figures.grouping import by_column
 from evidence.report.figures.likelihoods import likelihood
 from evidence.report.figures.replications import replication
 from evidence.report.figures.scoreboards import scoreboard
@@ -40,6 +41,7 @@ def draw(
     effect: str | None = None,
     *,
     result: int | str | None = None,
+    by: str | None = None,
     prior: float | str | None = None,
     prior_d: float | str | None = None,
     against: str | None = None,
@@ -47,7 +49,10 @@ def draw(
     where: Where = None,
     as_of: AsOf = None,
 ) -> Sheet:
-    """One of the figures in TITLES. The keywords are those of `report` and `replicate`."""
+    """One of the figures in TITLES. The keywords are those of `report` and `replicate`.
+
+    `by` divides a forest by `unselected`, or by another column or a moderator.
+    """
     if name not in TITLES:
         raise InputError(
             f'There is no figure "{name}".{nearest(name, TITLES)} '
@@ -60,6 +65,8 @@ def draw(
         raise InputError("A prior size is for an effect's likelihood and replication figures.")
     if result is not None and name != "means":
         raise InputError("`result` is for the means figure.")
+    if by is not None and name != "forest":
+        raise InputError("`by` is for the forest figure.")
     if name == "means":
         return means(_one_result(ledger, effect, result, reading), correction)
     if name == "overview":
@@ -74,7 +81,10 @@ def draw(
         return replication(ledger.replicate(effect, **priors, **reading))
     if name == "likelihood":
         return likelihood(ledger.curves(effect, **priors, **reading))
-    return _OF_A_REPORT[name](ledger.report(effect, **reading))
+    report = ledger.report(effect, **reading)
+    return (
+        _OF_A_REPORT[name](report) if by is None else forest(report, by_column(ledger, report, by))
+    )
 
 
 def offered(report: Report) -> list[str]:

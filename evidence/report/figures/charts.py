@@ -34,6 +34,7 @@ MARKS: dict[str, Style] = {
     "open": {"marker": "o", "mfc": "white", "mec": VERMILION},
     "dot": {"marker": "o", "mfc": BLUE, "mec": BLUE},
     "triangle": {"marker": "^", "mfc": BLUE, "mec": BLUE},
+    "open triangle": {"marker": "^", "mfc": "white", "mec": BLUE},
     "ring": {"marker": "o", "mfc": "white", "mec": MUTED},
     "cross": {"marker": "X", "mfc": VERMILION, "mec": VERMILION},
 }

@@ -10,22 +10,31 @@ from evidence.records.meta import Meta
 from evidence.records.metrics import METRICS, RAW
 from evidence.records.notation import MISSING, counted, odds
 from evidence.records.report import LabReport, PooledEstimate, Report, Step
+from evidence.report.figures import lettering
 from evidence.report.figures.charts import Chart, Row, Section, key_entry
+from evidence.report.figures.grouping import Grouping
 from evidence.report.figures.scales import Limits, Scale, limits_for
-from evidence.report.figures.sheet import BLUE, Sheet, blank, house_style
+from evidence.report.figures.sheet import BLUE, Sheet, Style, blank, house_style
 from evidence.report.figures.subjects import NO_RESULTS, steps_of, subtitle
 from evidence.report.views.meta_models import model_phrase
 from evidence.report.views.report import marked_reading, ratio_key
+from evidence.stats.arrays import Floats
+from evidence.stats.groups import Groups
 from evidence.stats.heterogeneity import prediction_interval
-from evidence.stats.pooling import wald_interval, weights
+from evidence.stats.pooling import pool, wald_interval, weights
 from evidence.stats.reading import ESTIMATE_ONLY
 
 _ARROWS = " An arrow marks an interval that runs off the axis."
 _POOLED_KEY = ("Pooled estimate", {"color": BLUE, "lw": 0.7, "ls": (0, (2, 2))})
+_FACTORS = ("Pooled BF", "Adjusted BF")
+_FACTORS_KEY = (
+    "A Bayes factor (BF) of 10:1 favours an effect. The estimates and the pooled one take the "
+    "samples as reported; the adjusted one allows for selective reporting."
+)
 _READING_MARKS = {
     "effect": "dot",
-    "opposite effect": "dot",
-    "unconfirmed": "ring",
+    "opposite effect": "triangle",
+    "unconfirmed": "open triangle",
     "mixed": "cross",
     "no effect": "square",
     "inconclusive": "ring",
@@ -34,12 +43,12 @@ _READING_MARKS = {
 
 
 @house_style()
-def forest(report: Report | Meta) -> Sheet:
+def forest(report: Report | Meta, grouping: Grouping | None = None) -> Sheet:
     if isinstance(report, Meta):
         return _model_chart(report).figure()
     if not steps_of(report):
         return blank(report.effect, "Forest plot", NO_RESULTS)
-    return forest_chart(report).figure()
+    return forest_chart(report, grouping).figure()
 
 
 @house_style()
@@ -55,25 +64,26 @@ def cumulative_chart(report: Report) -> Chart:
     rows = []
     for at, step in enumerate(steps):
         ends = wald(step.cumulative_estimate, step.cumulative_se)
-        ratios = (odds(step.cumulative_log_bf), odds(step.cumulative_log_lr))
-        cells = (_written(scale, ends), *ratios * _rated(report))
-        mark = "open" if step.role == "original" else "dot"
-        rows.append(Row("+ " * (at > 0) + step.study, cells, ends, mark))
+        logs = (step.cumulative_log_lr, step.cumulative_log_bf, step.cumulative_log_bf_adjusted)
+        cells = (_written(scale, ends), *map(odds, logs * _rated(report)))
+        name = "+ " * (at > 0) + step.study + " *" * (step.role == "original")
+        rows.append(Row(name, cells, ends, _READING_MARKS[step.reading]))
     rows[-1] = replace(rows[-1], always_named=True)
-    headers = ("Samples so far", _header(scale), *("Bayes factor", "Product") * _rated(report))
+    headers = ("Samples so far", _header(scale), *("Product", *_FACTORS) * _rated(report))
     section = Section(headers, rows, scale, limits_of(rows), pooled.estimate if pooled else None)
     beside = (
-        f", the pooled Bayes factor and the multiplied ratio ({CORRECTIONS[report.correction]})"
+        f", and the multiplied ratio ({CORRECTIONS[report.correction]}). {_FACTORS_KEY} A marker's "
+        "shape is the reading so far"
     )
     caption = (
         "Cumulative forest plot. Each row is the random-effects estimate (REML) of the samples up "
         f"to it, with its 95% interval{beside * _rated(report)}. The dashed line is the final "
-        "estimate."
+        "estimate." + " * An original study." * _has_original(steps)
     )
     what = subtitle(
         "Cumulative forest plot: the estimate as each sample came in", report.provenance
     )
-    key = [key_entry("An original study is added", "open")] * _has_original(steps)
+    key = _reading_key([step.reading for step in steps] * _rated(report))
     return Chart(report.effect, what, caption + arrows(section), [section], key)
 
 
@@ -84,7 +94,7 @@ def overview(lab: LabReport) -> Sheet:
     return overview_chart(lab).figure()
 
 
-def forest_chart(report: Report) -> Chart:
+def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
     steps, pooled = steps_of(report), report.pooled
     scale = Scale(pooled.metric) if pooled else None
     tau2 = (pooled and pooled.tau2) or 0
@@ -120,9 +130,50 @@ def forest_chart(report: Report) -> Chart:
         "Ratio" * has_ratios,
     )
     guide = pooled.estimate if pooled and pooled.samples > 1 else None
-    section = Section(headers, rows, scale, limits_of(rows), guide)
+    sections = [Section(headers, rows, scale, limits_of(rows), guide)]
+    if grouping and grouping.groups:
+        sections = _divided(sections[0], steps, shares, grouping)
+        what = what.replace("Forest plot", f"Forest plot by {grouping.column}")
+        caption += " Each group is also pooled by itself, with its own τ²."
+        if grouping.column == "unselected":
+            caption += " Unselected samples would be here whatever they showed."
     what = subtitle(what, report.provenance)
-    return Chart(report.effect, what, caption + arrows(section), [section], key)
+    return Chart(report.effect, what, caption + arrows(*sections), sections, key)
+
+
+def _divided(
+    whole: Section, steps: list[Step], shares: Floats, grouping: Grouping
+) -> list[Section]:
+    """A section for each group, on the same axis, and a last one for the rest and the summary."""
+    groups = Groups(np.array([len(places) for places in grouping.groups.values()]))
+    order = [at for places in grouping.groups.values() for at in places]
+    y, se = np.array([(steps[at].estimate, steps[at].se) for at in order]).T
+    fit, totals = pool(y, se**2, groups), groups.sum(shares[order])
+    parts = {}
+    for at, (title, places) in enumerate(grouping.groups.items()):
+        parts[title] = [whole.rows[place] for place in places]
+        if len(places) > 1:
+            ends = float(fit.estimate[at]), float(fit.ci_low[at]), float(fit.ci_high[at])
+            sizes = [steps[place].n for place in places]
+            cells = (_total(sizes), _written(whole.scale, ends), _percent(totals[at]), "")
+            parts[title].append(Row(f"These {len(places):,}, pooled", cells, ends, "diamond"))
+    grouped = set(order)
+    if rest := [row for at, row in enumerate(whole.rows) if at not in grouped]:
+        parts["All samples"] = rest
+    limits = limits_of([row for rows in parts.values() for row in rows])
+    return [
+        replace(
+            whole,
+            headers=(lettering.wrap(title, 150, 1, bold=True)[0], *whole.headers[1:]),
+            rows=rows,
+            limits=limits,
+        )
+        for title, rows in parts.items()
+    ]
+
+
+def _total(sizes: list[int | None]) -> str:
+    return _count(sum(filter(None, sizes))) if all(sizes) else ""
 
 
 def _model_chart(meta: Meta) -> Chart:
@@ -162,8 +213,7 @@ def _summaries(
 ) -> list[Row]:
     scale, ends = Scale(pooled.metric), (pooled.estimate, *pooled.ci)
     name = f"Pooled, {counted(pooled.samples, 'sample')}"
-    people = _count(sum(filter(None, sizes))) if all(sizes) else ""
-    rows = [Row(name, (people, scale.interval(*ends), "100%", ""), ends, "diamond")]
+    rows = [Row(name, (_total(sizes), scale.interval(*ends), "100%", ""), ends, "diamond")]
     if predicted:
         cells = ("", scale.range(*predicted), "", "")
         rows.append(Row("Prediction interval", cells, (pooled.estimate, *predicted), "bar"))
@@ -182,27 +232,30 @@ def overview_chart(lab: LabReport) -> Chart:
             scale = Scale(metric) if metric else None
             rows = [_effect_row(report, scale) for report in reports]
             name = {RAW.key: "In own units", None: "With no size"}.get(metric, "Effect")
-            headers = (name, "k", _header(scale), "Bayes factor", "Reading")
+            headers = (name, "k", _header(scale), *_FACTORS, "Reading")
             sections.append(
                 Section(headers, rows, None if metric == RAW.key else scale, limits_of(rows))
             )
     caption = (
         "Lab overview. Each effect's pooled estimate with its 95% interval, from k samples, "
-        "largest first on each scale. A Bayes factor of 10:1 favours an effect."
+        f"largest first on each scale. {_FACTORS_KEY}"
     )
     if any(report.log_bf is None and report.log_lr is not None for report in lab.effects):
         caption += " A reading marked * rests on the multiplied ratio."
-    shown = {row.mark for section in sections if section.scale for row in section.rows}
-    labels = {mark: reading for reading, mark in reversed(_READING_MARKS.items())}
-    key = [key_entry(labels[mark], mark) for mark in reversed(labels) if mark in shown]
+    key = _reading_key([r.reading for r in lab.effects if r.pooled and r.pooled.metric != RAW.key])
     what = subtitle(f"Lab overview of {counted(len(lab.effects), 'effect')}", lab.provenance)
     return Chart("All effects", what, caption + arrows(*sections), sections, key)
+
+
+def _reading_key(shown: list[str]) -> list[tuple[str, Style]]:
+    return [key_entry(name, mark) for name, mark in _READING_MARKS.items() if name in shown]
 
 
 def _effect_row(report: Report, scale: Scale | None) -> Row:
     ends = (report.pooled.estimate, *report.pooled.ci) if report.pooled else None
     reading = marked_reading(report)
-    cells = (_count(report.samples), _written(scale, ends), odds(report.log_bf), reading)
+    factors = odds(report.log_bf), odds(report.log_bf_adjusted)
+    cells = (_count(report.samples), _written(scale, ends), *factors, reading)
     return Row(report.effect, cells, ends, _READING_MARKS[report.reading], 0.45)
 
 

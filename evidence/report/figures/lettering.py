@@ -28,7 +28,7 @@ def wrap(text: str, room: float, lines: int, size: float = SIZE, bold: bool = Fa
             kept = _fitting(rest[::-1], room - width(head, 1) - 1)
             return [*done, f"{head}…{rest[-kept:]}"]
         space = rest.rfind(" ", end // 2, end + 1)
-        end = space if space > 0 else end
+        end = space if space > 0 else rest.rfind("-", end // 2, end) + 1 or end
         done.append(rest[:end])
         rest = rest[end:].lstrip()
     return [*done, rest]
