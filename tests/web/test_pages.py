@@ -83,6 +83,11 @@ def test_a_figure_of_some_effects_does_not_claim_to_show_all(visitor):
     assert "typeface" in every
 
 
+def test_the_overview_sorts_by_either_bayes_factor(visitor, sample):
+    assert visitor.open("/?sort=-Pooled+BF").column(0)[0] == "conscientiousness-adherence"
+    assert visitor.open("/?sort=-Adjusted+BF").column(0)[0] == "power-pose"
+
+
 def test_a_sorted_overview_follows_the_ledger(visitor, sample):
     assert visitor.open("/?sort=-Product").column(0)[0] != "typeface"
     sample.log("typeface", study="huge", lr="1e1000")
