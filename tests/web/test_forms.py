@@ -3,20 +3,15 @@ import html
 import pytest
 
 from evidence.forms.catalogue import FORMS
+from evidence.options import flag
 from evidence.records.fields import Group, fields_of
 
 MEANS = {"n1": 20, "mean1": 12, "sd1": 4, "n2": 20, "mean2": 9, "sd2": 4}
+NUMBERS = {field.name for field in fields_of(Group.SUMMARY)}
 EXAMPLES = {
-    "two groups": MEANS,
-    "paired means": {"n": 20, "mean1": 5, "sd1": 2, "mean2": 4, "sd2": 2, "r": 0.5},
-    "one sample": {"n": 20, "mean": 1, "sd": 2},
-    "counts": {"events1": 12, "n1": 30, "events2": 5, "n2": 30},
-    "two fits": {"sse1": 120, "sse2": 100, "k1": 2, "k2": 3, "n": 40},
-    "two R²": {"rsq1": 0.1, "rsq2": 0.3, "k1": 2, "k2": 3, "n": 40},
-    "reported test": {"stat": "t(38) = 1.04", "design": "between"},
-    "correlation": {"r": 0.3, "n": 50},
-    "estimate": {"estimate": 0.4, "se": 0.2, "metric": "g"},
-    "published ratio": {"lr": "14.7"},
+    form.name: {name: row[name] for name in row.keys() & NUMBERS - form.implies.keys()}
+    for form in FORMS
+    for row in list(form.examples.values())[:1]
 }
 
 
@@ -27,7 +22,7 @@ def choose(visitor, form):
 @pytest.mark.parametrize("form", [form.name for form in FORMS])
 def test_every_form_shows_its_ratio_and_then_saves_it(newcomer, ledger, run, form):
     numbers = EXAMPLES[form] | ({"design": "within"} if form == "paired means" else {})
-    printed = run("calc", *(word for name in numbers for word in (f"--{name}", numbers[name])))
+    printed = run("calc", *(word for name in numbers for word in (flag(name), numbers[name])))
     newcomer.open("/log")
     choose(newcomer, form)
     preview = newcomer.press("Show the ratio", effect="e", study="s", **EXAMPLES[form])
