@@ -8,18 +8,18 @@ from evidence.stats import effect_sizes
 
 # A table of counts is stored as each group's size and rate.
 COUNT_COLUMNS = ("n1", "mean1", "n2", "mean2")
-_SIZES = {LOG_RR: effect_sizes.log_risk_ratio, RISK_DIFFERENCE: effect_sizes.risk_difference}
+COUNT_SIZES = {LOG_RR: effect_sizes.log_risk_ratio, RISK_DIFFERENCE: effect_sizes.risk_difference}
 
 
 def with_counts_as_asked(effects: Columns, results: Columns) -> Columns:
     """The results, with the stored log odds ratios of such counts replaced."""
     asked = dict(zip(effects["id"], map(COUNTS_AS.get, effects["counts_as"]), strict=True))
-    if _SIZES.keys().isdisjoint(asked.values()):
+    if COUNT_SIZES.keys().isdisjoint(asked.values()):
         return results
     sizes = {name: np.array(results[name], object) for name in ("metric", "estimate", "variance")}
     columns = np.array([results[name] for name in COUNT_COLUMNS], np.float64)
     counts = (sizes["metric"] == LOG_ODDS.key) & ~np.isnan(columns).any(axis=0)
-    for metric, size in _SIZES.items():
+    for metric, size in COUNT_SIZES.items():
         chosen = [identity for identity, each in asked.items() if each is metric]
         rows = counts & np.isin(results["effect_id"], chosen)
         n1, rate1, n2, rate2 = columns[:, rows]

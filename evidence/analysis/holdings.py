@@ -1,12 +1,13 @@
 """The one loader: the results of one effect or of all, as arrays in the order of the steps."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evidence.analysis import shared_groups
 from evidence.analysis.counts import COUNT_COLUMNS, with_counts_as_asked
 from evidence.analysis.exposure import with_exposure
 from evidence.records.base import Columns
@@ -26,6 +27,7 @@ _ALWAYS = (
     *("id", "effect_id", "study_id", "sample_id", "state", "study_state", "study", "date"),
     *("is_primary", "role", "metric", "participants", "n", "estimate", "variance"),
     *("g_raw_score", "g_raw_score_variance", "preregistered", "unselected"),
+    *shared_groups.COLUMNS,
 )
 RAW_COLUMNS = ("difference", "difference_variance")
 # What a test against a fixed size needs. They are always read where an effect has a smallest size.
@@ -54,6 +56,9 @@ class Holdings:
     excluded: Objects  # the `Reason` that a result counts nowhere, or None
     _columns: Columns
     _order: Ints
+    sharing: shared_groups.Sharing
+    _merged_rows: Ints | None = None
+    _merged: Mapping[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.effect)
@@ -64,7 +69,26 @@ class Holdings:
 
     def numbers(self, name: str) -> Floats:
         """A numeric or yes/no column, with NaN for a blank."""
-        return np.array(self._columns[name], dtype=np.float64)[self._order]
+        values = np.array(self._columns[name], dtype=np.float64)[self._order]
+        if name in self._merged:
+            values[self._merged_rows] = self._merged[name]
+        return values
+
+    def with_merged(self, rows: Ints, numbers: Mapping[str, Floats]) -> "Holdings":
+        """A copy whose `numbers` for these arms are those of the arms together."""
+        return replace(self, _merged_rows=rows, _merged=numbers)
+
+    @property
+    def unmerged(self) -> "Holdings":
+        return replace(self, _merged_rows=None, _merged={})
+
+    @property
+    def arms(self) -> Floats:
+        """How many results each one's numbers were merged from."""
+        counts = np.ones(len(self))
+        if self._merged:
+            counts[self._merged_rows] = self._merged["arms"]
+        return counts
 
     @property
     def correction(self) -> str:
@@ -80,7 +104,10 @@ class Holdings:
 
     @property
     def sample(self) -> Ints:
-        """A number that results share when they have the same effect and sample."""
+        """A number that results share when they have the same effect and sample.
+
+        Samples that share a group are one. The column `logged_sample_id` tells them apart.
+        """
         ids: Ints = self.numbers("sample_id").astype(np.int64)
         return self.effect << 32 | ids
 
@@ -125,7 +152,8 @@ def load(
     order = np.lexsort(np.array([results["id"], _date_ranks(results["date"]), place], np.int64))
     scope = replace(scope, filters=tuple(each.settled(results) for each in scope.filters))
     nothing, provenance = np.full(len(order), None, object), provenance_of(snapshot, scope)
-    holdings = Holdings(effects, provenance, place[order], nothing, results, order)
+    results, sharing = shared_groups.find(snapshot, results, order)
+    holdings = Holdings(effects, provenance, place[order], nothing, results, order, sharing)
     holdings = holdings.without(holdings.retracted, Reason("retracted", "retracted"))
     return holdings.filtered(scope.filters) if filtered else holdings
 

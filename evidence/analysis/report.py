@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evidence.analysis import other_readings, priors, sentences
+from evidence.analysis import arms, other_readings, priors, sentences
 from evidence.analysis.caveats import NEEDS_UNIT, conversions, count_rivals, other_corrections
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import (
@@ -79,6 +79,7 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
     settling = other_readings.settling_studies(samples, final)
     pooled, smallest = samples.records(final.pooled), _smallest_sizes(samples)
     left_out, converted = samples.left_out(), conversions(samples)
+    sharing = arms.remarks(holdings, samples.counting)
     stand_ins = other_corrections(snapshot, samples)
     rivals = count_rivals(snapshot, samples).tolist()
     unpooled = samples.count(np.isnan(samples.y) & ~np.isnan(samples.log_lr)).tolist()
@@ -94,6 +95,7 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
         reading, log_lr, log_bf, estimate = final.reading[at], log_lrs[at], log_bfs[at], pooled[at]
         opposed = sentences.product_remark(reading, log_lr, log_bf, unpooled[at], rivals[at])
         remarks = [opposed, sentences.rivals_remark(rivals[at]), *converted.get(at, ())]
+        remarks += sharing.get(at, ())
         decided_by = _PLACES.get(final.decided_by[at]) or f"adjusted.{final.decided_by[at]}"
         if estimate and (model := adjusted[at]):
             finding = sentences.Finding(

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from evidence.analysis import arms
 from evidence.analysis.holdings import Holdings, Objects, Reason, nulled
 from evidence.analysis.scales import Scaled, standardise
 from evidence.errors import InputError
@@ -32,9 +33,22 @@ class Samples:
     members: Ints  # the results that count, as rows of the holdings, sample by sample
     groups: Groups  # divides `members` into samples
     superseded: Bools  # per result: another of its sample is the primary one
+    scale: Callable[[Holdings, Bools], Scaled]
 
     def __len__(self) -> int:
         return len(self.groups)
+
+    @cached_property
+    def counting(self) -> Bools:
+        """Per result: whether it is one of the `members`."""
+        return self.holdings.included & ~self.superseded
+
+    @cached_property
+    def unmerged(self) -> Scaled:
+        """Like `scaled`, with each arm's own estimate in place of that of the arms together."""
+        if not self.holdings.sharing.arms:
+            return self.scaled
+        return self.scale(self.holdings.unmerged, self.counting)
 
     @cached_property
     def lead(self) -> Ints:
@@ -195,15 +209,21 @@ class Samples:
 def count_samples(
     holdings: Holdings, scale: Callable[[Holdings, Bools], Scaled] = standardise
 ) -> Samples:
-    """Group results by sample. If some of a sample's are marked primary, only those count."""
+    """Group results by sample. If some of a sample's are marked primary, only those count.
+
+    Arms that share a control are one sample, in which each arm may have its own primary result.
+    """
     rows = np.flatnonzero(holdings.included)
-    _, sample = np.unique(holdings.sample[rows], return_inverse=True)
+    logged = holdings.effect << 32 | holdings.numbers("logged_sample_id").astype(np.int64)
+    _, sample = np.unique(logged[rows], return_inverse=True)
     rank = np.nan_to_num(holdings.numbers("is_primary")[rows], nan=0.5)
     best = np.zeros(len(rows))
     np.maximum.at(best, sample, rank)
     superseded = np.zeros(len(holdings), bool)
     superseded[rows] = rank < best[sample]
     rows, sample = rows[rank == best[sample]], sample[rank == best[sample]]
+    if holdings.sharing.arms:
+        _, sample = np.unique(holdings.sample[rows], return_inverse=True)
 
     # Samples are ordered by their latest result.
     place = np.zeros(len(best), np.int64)
@@ -212,4 +232,5 @@ def count_samples(
     counted = np.zeros(len(holdings), bool)
     counted[rows] = True
     groups = Groups.of(sample[order])
-    return Samples(holdings, scale(holdings, counted), rows[order], groups, superseded)
+    holdings = arms.merged(holdings, counted)
+    return Samples(holdings, scale(holdings, counted), rows[order], groups, superseded, scale)

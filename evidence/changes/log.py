@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 
+from evidence.analysis import arms
 from evidence.analysis.contents import results_of
-from evidence.analysis.report import brief_report
+from evidence.analysis.holdings import DEFAULT_SCOPE, load
+from evidence.analysis.report import brief_report, reports_of
+from evidence.analysis.samples import count_samples
 from evidence.changes import copies
 from evidence.changes.append import append
 from evidence.changes.match import Match, Status, match
@@ -52,8 +55,11 @@ def log(
         before = None
         if added and found.ids["effects"]:
             before = brief_report(snapshot.at(entry - 1), result.effect)
-        after = brief_report(snapshot, result.effect)
-    if before and after.results > before.results and after.samples == before.samples:
+        holdings = load(snapshot, result.effect, DEFAULT_SCOPE)
+        [after] = reports_of(snapshot, holdings, steps=False)
+    if sharing := arms.remarks(holdings, count_samples(holdings).counting, about=result.id):
+        remarks += sharing[0]
+    elif before and after.results > before.results and after.samples == before.samples:
         remarks.append("Its sample had a result for this effect already, and counts once.")
     return Logged(
         **vars(interpreted(result, questions)),

@@ -1,5 +1,6 @@
 """Reading the ledger as it stood at one entry. Rows come back as columns: a list for each name."""
 
+import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -19,6 +20,14 @@ _STUDY_COLUMNS = {
         name: schema.studies.c[name]
         for name in ("date", "lab", "citation", "preregistered", "published", "unselected")
     },
+}
+
+# One number for each group's n, mean and SD, so that identical groups are cheap to find.
+_FINGERPRINTS = {
+    f"fingerprint{group}": schema.results.c[f"mean{group}"]
+    + sa.func.coalesce(schema.results.c[f"sd{group}"], 0) * math.pi
+    + schema.results.c[f"n{group}"] * sa.literal(math.e, sa.Double)
+    for group in "12"
 }
 
 
@@ -69,14 +78,15 @@ class Snapshot:
             "effect": schema.effects.c.name,
             "sample": schema.samples.c.name,
         }
-        chosen = {name: known[name] for name in (known if columns is None else columns)}
+        offered = known | _FINGERPRINTS
+        chosen = {name: offered[name] for name in (known if columns is None else columns)}
         joined: sa.FromClause = results
         for table, reference in (
             (schema.studies, results.c.study_id),
             (schema.effects, results.c.effect_id),
             (schema.samples, results.c.sample_id),
         ):
-            if any(column.table is table for column in chosen.values()):
+            if any(table.c.contains_column(column) for column in chosen.values()):
                 # An outer join keeps SQLite reading the results first, and in storage order.
                 on = sa.and_(table.c.id == reference, self._is_current(table))
                 joined = joined.outerjoin(table, on)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from evidence.analysis import arms
 from evidence.analysis.caveats import NEEDS_UNIT, conversions
 from evidence.analysis.holdings import load
 from evidence.analysis.meta import diagnostics, estimates, ratios, selection, sensitivity
@@ -63,6 +64,7 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
     )
     bayes = ratios.bayes_factors(reported, options.prior_scales)
     remarks = [*conversions(samples).get(0, ()), *_remarks(pooled, mean, modelled, options)]
+    remarks += arms.remarks(holdings, samples.counting).get(0, ())
     basis = basis_phrase(pooled, len(samples))
     if options.cluster:
         basis += f" in {counted(len(modelled.clusters), 'cluster')} by {options.cluster}"

@@ -115,7 +115,8 @@ def measures_of(samples: Samples, originals: Bools, replications: Bools) -> Meas
 def _t_tests(samples: Samples) -> Floats:
     """The t, df and effective n of each sample that is one t test on the pooled scale; else NaN."""
     tests = np.array([samples.holdings.numbers(name)[samples.lead] for name in T_COLUMNS])
-    plain = (samples.groups.sizes == 1) & ~samples.scaled.converted[samples.lead].astype(bool)
+    single = samples.groups.sizes == samples.holdings.arms[samples.lead]
+    plain = single & ~samples.scaled.converted[samples.lead].astype(bool)
     return np.where(plain & ~np.isnan(tests).any(axis=0), tests, np.nan)
 
 
