@@ -118,7 +118,7 @@ def test_an_untouched_form_changes_nothing(visitor, sample):
     )
     sample.log("u", study="u", lr=3, notes="a\r\nb\rc", moderators={"task": "a\r\nb", "x": 1e-7})
     before = sample.provenance()
-    for number in (1, 13, 40, 98, 99, 100):
+    for number in (1, 13, 40, 113, 114, 115):
         visitor.open(f"/result/{number}/amend")
         assert "Nothing has changed" in visitor.press("Save the amendment", reason="none").text
     assert sample.provenance() == before
