@@ -29,7 +29,6 @@ FORMS = [
     pre_post.WITH_CONTROL,
     pre_post.ALONE,
     counts.FORM,
-    proportion.FORM,
     two_fits.SUMS_OF_SQUARES,
     two_fits.R_SQUARED,
     coefficient.FORM,
@@ -41,6 +40,7 @@ FORMS = [
     eta_squared.CLASSICAL,
     exact_p.FORM,
     published_ratio.FORM,
+    proportion.FORM,  # Beside any comparison, `events` only describes it.
 ]
 
 

@@ -9,6 +9,7 @@ import pytest
 from evidence import Ledger
 from evidence.errors import InputError
 from evidence.files.sources import Upload
+from evidence.forms.catalogue import FORMS
 from tests.paths import REFERENCE
 
 FORMULA = '=HYPERLINK("x"), "y"'
@@ -99,7 +100,7 @@ def test_the_template_is_empty_and_has_a_sound_example_of_each_form(ledger, run)
     run("template t.xlsx")
     with pytest.raises(InputError, match="no rows"):
         ledger.import_("t.xlsx")
-    assert len(ledger.import_("t.xlsx", sheet="Examples", dry_run=True).forms) == 10
+    assert len(ledger.import_("t.xlsx", sheet="Examples", dry_run=True).forms) == len(FORMS)
     book = openpyxl.load_workbook("t.xlsx")
     row = {"effect": "e", "study": "Ours", "r": 0.2, "n": 40}
     book["Results"].append([row.get(cell.value) for cell in book["Results"][1]])

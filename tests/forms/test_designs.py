@@ -8,6 +8,7 @@ import re
 import pytest
 
 from evidence import InputError, Ledger
+from evidence.forms.batch import prepare
 from evidence.forms.catalogue import FORMS
 from evidence.records.fields import FIELDS, Group
 from evidence.report.documents.apa import paragraphs
@@ -191,6 +192,11 @@ def test_proportions_are_pooled_as_logits(rates):
     )
     assert (report.reading, report.left_out, report.remarks) == ("estimate only", (), ())
     assert report.log_lr is report.log_bf is report.adjusted is None
+
+
+def test_events_beside_a_comparison_do_not_make_it_a_proportion():
+    row = {"events": [90], "n": [400], "estimate": [-0.2], "se": [0.1], "metric": ["log-hr"]}
+    assert prepare(row, 1, spare_fields=True, named=False).stored["metric"] == ["log-hr"]
 
 
 def test_nothing_tests_a_proportion(rates):
