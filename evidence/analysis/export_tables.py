@@ -138,13 +138,18 @@ def metafor_results(snapshot: Snapshot, effect: str | None, scope: Scope) -> Bui
     holdings = load(snapshot, effect, scope, (*_FOR_METAFOR, "outcome"))
     samples = count_samples(holdings)
     every = Estimates.per_result(samples)
-    columns = _sizes(samples, every, holdings.numbers("participants")[every.row])
+    columns = _sizes(samples, every, holdings.unmerged.numbers("participants")[every.row])
     columns |= {"sample_id": list(holdings["sample_id"][every.row])}
     columns |= {"result_id": list(holdings["id"][every.row])}
+    notes = _unpooled(samples, columns)
+    if every.has_arms:
+        columns["control_id"] = list(holdings["id"][every.control])
+        columns |= {"arm_id": every.arm.tolist(), "control_loading": every.loading.tolist()}
+        notes.append("Some arms share a control: docs/exporting.md shows how to give R their V.")
     for name, each in _moderators(holdings, ("outcome", "primary", *_DESCRIBED), columns).items():
         if _any(values := each[every.row].tolist()):
             columns[name] = values
-    return Built(columns, _unpooled(samples, columns))
+    return Built(columns, notes)
 
 
 def _sizes(samples: Samples, estimates: Estimates, participants: Floats) -> Columns:

@@ -21,9 +21,23 @@ Correlation = Callable[[Ints], Floats]
 _CELLS = 2**21  # the most numbers in a working array
 
 
-def equicorrelated(rho: float) -> Correlation:
-    """Any two sampling errors of one sample have this correlation."""
-    return lambda rows: rho + (1 - rho) * np.eye(rows.shape[1])
+def sharing_controls(rho: float, control: Ints, arm: Ints, loading: Floats) -> Correlation:
+    """Each error is a control's part, of size `loading`, plus an arm's own part.
+
+    Results with the same `control` number share the first part exactly. Otherwise one group's
+    errors correlate by `rho`. Where k results of a control have the same `arm` number, it is not
+    known which is which in another outcome, and they divide that correlation between them.
+    """
+
+    def correlation(rows: Ints) -> Floats:
+        same_control, same_arm = (x[rows][:, :, None] == x[rows][:, None] for x in (control, arm))
+        shared = loading[rows][:, :, None]
+        own = np.sqrt((1 - shared**2) / (same_control & same_arm).sum(axis=2, keepdims=True))
+        common = shared * shared.mT
+        between = np.where(same_control, common, rho * (common + same_arm * own * own.mT))
+        return np.where(np.eye(rows.shape[1], dtype=bool), 1, between)
+
+    return correlation
 
 
 def decorrelate(

@@ -22,6 +22,17 @@ robust_fit <- function(rho, mods=~1, tested=1) {
   list(estimate=each$beta, se=each$SE, df=each$df_Satt, p=each$p_Satt, variances=f$sigma2,
        joint_p=joint$p_val, q=f$QE)
 }
+
+# Trials with one to three arms, and one or two outcomes.
+set.seed(2)
+a <- subset(expand.grid(arm=1:3, outcome=1:2, trial=1:9), arm <= trial %% 3 + 1 & outcome <= trial %% 2 + 1)
+a <- transform(a, n1=20 + 7 * arm + trial, n2=60 - 3 * trial, sd1=1, sd2=1,
+               mean1=round(rnorm(9, 5.4, 0.4)[trial] + rnorm(nrow(a), 0, 0.25), 2), mean2=5 + outcome / 10)
+sizes <- escalc("SMD", m1i=mean1, sd1i=sd1, n1i=n1, m2i=mean2, sd2i=sd2, n2i=n2, data=a)
+sizes$id <- seq_len(nrow(a)); sizes$control <- 0
+V <- vcalc(vi, cluster=trial, obs=outcome, grp1=arm, grp2=control, w1=n1, w2=n2, rho=0.6, data=sizes)
+arms <- rma.mv(yi, V, random=~1 | trial/id, data=sizes, control=tight); tested <- coef_test(arms, "CR2")
+
 write_json(list(
   metafor=as.character(packageVersion("metafor")),
   clubSandwich=as.character(packageVersion("clubSandwich")),
@@ -34,6 +45,7 @@ write_json(list(
   interaction=list(estimate=c(full$beta), se=full$se, p=full$pval[4], log_lr=ratio$LRT / 2,
                    aicc=unname(ratio$fit.stats.r["AICc"] - ratio$fit.stats.f["AICc"]) / 2,
                    cells=cells$pred, cells_se=cells$se, main_p=centred$pval[2:3]),
+  arms=list(data=as.list(a), fit=c(tested$beta, tested$SE, tested$df_Satt, arms$sigma2, arms$QE)),
   robust=list(`0`=robust_fit(0), `0.3`=robust_fit(0.3), `0.6`=robust_fit(0.6), `0.9`=robust_fit(0.9),
               interaction=robust_fit(0.6, ~effect * age, 4))
 ), "dependent.json", digits=I(8), auto_unbox=TRUE, pretty=TRUE)

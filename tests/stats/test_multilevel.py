@@ -12,7 +12,6 @@ from scipy.stats import chi2
 
 from evidence.stats.groups import Groups
 from evidence.stats.multilevel import Multilevel, regress
-from evidence.stats.nested import equicorrelated
 from evidence.stats.pooling import pool
 from evidence.stats.robust import ClusterRobust
 from tests.paths import REFERENCE, real
@@ -27,6 +26,10 @@ def close(expected, within=1e-4):
 
 def design(k, *columns):
     return np.column_stack([np.ones(k), *columns]).astype(float)
+
+
+def equicorrelated(rho):
+    return lambda rows: rho + (1 - rho) * np.eye(rows.shape[1])
 
 
 def nesting(sample, cluster):

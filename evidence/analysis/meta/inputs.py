@@ -6,11 +6,13 @@ from typing import Self
 
 import numpy as np
 
+from evidence.analysis.arms import error_terms
 from evidence.analysis.holdings import Holdings, Objects
 from evidence.analysis.samples import Samples
 from evidence.errors import InputError
 from evidence.records import values
 from evidence.records.filters import column_of, column_values
+from evidence.records.metrics import METRICS
 from evidence.records.notation import counted
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.groups import Groups
@@ -25,21 +27,29 @@ class Estimates:
     row: Ints  # the row of the holdings that names each
     sample: Ints  # its place in the `Samples`
     cluster: Ints  # the same as `sample`, unless `clustered`
+    # What `stats.nested.sharing_controls` needs to know of arms that share a control.
+    control: Ints
+    arm: Ints
+    loading: Floats
 
     @classmethod
     def per_sample(cls, samples: Samples) -> Self:
         at = np.flatnonzero(~np.isnan(samples.y))
-        return cls(samples.y[at], samples.v[at], samples.lead[at], at, at)
+        return cls(samples.y[at], samples.v[at], samples.lead[at], at, at, at, at, np.ones(len(at)))
 
     @classmethod
     def per_result(cls, samples: Samples) -> Self:
-        """Every result that can be pooled, primary or not."""
-        holdings, scaled = samples.holdings, samples.scaled
+        """Every result that can be pooled, primary or not, and each arm apart."""
+        holdings, scaled = samples.holdings, samples.unmerged
         rows = np.flatnonzero(holdings.included & ~np.isnan(scaled.y))
         ids = holdings.sample
         by_id = np.argsort(ids[samples.lead])
         place = by_id[np.searchsorted(ids[samples.lead], ids[rows], sorter=by_id)]
-        every = cls(scaled.y[rows], scaled.v[rows], rows, place, place)
+        control, arm, loading = (each[rows] for each in error_terms(holdings, None))
+        for key in filter(None, set(scaled.metric)):
+            own = (scaled.metric == key)[holdings.effect[rows]]
+            loading[own] = error_terms(holdings, METRICS[key])[2][rows[own]]
+        every = cls(scaled.y[rows], scaled.v[rows], rows, place, place, control, arm, loading)
         return every.only(np.argsort(place, kind="stable"))
 
     def __len__(self) -> int:
@@ -59,6 +69,15 @@ class Estimates:
     @property
     def independent(self) -> bool:
         return len(self.clusters) == len(self)
+
+    @property
+    def has_arms(self) -> bool:
+        return len(np.unique(self.control)) < len(self)
+
+    @property
+    def needs_rho(self) -> bool:
+        """Whether a sample has results whose correlation does not follow from a shared control."""
+        return len(np.unique(self.control)) > len(self.samples)
 
     def clustered(self, samples: Samples, name: str) -> Self:
         """The same estimates, grouped by their value in a column."""

@@ -46,7 +46,6 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         modelled = modelled.clustered(samples, options.cluster)
     fit, mean = estimates.fit_mean(modelled, options)
     pooled = estimates.pooled_mean(samples, modelled, fit, mean, options)
-    uses_rho = len(modelled) > pooled.samples
     found_moderators = moderators(samples, modelled, options)
 
     prediction = estimates.prediction(pooled, mean.df, options.method)
@@ -80,7 +79,7 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         interval=options.interval,
         cluster=options.cluster,
         clusters=len(modelled.clusters) if options.cluster else None,
-        rho=options.rho if uses_rho else None,
+        rho=options.rho if modelled.needs_rho else None,
         results=len(modelled)
         if robust
         else int(np.isfinite(samples.scaled.y[samples.members]).sum()),
@@ -89,7 +88,7 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         df=mean.df,
         p=mean.p if has_null else None,
         variances=level_variances(fit, intervals=True),
-        other_rhos=estimates.other_rhos(modelled, options) if uses_rho else (),
+        other_rhos=estimates.other_rhos(modelled, options) if modelled.needs_rho else (),
         heterogeneity=estimates.heterogeneity(modelled, pooled.q or 0, options.method),
         prediction=prediction,
         back_transformed=estimates.back_transformed(pooled, prediction),
@@ -158,6 +157,8 @@ def _remarks(
             f"The pooled estimate, its variances and the moderators {how}. The reading and the "
             "other sections count each sample once, and take the samples to be independent."
         )
+    if modelled.has_arms:
+        yield "In the robust model each arm is a result, with the covariance of its shared control."
     if options.robust and mean.df and mean.df < FEWEST_DF:
         yield f"With under {FEWEST_DF} degrees of freedom, distrust the robust interval."
 

@@ -10,7 +10,7 @@ from evidence.stats.arrays import Floats
 from evidence.stats.coefficients import Coefficients
 from evidence.stats.groups import Groups
 from evidence.stats.multilevel import Multilevel, MultilevelFit
-from evidence.stats.nested import equicorrelated
+from evidence.stats.nested import sharing_controls
 from evidence.stats.robust import ClusterRobust
 
 LEVELS = ("result", "sample", "cluster")
@@ -36,7 +36,8 @@ def model_of(estimates: Estimates, x: Floats, options: Options) -> Multilevel:
             "from each. Leave it out to count each sample once."
         )
     clusters = [Groups.of(estimates.cluster[samples.first])] if options.cluster else []
-    correlation = equicorrelated(options.rho)
+    arms = estimates.control, estimates.arm, estimates.loading
+    correlation = sharing_controls(options.rho, *arms)
     return Multilevel(estimates.y, estimates.v, x, [samples, *clusters], correlation)
 
 

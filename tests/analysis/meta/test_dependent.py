@@ -82,6 +82,33 @@ def test_robust_errors_match_club_sandwich_at_each_rho(ledger):
     assert (found.test.p, found.log_lr) == (close(expected["joint_p"]), None)
 
 
+def test_arms_that_share_a_control_have_the_covariance_of_vcalc(ledger):
+    for row in pd.DataFrame(PINNED["arms"]["data"]).to_dict("records"):
+        trial, arm, outcome = (row.pop(name) for name in ("trial", "arm", "outcome"))
+        ledger.log("e", f"T{trial}", sample=f"T{trial} arm {arm}", outcome=f"O{outcome}", **row)
+    meta = ledger.meta("e", robust=True)
+    variances = [each.variance for each in meta.variances]
+    assert [meta.pooled.estimate, meta.pooled.se, meta.df, *variances, meta.pooled.q] == close(
+        PINNED["arms"]["fit"]
+    )
+    assert meta.pooled.samples == 9
+
+
+@pytest.mark.parametrize("by", ["sample", "outcome"])
+def test_two_arms_need_no_rho_and_are_exported_apart(ledger, by):
+    control = {"n2": 40, "mean2": 5, "sd2": 1}
+    for name, mean in (("high", 5.5), ("low", 5.4)):
+        ledger.log("e", "Trial", **{by: name}, n1=40, mean1=mean, sd1=1, **control)
+    ledger.log("e", "Other", estimate=0.1, se=0.2, metric="g")
+    meta = ledger.meta("e", robust=True, method="common")
+    assert meta.rho is None
+    trial = meta.weights[0]
+    assert (trial.estimate, trial.se) == pytest.approx((0.4451, 0.1961), abs=5e-5)
+    rows = ledger.export("e", table="metafor", every_result=True).to_frame()[:2]
+    assert (rows.sample_id.nunique(), rows.control_id.nunique(), rows.yi.nunique()) == (1, 1, 2)
+    assert (rows.ni.tolist(), rows.control_loading.prod()) == ([80, 80], close(0.5))
+
+
 def test_schools_in_districts(ledger, run):
     ledger.import_(real("school-calendars.csv"), effect="e", set={"metric": "g"})
     meta = run.json("meta e --cluster district")
