@@ -159,6 +159,11 @@ def _pooling_methods(
     metrics = {result.metric for result in results} - {pooled.metric}
     if converted := [each.apa_converted for key, each in METRICS.items() if key in metrics]:
         yield say(f"Results given as {listed(converted)} were converted to this scale.")
+    if pooled.other_scale:
+        yield say(
+            "This scale was chosen because it kept the most samples; sizes that could not be "
+            "converted to it were left out of the pool."
+        )
     if pooled.samples > 1:
         yield say(
             "Estimates were pooled in a random-effects model fitted by restricted maximum "
