@@ -45,11 +45,12 @@ class Estimates:
         ids = holdings.sample
         by_id = np.argsort(ids[samples.lead])
         place = by_id[np.searchsorted(ids[samples.lead], ids[rows], sorter=by_id)]
-        control, arm, loading = (each[rows] for each in error_terms(holdings, None))
+        control, arm, loading = error_terms(holdings, None)
         for key in filter(None, set(scaled.metric)):
-            own = (scaled.metric == key)[holdings.effect[rows]]
-            loading[own] = error_terms(holdings, METRICS[key])[2][rows[own]]
-        every = cls(scaled.y[rows], scaled.v[rows], rows, place, place, control, arm, loading)
+            own = (scaled.metric == key)[holdings.effect]
+            loading[own] = error_terms(holdings, METRICS[key])[2][own]
+        arms = control[rows], arm[rows], loading[rows]
+        every = cls(scaled.y[rows], scaled.v[rows], rows, place, place, *arms)
         return every.only(np.argsort(place, kind="stable"))
 
     def __len__(self) -> int:
