@@ -186,12 +186,16 @@ class Ledger:
         source: Source,
         *,
         effect: str | None = None,
+        recipe: Location | None = None,
+        answer: Mapping[str, str] | None = None,
         map: Mapping[str, str] | None = None,
         set: Mapping[str, object] | None = None,
         sheet: str | Sequence[str] = (),
         treatment: str | Sequence[str] = (),
         original: str | Sequence[str] = (),
         skip_row: Sequence[int | str] = (),
+        header_row: int | str | None = None,
+        fill_down: str | Sequence[str] = (),
         encoding: str | None = None,
         delimiter: str | None = None,
         decimal: str | None = None,
@@ -199,6 +203,7 @@ class Ledger:
         samples: str | None = None,
         prefer: str | None = None,
         confirm: bool = False,
+        distinct: bool = False,
         skip_invalid: bool = False,
         update: bool = False,
         dry_run: bool = False,
@@ -213,12 +218,16 @@ class Ledger:
 
         source (FILE): A table or text; - reads standard input.
         effect (NAME): The effect of every row, if the file has no column for it.
+        recipe (FILE): The options and answers, as TOML. If there is no such file, it is written.
+        answer (QUESTION=CHOICE): The answer to one of the import's questions.
         map (FIELD=COLUMN): A field's column, by header or as #3.
         set (FIELD=VALUE): A value for rows that lack one.
         sheet (NAME): Read only this sheet.
         treatment (NAME): The condition in the headers that is group 1.
         original (STUDY): An original study; the others are replications.
         skip_row (N): The number of a row to leave out.
+        header_row (N): The number of the row that names the columns.
+        fill_down (COLUMN): A column whose blank cells mean "as above".
         encoding (NAME): The text's encoding, if it is misread: mac-roman, cp1250, ...
         delimiter (MARK): What parts the columns, if it is misread: comma, semicolon, tab, ...
         decimal (point|comma): The decimal mark, where it is unclear.
@@ -232,14 +241,12 @@ class Ledger:
 
         `source` may also be an `Upload` or a data frame. A refusal raises `ImportRefusedError`.
         """
+        options = dict(locals())
         from evidence.changes.import_ import import_
-        from evidence.files.results.draft import Options
 
-        choices = (decimal, dates, samples, prefer, encoding, delimiter)
-        options = Options.of(effect, map, set, sheet, treatment, original, skip_row, *choices)
-        return import_(
-            self._store, source, options, confirm, skip_invalid, update, dry_run, reason, progress
-        )
+        for name in ("self", "source", "recipe", "dry_run", "reason", "progress"):
+            del options[name]
+        return import_(self._store, source, options, recipe, dry_run, reason, progress)
 
     @staticmethod
     def template(output: Location | None = None, *, overwrite: bool = False) -> Export:

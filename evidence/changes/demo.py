@@ -9,7 +9,6 @@ from evidence.analysis.report import report_on
 from evidence.changes.effect import effect
 from evidence.changes.import_ import import_
 from evidence.errors import InputError
-from evidence.files.results.draft import Options
 from evidence.records.report import Demo
 from evidence.records.resources import shipped_folder
 from evidence.store.access import Store
@@ -23,7 +22,7 @@ def demo(db: str | os.PathLike[str] | None) -> Demo:
     if created := not store.database.exists():
         folder = shipped_folder("sample_db")
         for file in sorted(folder.glob("*.csv")):
-            import_(store, file, Options())
+            import_(store, file, {})
         for name, facts in orjson.loads(Path(folder, "effects.json").read_bytes()).items():
             effect(store, name, facts)
     with store.reading() as snapshot:

@@ -1,38 +1,50 @@
 """`import`: many results at once, all or nothing."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from evidence.changes.append import append
 from evidence.changes.intake.companions import Companions
+from evidence.changes.intake.details import follow_measures
+from evidence.changes.intake.held_names import recognise
 from evidence.changes.intake.leftovers import review
 from evidence.changes.intake.outcome import Request
-from evidence.changes.intake.rows import gather
-from evidence.changes.match import match
-from evidence.files.results.draft import Options
+from evidence.changes.intake.recall import recall, stored_recipe
+from evidence.changes.intake.rows import Intake, gather
+from evidence.changes.match import Match, match
+from evidence.errors import InputError
 from evidence.files.results.reader import read_drafts
-from evidence.files.sources import Source
+from evidence.files.results.recipe import Recipe, read_toml
+from evidence.files.sources import NAMELESS, Source, Upload, load
 from evidence.records.transfers import Import
 from evidence.store.access import Store
+from evidence.store.snapshot import Snapshot
 
 
 def import_(
     store: Store,
     source: Source,
-    options: Options,
-    confirm: bool = False,
-    skip_invalid: bool = False,
-    update: bool = False,
+    options: Mapping[str, Any],
+    recipe_file: str | os.PathLike[str] | None = None,
     dry_run: bool = False,
     reason: str | None = None,
     progress: Callable[[str], None] = lambda stage: None,
 ) -> Import:
+    path = Path(recipe_file).expanduser() if recipe_file else None
+    to_write = path if path and not path.exists() else None
+    recipe = Recipe.of(read_toml(path) if path and not to_write else {}, options)
+    request = Request(source, store.location, dry_run, to_write)
     progress("Reading the file")
-    drafts = read_drafts(source, options)
-    progress(f"Checking {sum(draft.size for draft in drafts):,} rows")
-    intake = gather(drafts)
-    companions = Companions.of(drafts[0].companions, options.set.get("effect"))
-    request = Request(source, store.location, options, dry_run, skip_invalid, update, confirm)
+    intake = _read(store, source, recipe, progress, afresh=bool(path and not to_write))
+    companions = Companions.of(intake.drafts[0].companions, recipe.effect)
+
+    def compare(snapshot: Snapshot) -> Match:
+        found = match(snapshot, recognise(snapshot, intake))
+        return review(snapshot, found, intake, store.signature())
+
     progress("Comparing with the ledger")
     if not store.database.exists():
         found = match(None, intake.batch)
@@ -41,18 +53,44 @@ def import_(
             return report
     elif dry_run:
         with store.reading() as snapshot:
-            return request.report(intake, review(snapshot, match(snapshot, intake.batch)))
+            return request.report(intake, compare(snapshot))
     else:
         found = None
     created = store.database.create()
     with store.writing("import", reason) as change:
         # Another process may have written since the ledger was found missing.
         if found is None or change.before.entry:
-            found = review(change.before, match(change.before, intake.batch))
+            found = compare(change.before)
             report = request.report(intake, found)
         progress(f"Writing {report.added + report.amended:,} results")
-        append(change, found, update=update, effects=intake.effects)
-        if drafts[0].companions:
+        change.heading["recipe"] = stored_recipe(intake)
+        append(change, found, update=recipe.update, effects=intake.effects)
+        follow_measures(change, found, intake.effects)
+        if intake.drafts[0].companions:
             companions.append(change, found)
     entry = change.entry if change else None
     return replace(report, entry=entry, created_ledger=store.location if created else None)
+
+
+def _read(
+    store: Store, source: Source, recipe: Recipe, progress: Callable[[str], None], *, afresh: bool
+) -> Intake:
+    """By the given recipe or, for a new version of a file, by the one that the ledger holds."""
+    file = load(source) if isinstance(source, str | os.PathLike) else source
+    plain, failure = None, None
+    try:
+        drafts = read_drafts(file, recipe)
+        progress(f"Checking {sum(draft.size for draft in drafts):,} rows")
+        plain = gather(drafts)
+    except InputError as error:
+        failure = error
+    if not afresh and store.database.exists():
+        name = file.name if isinstance(file, Upload) else NAMELESS[1]
+        with store.reading() as snapshot:
+            plain = (
+                recall(snapshot, recipe, name, plain, lambda r: gather(read_drafts(file, r)))
+                or plain
+            )
+    if plain is None:
+        raise failure or AssertionError
+    return plain

@@ -1,11 +1,12 @@
 """What `import`, `export`, `template`, `plot` and `report --output` return."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 from evidence.errors import RefusedError
 from evidence.records.base import Columns, Record, Rows
+from evidence.records.shell import command_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,12 +49,28 @@ class Remark(Record):
     message: str
 
 
+class Question(Record):
+    """What the user must settle, by giving `answer` this `name` with one of the `choices`.
+
+    `code` is its kind, and `column` the file's own header. Each choice has its meaning. `best` is
+    the likeliest, which a preview follows; None where nothing favours one.
+    """
+
+    name: str
+    code: str
+    sheet: str | None
+    column: str | None
+    text: str
+    choices: Mapping[str, str]
+    best: str | None
+
+
 class Import(Record):
     """What an import did or, if it was a dry run or refused, would do.
 
     It is `ready` when nothing stands in its way. `conflicts` are rows that the ledger holds with
-    other values. `suggestion` has keywords for the user to confirm, and `command` is the command
-    line with them added.
+    other values. The `questions` are among the `problems` too. `suggestion` has the keywords of
+    their best answers, and `command` is the command line with those added.
     """
 
     rows_field = "results"
@@ -72,10 +89,40 @@ class Import(Record):
     conflicts: tuple[Remark, ...]
     skipped: tuple[Remark, ...]
     notes: tuple[Remark, ...]
+    questions: tuple[Question, ...] = ()
+    answered: tuple[Question, ...] = field(default=(), repr=False)  # `best` is the answer
+    sheets: tuple[str, ...] = field(default=(), repr=False)  # every visible one, read or not
+    options: Mapping[str, Any] = field(default_factory=dict, repr=False)  # those that were used
+    recipe_entry: int | None = None  # the earlier import whose recipe was used
+    recipe_written: str | None = None
     suggestion: Mapping[str, Any] | None = None
     command: str | None = None
     entry: int | None = None
     created_ledger: str | None = None
+
+    @property
+    def faults(self) -> list[Remark]:
+        """The problems that no question stands for."""
+        asked = {question.text for question in self.questions}
+        return [problem for problem in self.problems if problem.message not in asked]
+
+
+def row_numbers(numbers: Collection[int], most: int | None = None) -> str:
+    """Such as "rows 2-4, 7"."""
+    firsts = [row for row in sorted(numbers) if row - 1 not in numbers]
+    lasts = [row for row in sorted(numbers) if row + 1 not in numbers]
+    spans = [f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True)]
+    more = " and others" * (len(spans[:most]) < len(spans))
+    return f"row{'s' * (len(numbers) > 1)} {', '.join(spans[:most])}{more}"
+
+
+def asked(question: Question) -> list[str]:
+    """A question, and then a line for each answer."""
+    return [question.text] + [
+        f"  `answer` {command_line([f'{question.name}={name}'])}: {meaning}"
+        + " (our reading)" * (name == question.best)
+        for name, meaning in question.choices.items()
+    ]
 
 
 def grouped(remarks: Iterable[Remark]) -> list[str]:
@@ -86,12 +133,9 @@ def grouped(remarks: Iterable[Remark]) -> list[str]:
         found.update({each.row: None} if each.row else {})
     lines = []
     for (sheet, column, message), numbers in rows.items():
-        firsts = [row for row in sorted(numbers) if row - 1 not in numbers]
-        lasts = [row for row in sorted(numbers) if row + 1 not in numbers]
-        spans = [f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True)]
         parts = [
             sheet and f'sheet "{sheet}"',
-            f"row{'s' * (len(numbers) > 1)} {', '.join(spans)}" if spans else None,
+            row_numbers(numbers) if numbers else None,
             column and f'column "{column}"',
         ]
         place = ", ".join(filter(None, parts))

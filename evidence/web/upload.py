@@ -1,15 +1,15 @@
 """Uploading a file: choose it, check the preview, map its columns, confirm."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from evidence.errors import EvidenceError, InputError
-from evidence.files.results.names import ROLES
 from evidence.files.sources import MAX_BYTES, Upload
 from evidence.records import values
-from evidence.records.fields import FIELDS, checked
+from evidence.records.fields import checked
 from evidence.records.transfers import Import, grouped
 from evidence.report.blocks import Link
 from evidence.report.views.transfers import import_view
@@ -17,7 +17,7 @@ from evidence.web import upload_options
 from evidence.web.blocks import Page, address
 from evidence.web.controls import typed
 from evidence.web.done import finished
-from evidence.web.site import Shelf, reader, writer
+from evidence.web.site import Shelf, look_again, reader, writer
 from evidence.web.upload_options import Choices
 
 blueprint = Blueprint("upload", __name__)
@@ -40,7 +40,12 @@ def upload() -> ResponseReturnValue:
     except InputError as error:
         return _chooser(error), 422
     data = file.read()
-    return _to_preview(Choices(_uploads.put(Upload(name, data), len(data) + 10_000)).revised())
+    held = Upload(name, data)
+    choices = Choices(_uploads.put(held, len(data) + 10_000)).revised()
+    with suppress(EvidenceError):  # The preview says what is wrong.
+        if (report := _dry_run(held, choices)).recipe_entry:
+            choices = choices.recalling(report)
+    return _to_preview(choices)
 
 
 @blueprint.route("/upload/<key>", methods=["GET", "POST"])
@@ -52,8 +57,6 @@ def preview(key: str) -> ResponseReturnValue:
         return _preview(file, choices)
     # Only what was previewed is imported: any change leads to another preview.
     if (revised := choices.revised()) != choices or "save" not in request.form:
-        if "accept" in request.form:
-            revised = revised.accepting(_dry_run(file, choices).suggestion or {})
         return _to_preview(revised)
     try:
         report = writer().import_(file, reason=typed().get("reason"), **choices.keywords())
@@ -93,6 +96,7 @@ def _dry_run(file: Upload, choices: Choices) -> Import:
 
 def _preview(file: Upload, choices: Choices, refusal: EvidenceError | None = None) -> str:
     shown: dict[str, object] = {}
+    look_again()
     try:
         report = _dry_run(file, choices)
     except EvidenceError as error:
@@ -107,8 +111,7 @@ def _preview(file: Upload, choices: Choices, refusal: EvidenceError | None = Non
         choices=choices,
         upload_options=upload_options,
         typed={**choices.signed, **typed(), **choices.typed},
-        roles=ROLES,
-        meanings=FIELDS,
+        role_groups=upload_options.role_groups(),
         refusal=refusal or choices.clash,
         **shown,
     )
@@ -117,7 +120,8 @@ def _preview(file: Upload, choices: Choices, refusal: EvidenceError | None = Non
 def _remarks(report: Import) -> dict[str, list[str]]:
     found = {}
     for kind in ("problems", "conflicts", "skipped", "notes"):
-        found[kind] = lines = grouped(sorted(getattr(report, kind), key=lambda r: bool(r.row)))
+        remarks = report.faults if kind == "problems" else getattr(report, kind)
+        found[kind] = lines = grouped(sorted(remarks, key=lambda r: bool(r.row)))
         if (more := len(lines) - _MOST_REMARKS) > 0:
             lines[_MOST_REMARKS:] = [f"And {more:,} more."]
     return found

@@ -117,7 +117,7 @@ def test_a_slip_in_the_best_form_is_not_hidden_by_a_lesser_one(ledger):
         ("author,ai,bi,ci,di", "10,20,5,25", "log-odds", math.log(2.5)),
         ("slab,ri,ni", "0.3,50", "z", math.atanh(0.3)),
         ("slab,yi,vi,measure", "-0.4,0.1,OR", "log-odds", -0.4),
-        ("studlab,TE,seTE,sm", "-0.4,0.1,RR", "log-ratio", -0.4),
+        ("studlab,TE,seTE,sm", "-0.4,0.1,RR", "log-rr", -0.4),
         ("Lab,Hedges' g,Std Err", "0.3,0.1", "g", 0.3),
     ],
 )
@@ -137,7 +137,7 @@ def test_what_is_set_fills_gaps_and_never_pools_effects_unasked(ledger):
 
 def test_a_repeated_header_matters_only_when_it_is_needed(ledger):
     text = "effect,study,yi,SE,SE\ne,One,0.5,0.1,0.2\n"
-    assert '"se=#4"' in refusal(ledger, text).problems[0].message
+    assert list(refusal(ledger, text).questions[0].choices) == ["#4", "#5"]
     ledger.import_(upload(text), map={"se": "#5"}, set={"metric": "g"})
     assert ledger.show(1).variance == pytest.approx(0.04)
 
@@ -148,7 +148,7 @@ def test_condition_names_give_a_command_that_works(run):
         "Overall:,40,4,2,40,5,2\nOverall (2012),20,4,2,20,5,2\nNote. Made up.\n"
     )
     command = run.error("import 'a b.csv'").splitlines()[-1]
-    assert shlex.split(command)[-2:] == ["--treatment", "Paid"]
+    assert "treatment=Paid" in shlex.split(command)
     report = run.json(command.strip().removeprefix("evidence"))
     assert [(row["study"], row["estimate"] > 0) for row in report["results"]] == [
         ("Overall (2012)", True)

@@ -34,7 +34,7 @@ def estimates(report):
         ("study,n,M,SD,d,se\nA,50,21,2,.3,.1", "10.50", {"map": {"mean": ""}}, 0.3),
         (f"{MEANS},t,df\n{ROW},2,19", "paired test", {"set": {"design": "between"}}, 0.5),
         (f"{MEANS},paired,r\n{ROW},yes,.875", "paired scores", {"set": {"design": "within"}}, 1),
-        (f"{MEANS},Reversed\n{ROW},yes", "flipped", {"map": {"reverse": "Reversed"}}, -0.5),
+        (f"{MEANS},Reversed\n{ROW},yes", "which way", {"map": {"reverse": "Reversed"}}, -0.5),
         ("study,ES,SE,type\nA,.3,.1,d", "scale", {"map": {"metric": "type"}}, 0.3),
         ("study,d,se,measure\nA,.3,.1,r", "name says d", {"map": {"metric": ""}}, 0.3),
         (
@@ -114,7 +114,8 @@ def test_numbered_studies_belong_to_their_paper(ledger, header):
 
 
 def test_a_mapped_study_column_is_not_subdivided(ledger):
-    load(ledger, "study,author,r,n\n1,Alpha,.3,50\n2,Alpha,.2,50", map={"study": "author"})
+    text = "study,author,r,n\n1,Alpha,.3,50\n2,Alpha,.2,50"
+    load(ledger, text, map={"study": "author"}, answer={"merge-study": "one"})
     assert ledger.report("e").samples == 1
 
 
@@ -123,7 +124,7 @@ def test_the_suggested_groups_follow_the_files_own_effect_size(ledger, sign):
     counts = "Count (yes - a),Count (yes - b),Count (no - a),Count (no - b)"
     text = f"study,{counts},ES (from counts)\nA,10,20,20,10,{0.76 * sign}"
     asked = load(ledger, text, dry_run=True)
-    assert "the effect is positive where" in asked.problems[0].message
+    assert "The effect is positive where" in asked.questions[0].choices["first"]
     assert estimates(load(ledger, text, **asked.suggestion)) == [pytest.approx(sign * math.log(4))]
 
 
@@ -133,7 +134,10 @@ def test_a_renamed_study_does_not_count_twice(ledger):
         load(ledger, "study,r,n\nAlpha,.3,50", update=True)
     ledger.amend("Alph", rename="Alpha", reason="typo")
     assert load(ledger, "study,r,n\nAlpha,.3,50").unchanged == 1
-    assert "counts twice" in load(ledger, "study,r,n\nBeta,.3,50", "other.csv").notes[0].message
+    with pytest.raises(ImportRefusedError, match='those of result 1, of "Alpha"'):
+        load(ledger, "study,r,n\nBeta,.3,50", "other.csv")
+    assert load(ledger, "study,r,n\nBeta,.3,50", "other.csv", answer={"twin": "same"}).added == 0
+    assert load(ledger, "study,r,n\nBeta,.3,50", "other.csv", distinct=True).added == 1
 
 
 def test_naming_outcomes_and_samples_later_amends_the_results(ledger):
@@ -166,4 +170,4 @@ def test_no_command_is_offered_that_would_fail(ledger):
     tests = "t(38) = 2.5\nt(20) = 1.1\n"
     assert load(ledger, tests, "a.txt", dry_run=True).command is None
     offered = load(ledger, tests, "a.txt", dry_run=True, set={"design": "between"}).command
-    assert offered.endswith("--confirm")
+    assert offered.endswith("--answer confirm=yes")

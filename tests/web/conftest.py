@@ -38,8 +38,9 @@ class Document(HTMLParser):
             self.rows.append([])
         elif tag == "option" and "selected" in given:
             self.controls[-1][1] = given["value"]
-        elif tag == "input" and given.get("type") == "checkbox":
-            self.controls.append([given["name"], "on" if "checked" in given else None])
+        elif tag == "input" and given.get("type") in ("checkbox", "radio"):
+            value = given.get("value", "on") if "checked" in given else None
+            self.controls.append([given["name"], value])
         elif tag in ("input", "select", "textarea"):
             self.controls.append([given["name"], given.get("value", "")])
         if tag in ("a", "button", "td", "textarea"):

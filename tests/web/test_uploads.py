@@ -90,7 +90,7 @@ def test_a_value_for_every_row(newcomer, ledger):
 def test_which_group_is_the_treatment_is_asked(newcomer, ledger):
     data = b"study,n_red,mean_red,sd_red,n_blue,mean_blue,sd_blue\nA,20,12,4,20,9,4\n"
     page = upload(newcomer, data)
-    assert "“red” is group 1" in page.text
+    assert 'positive where "red" is higher than "blue"' in page.text
     assert not can_import(page)
     newcomer.press("Read it that way")
     newcomer.press("Import")
@@ -123,7 +123,7 @@ def test_a_workbook_with_a_sheet_for_each_effect(newcomer, ledger):
         ("ego-depletion.csv", {}, 24),
         ("power-pose.csv", {}, 6),
         ("towels.csv", {}, 7),
-        ("855-t-tests.txt", {"set": "design", "set_value": "between", "confirm": "on"}, 855),
+        ("855-t-tests.txt", {"set": "design", "set_value": "between"}, 855),
     ],
 )
 def test_files_that_raise_questions_come_in(newcomer, ledger, name, answers, results):
@@ -137,7 +137,6 @@ def test_files_that_raise_questions_come_in(newcomer, ledger, name, answers, res
 
 def test_one_sheet_can_be_reversed(newcomer, ledger):
     page = upload(newcomer, real("many-labs-1.xlsx").read_bytes(), name="labs.xlsx", effect="")
-    assert "the field “Gain_Loss:reverse” as “yes”" in page.text
     assert '<option value="Gain_Loss:reverse">' in page.html
     newcomer.press("Read it that way", set="Gain_Loss:reverse", set_value="yes")
     newcomer.press("Import")

@@ -75,4 +75,5 @@ def _plan(row: dict[str, str], effect: object) -> Plan:
         {name: row[name] for name in STUDY_FIELDS if name in row},
     )
     abandoned = checked("abandoned", values.flag, row.get("abandoned", "no"))
-    return replace(plan, columns=plan.columns | {"abandoned": abandoned})
+    early = checked("in_advance", values.flag, row["in_advance"]) if "in_advance" in row else None
+    return replace(plan, columns=plan.columns | {"abandoned": abandoned, "in_advance": early})

@@ -7,13 +7,15 @@ from typing import Any
 import orjson
 
 from evidence.changes.effect import parse_changes
+from evidence.changes.match import Match, Status
 from evidence.errors import Fault, InputError, Problem
 from evidence.files.results.names import EFFECT_DETAILS
 from evidence.forms.batch import Batch
 from evidence.records import values
-from evidence.records.base import Columns, to_json
+from evidence.records.base import Columns, rows_of, to_json
 from evidence.records.fields import ACTIVE, RETRACTED, checked
 from evidence.records.results import Condition
+from evidence.store.change import Change
 
 _STATE = values.choice((ACTIVE, RETRACTED), {})
 
@@ -38,6 +40,19 @@ def attach(batch: Batch, columns: Columns) -> tuple[Batch, dict[int, dict[str, A
     if RETRACTED in states:
         batch = batch.with_stored(state=states)
     return (batch.with_stored(details=stored) if conditions else batch), effects
+
+
+def follow_measures(change: Change, found: Match, effects: Mapping[int, Mapping[str, Any]]) -> None:
+    """An effect that the ledger holds takes the file's measure, if it has no counts yet."""
+    known, keys = found.ids["effects"], found.keys["effects"]
+    stated = {
+        known[keys[row]]: {"counts_as": about["counts_as"]}
+        for row, about in effects.items()
+        if "counts_as" in about and keys[row] in known and found.statuses[row] is Status.NEW
+    }
+    counted = change.before.current("results", ["effect_id"], effect_id=stated, form=["counts"])
+    held = rows_of(change.before.current("effects", id=stated.keys() - counted["effect_id"]))
+    change.revise("effects", {e["id"]: stated[e["id"]] for e in held if e["counts_as"] is None})
 
 
 def effect_details(row: Mapping[str, Any]) -> dict[str, Any]:

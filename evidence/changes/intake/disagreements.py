@@ -1,11 +1,12 @@
-"""Rows that give their result in several forms, which must agree in sign and size."""
+"""The file checks itself: a row's forms must agree with each other, and with its measure."""
 
 import math
 
 from evidence.errors import InputError
 from evidence.files.reported_tests import Statistic, parse_statistic
+from evidence.files.results.dialects import measure_of_counts
 from evidence.files.results.draft import Draft
-from evidence.records.metrics import LOG_ODDS, Z
+from evidence.records.metrics import LOG_ODDS, RATIOS, Z
 from evidence.stats.effect_sizes import effective_n
 
 PRECISIONS = ("se", "variance", "ci_low", "ci_high")
@@ -18,39 +19,115 @@ Span = tuple[float, float]
 """The least and the greatest size of d that a form could stand for."""
 
 
+# Metrics to which means, a test and a correlation do not lead, with what counts are pooled as.
+_APART = {
+    **dict.fromkeys(("log-ratio", "log-hr", "hazard-ratio", "change")),
+    **dict.fromkeys(("log-rr", "risk-ratio"), "risk-ratio"),
+    "risk-difference": "risk-difference",
+}
+
+
+def check_intervals(draft: Draft) -> None:
+    """An interval holds its estimate, and is symmetric on the scale on which it is read."""
+    leaning, skews = [], [0.0, 0.0]
+    for at in draft.counting(draft.filled("ci_low")):
+        low, size, high = three = [
+            draft.get(role, at) for role in ("ci_low", "estimate", "ci_high")
+        ]
+        if None in three or low >= high:
+            continue
+        # Beside a log and its SE, the interval is often that of the ratio.
+        if not (low <= size <= high or (low > 0 and math.log(low) <= size <= math.log(high))):
+            draft.fault(at, "ci_low", f"The interval, {low:g} to {high:g}, does not hold {size:g}.")
+        elif not draft.has(at, "metric"):
+            leaning.append(at)
+            logs = list(map(math.log, three)) if min(three) > 0 else [0, math.inf, 1]
+            for scale, (a, middle, b) in enumerate((three, logs)):
+                skews[scale] += abs(a + b - 2 * middle) / (b - a)
+    if skews[0] > max(0.02 * len(leaning), 1.5 * skews[1]):
+        column = draft.header_of("estimate", leaning[0])
+        text = f'The intervals of "{column}" are symmetric on the log scale, like those of ratios.'
+        choices = {name: f"They are {name.replace('-', ' ')}s" for name in RATIOS}
+        choices["raw"] = "They are differences, in their own units"
+        metric = draft.ask("ratio", text, choices, None, column=column, role="estimate")
+        for at in leaning:
+            draft.column("metric")[at] = metric or "risk-ratio"
+
+
 def settle(draft: Draft) -> None:
-    """Refuse each row whose forms clash, unless `prefer` says which of them is right."""
+    """Use the form that the file's measure calls for, and ask where a row's forms clash."""
     leads = [draft.values[role] for role in _LEADS if role in draft.values]
+    _infer_measure(draft)
+    for at in draft.filled("metric") if len(leads) > 1 or "events1" in draft.values else ():
+        metric = draft.get("metric", at)
+        if _APART.get(metric) and draft.has(at, "events1", "events2"):
+            draft.column("effect_counts_as")[at] = _APART[metric]
+        elif metric in _APART and has_full_estimate(draft, at) and not draft.has(at, "mean_pre"):
+            draft.by_estimate.add(at)
     for at in draft.filled("estimate"):
         odd = [size for role in SIZES if (size := draft.get(role, at)) and size % 1]
         if odd and has_full_estimate(draft, at):
             draft.clear(at, *_RAW, *SIZES)
             reason = f"A sample size of {odd[0]:g} is not whole"
             draft.notes.append((at, f"{reason}, so the row's estimate and error are used instead."))
+        elif at in draft.by_estimate:
+            draft.put_aside(at, *_RAW, "direction")
+        if (metric := draft.get("metric", at)) in ("log-rr", "log-hr", "change", "risk-difference"):
+            draft.earlier[at]["metric"] = {"change": "g", "risk-difference": "raw"}.get(
+                metric, "log-ratio"
+            )
+    clashes, opposite = {}, set()
     for at, cells in enumerate(zip(*leads, strict=True) if len(leads) > 1 else ()):
         if at in draft.skipped or len(cells) - cells.count(None) < 2:
             continue
         test = _test(draft, at)
-        clash = _size_clash(draft, at, test)
-        comparable = draft.means_reversed or not draft.has(at, "reverse")
-        if comparable and (opposed := _sign_clash(draft, at, test)):
+        if clash := _size_clash(draft, at, test):
+            clashes[at] = clash
+        if not draft.has(at, "reverse") and (opposed := _sign_clash(draft, at, test)):
             if draft.signed_by_user:
                 draft.notes.append((at, "The file's estimate has the opposite sign to the groups."))
             else:
-                clash = opposed
-        if not clash:
-            continue
-        if draft.prefer == "numbers":
-            draft.notes.append((at, f"{clash}. The first is used."))
-        elif draft.prefer == "estimate" and draft.has(at, "estimate"):
+                opposite |= set() if clash else {at}
+                clashes[at] = opposed
+    if clashes:
+        _settle_clashes(draft, clashes, opposite)
+
+
+def _settle_clashes(draft: Draft, clashes: dict[int, str], opposite: set[int]) -> None:
+    prefer, (first, clash) = draft.prefer, next(iter(clashes.items()))
+    stated = [at for at in clashes if draft.has(at, "estimate")]
+    if not prefer:
+        column = draft.header_of("estimate", stated[0]) if stated else None
+        choices = {"numbers": "Use the most informative form, such as the means"}
+        choices |= {"estimate": f'Use "{column}"'} if stated else {}
+        if opposite == set(stated) == set(clashes):
+            choices["flip"] = f'Use the most informative form, with the sign of "{column}"'
+        text = (
+            f"The numbers disagree in {draft.place(clashes)}. Row {draft.rows[first]}: {clash}. "
+            'Mend one, leave out a column that is no result (`map` "mean=", say), or choose.'
+        )
+        best = "flip" if "flip" in choices else None
+        prefer = draft.ask("prefer", text, choices, best, column=column, about="", rows=clashes)
+    for at, clash in clashes.items():
+        if prefer == "flip":
+            draft.column("reverse")[at] = True
+        elif prefer == "estimate" and draft.has(at, "estimate"):
             draft.clear(at, *_RAW)
             draft.notes.append((at, f"{clash}. The estimate is used."))
+        elif prefer == "estimate":
+            draft.broken[at] = f"{clash}, and the row has no estimate. Mend one."
         else:
-            other = ' or "estimate" for the estimate' * draft.has(at, "estimate")
-            draft.broken[at] = (
-                f'{clash}. Mend one, leave out a column that is no result (`map` "mean=", say), or '
-                f'set `prefer` to "numbers" for the first{other}.'
-            )
+            draft.notes.append((at, f"{clash}." + " The first is used." * bool(prefer)))
+
+
+def _infer_measure(draft: Draft) -> None:
+    """An estimate with no metric, beside counts, shows whether they are meant as risks."""
+    if "metric" in draft.values or "estimate" not in draft.values:
+        return
+    rows = draft.counting(draft.filled("events1"))
+    metric, swapped, misfit = measure_of_counts(draft, rows, logs=True)
+    for at in rows if metric != "log-odds" and not swapped and misfit < 0.02 * len(rows) else ():
+        draft.column("metric")[at] = metric
 
 
 def has_full_estimate(draft: Draft, at: int) -> bool:
@@ -67,9 +144,13 @@ def mean_difference(draft: Draft, at: int) -> float | None:
 def estimate_sign(draft: Draft, at: int) -> float:
     """The file's own estimate as a distance from no effect; 0 if that cannot be told."""
     estimate, metric = draft.get("estimate", at), draft.get("metric", at)
-    if estimate is None or (metric is None and estimate > 0 and draft.has(at, "events1")):
+    if (
+        estimate is None
+        or metric == "logit"
+        or (metric is None and estimate > 0 and draft.has(at, "events1"))
+    ):
         return 0
-    distance: float = estimate - (metric == "odds-ratio")
+    distance: float = estimate - (metric in RATIOS)
     return distance if abs(distance) > 0.005 else 0
 
 
@@ -95,10 +176,10 @@ def _correlation(draft: Draft, at: int) -> float:
 
 
 def _sign_clash(draft: Draft, at: int, test: Statistic | None) -> str | None:
-    r = _correlation(draft, at)
+    r, flip = _correlation(draft, at), -1 if at in draft.opposed else 1
     signs = {
-        "the difference in means": (mean_difference(draft, at) or 0) * (-1) ** draft.means_reversed,
-        "the difference in counts": _log_odds(draft, at),
+        "the difference in means": (mean_difference(draft, at) or 0) * flip,
+        "the difference in counts": _log_odds(draft, at) * flip,
         str(test): test.value if test and not test.df1 else 0,
         f"r = {r:.3g}": r,
     }
@@ -108,7 +189,7 @@ def _sign_clash(draft: Draft, at: int, test: Statistic | None) -> str | None:
     if name is None or signs[name] * own >= 0:
         return None
     stated = f"estimate, {draft.get('estimate', at):.3g}" if estimate_sign(draft, at) else "r"
-    return f"In this row {name} has the opposite sign to the file's {stated}"
+    return f"{name.replace('the', 'The', 1)} has the opposite sign to the file's {stated}"
 
 
 def _size_clash(draft: Draft, at: int, test: Statistic | None) -> str | None:

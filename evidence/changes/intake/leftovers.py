@@ -3,6 +3,8 @@
 A row whose study, sample or outcome was edited no longer finds its result, and would count twice.
 """
 
+from evidence.changes import copies
+from evidence.changes.intake.rows import Intake
 from evidence.changes.match import HELD_COLUMNS, Match, Status, compare
 from evidence.files.sources import NAMELESS
 from evidence.records.base import Row, rows_of
@@ -11,8 +13,8 @@ from evidence.store.lookup import is_retracted, numbers_of
 from evidence.store.snapshot import Snapshot
 
 
-def review(snapshot: Snapshot, found: Match) -> Match:
-    """Pair or refuse such rows where the result came from this file, and make notes on the rest."""
+def review(snapshot: Snapshot, found: Match, intake: Intake, author: str) -> Match:
+    """Pair or refuse such rows where the result came from this file, and ask about the rest."""
     if not found.ids["effects"]:
         return found
     stored, keys, ids = found.batch.stored, found.keys, found.ids
@@ -27,18 +29,17 @@ def review(snapshot: Snapshot, found: Match) -> Match:
     sources = set(stored["source"]).difference(NAMELESS)
     gone = {result["id"]: result for result in left if result["source"] in sources}
     alike: dict[tuple[object, str], list[Row]] = {}
-    for result in sorted(left, key=lambda result: result["id"] in gone):
+    for result in gone.values():
         alike.setdefault((result["effect_id"], numbers_of(result["input"])), []).append(result)
-    for row in found.rows(Status.NEW) if left else ():
+    for row in found.rows(Status.NEW) if gone else ():
         effect, study = (ids[table].get(keys[table][row]) for table in ("effects", "studies"))
         twins = alike.get((effect, numbers_of(stored["input"][row])))
         if not twins or found.batch.is_retracted(row):
             continue
         result = twins.pop()
         same = f'The numbers are those of result {result["id"]}, of "{result["study"]}"'
-        if not gone.pop(result["id"], None):
-            found.notes.append((row, f"{same}. If it is the same result, it now counts twice."))
-        elif result["study_id"] == study:
+        del gone[result["id"]]
+        if result["study_id"] == study:
             compare(found, row, result)
         else:
             found.refuse(
@@ -48,6 +49,8 @@ def review(snapshot: Snapshot, found: Match) -> Match:
                 "with evidence amend; if this is another, import it from a file of another name.",
             )
     _refuse_named_samples(found, gone)
+    _ask_about_copies(found, intake, copies.find(snapshot, found, author))
+    _note_measures(snapshot, found, intake)
     if gone:
         names = [f'{identity} ("{result["study"]}")' for identity, result in gone.items()]
         text = (
@@ -56,6 +59,39 @@ def review(snapshot: Snapshot, found: Match) -> Match:
         )
         found.notes.append((None, text))
     return found
+
+
+def _ask_about_copies(found: Match, intake: Intake, twins: list[copies.Copy]) -> None:
+    """Rows with the numbers of another file's results, under other names."""
+    said = {twin.row: twin.message for twin in twins if twin.foreign}
+    found.notes += [(twin.row, twin.message) for twin in twins if not twin.foreign]
+    for draft in intake.drafts:
+        rows = {row: intake.positions[row] for row in said if intake.origins[row] is draft}
+        if not rows or draft.recipe.distinct:
+            continue
+        (row, at), *others = rows.items()
+        text = f"Row {draft.rows[at]}: {said[row]}"
+        text += f" The like holds for {draft.place(at for _, at in others)}." if others else ""
+        choices = {"same": "They are the same results: add nothing", "distinct": "They are others"}
+        if draft.ask("twin", text, choices, "same" if others else None) == "same":
+            for row in rows:
+                found.statuses[row] = Status.PRESENT
+
+
+def _note_measures(snapshot: Snapshot, found: Match, intake: Intake) -> None:
+    """Counts that an effect holds already go on being pooled as they are."""
+    ids, keys = found.ids["effects"], found.keys["effects"]
+    stated = {ids.get(keys[row]): each.get("counts_as") for row, each in intake.effects.items()}
+    counted = snapshot.current(
+        "results", ["effect_id"], effect_id=stated.keys() - {None}, form=["counts"]
+    )
+    for effect in rows_of(snapshot.current("effects", id=set(counted["effect_id"]))):
+        if (measure := stated[effect["id"]]) not in (None, effect["counts_as"]):
+            text = (
+                f'The file gives the counts of "{effect["name"]}" as a {measure}. '
+                "To pool them so, change the effect's `counts_as`."
+            )
+            found.notes.append((None, text))
 
 
 def _refuse_named_samples(found: Match, gone: dict[int, Row]) -> None:

@@ -2,14 +2,17 @@
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from evidence.changes.intake.rows import Intake
 from evidence.changes.match import Match, Status
-from evidence.files.results.draft import Draft, Options
+from evidence.files.outputs import save
+from evidence.files.results import pairs
+from evidence.files.results.draft import Draft
 from evidence.files.results.names import ROLES
+from evidence.files.results.recipe import Recipe, to_toml
 from evidence.records.base import Rows
 from evidence.records.fields import ACTIVE
 from evidence.records.notation import counted, yes_or_no
@@ -21,124 +24,136 @@ from evidence.records.transfers import (
     ImportRefusedError,
     Remark,
     TableRead,
+    asked,
     grouped,
 )
+from evidence.records.values import several
 
 
 @dataclass(frozen=True)
 class Request:
     source: object
     ledger: str
-    options: Options
     dry_run: bool
-    skip_invalid: bool
-    update: bool
-    confirm: bool
+    new_recipe: Path | None  # the file to write the recipe to
 
     def report(self, intake: Intake, found: Match) -> Import:
         """The report of an import that is ready or a dry run; any other raises."""
         drafts, statuses = intake.drafts, Counter(found.statuses)
-        problems = [Remark(d.sheet, None, None, d.refusal) for d in drafts if d.refusal]
-        problems += [_at(intake, p.row, p.message, p.field) for p in found.problems]
+        recipe = drafts[0].recipe
+        faults = [Remark(d.sheet, None, None, d.refusal) for d in drafts if d.refusal]
+        faults += [
+            _at(intake, problem.row, problem.message, problem.field)
+            for problem in found.problems
+            if intake.positions[problem.row] not in intake.origins[problem.row].waiting
+        ]
         conflicts = [_conflict(intake, found, row) for row in found.rows(Status.CHANGED)]
+        questions = [q for draft in drafts if draft.has_results for q in draft.questions.values()]
+        # If the ledger holds every row as we would read it, it has the answers already.
+        if found.statuses and len(found.held) == statuses[Status.PRESENT] == len(found.statuses):
+            questions = []
         usable = len(found.statuses) - statuses[Status.REFUSED]
-        if not (usable or problems):
-            problems = [Remark(None, None, None, "No row holds a result.")]
-        obstacles = problems or (conflicts and not self.update)
-        ready = bool(usable) and (self.skip_invalid or not obstacles)
-        suggestion = _suggestion(drafts)
-        if (question := drafts[0].to_confirm) and not self.confirm:
-            problems.append(Remark(None, None, None, question))
-            ready, suggestion = False, {"confirm": True}
-        stuck = found.problems and not self.skip_invalid  # The command would only fail again.
-        written = found.rows(Status.NEW, *[Status.CHANGED] * self.update)
-        effects = intake.batch.described["effect"]
+        if not (usable or faults or questions):
+            faults = [Remark(None, None, None, "No row holds a result.")]
+        obstacles = faults or (conflicts and not recipe.update)
+        ready = bool(usable) and (recipe.skip_invalid or not obstacles)
+        ready = ready and not (questions or self.new_recipe)
+        best = {question.name: question.best for question in questions if question.best}
+        # A command is offered only if it would work.
+        settled = (
+            questions and len(best) == len(questions) and (recipe.skip_invalid or not obstacles)
+        )
+        written = found.rows(Status.NEW, *[Status.CHANGED] * recipe.update)
+        effects = found.batch.described["effect"]
+        if self.new_recipe:
+            text = to_toml(recipe, drafts[0].file, drafts[0].header, questions)
+            save({self.new_recipe: text.encode()}, overwrite=False)
         report = Import(
             file=drafts[0].file,
             dry_run=self.dry_run,
             ready=ready,
             added=statuses[Status.NEW],
-            amended=len(conflicts) if self.update else 0,
+            amended=len(conflicts) if recipe.update else 0,
             unchanged=statuses[Status.PRESENT],
             effects=tuple(dict.fromkeys(effects[row] for row in written)),
-            forms=dict(Counter(intake.batch.stored["form"][row] for row in written)),
+            forms=dict(Counter(found.batch.stored["form"][row] for row in written)),
             tables=tuple(map(_table_read, drafts)),
             results=_results(intake, found),
-            problems=tuple(problems),
+            problems=(*faults, *(Remark(q.sheet, None, q.column, q.text) for q in questions)),
             conflicts=tuple(conflicts),
             skipped=tuple(_skipped(intake, found)),
             notes=tuple(_notes(intake, found)),
-            suggestion=suggestion or None,
-            command=self._command(drafts, suggestion) if suggestion and not stuck else None,
+            questions=tuple(questions),
+            answered=tuple(q for draft in drafts for q in draft.answered.values()),
+            recipe_entry=intake.recipe_entry,
+            sheets=tuple(drafts[0].visible_sheets),
+            options=recipe.keywords(),
+            recipe_written=str(self.new_recipe) if self.new_recipe else None,
+            suggestion={"answer": {**recipe.answer, **best}} if best else None,
+            command=self._command(drafts[0], best) if settled and not self.new_recipe else None,
         )
         if not (ready or self.dry_run):
-            raise ImportRefusedError(self._refusal(report), report)
+            raise ImportRefusedError(_refusal(report, recipe), report)
         return report
 
-    def _refusal(self, report: Import) -> str:
-        lines = [f'Nothing was imported from "{report.file}".']
-        if report.suggestion == {"confirm": True} and len(report.results) <= PREVIEW_ROWS:
-            lines += [f"  {row.row}. {row.stat}" for row in report.results if row.stat]
-            lines += grouped(report.notes)
-        lines += grouped(report.problems)
-        if any(remark.row for remark in report.problems):
-            lines.append(
-                "Mend these rows, or import the rest with `skip_invalid`. What the file lacks "
-                'can be filled in with `set`, as in "design=between".'
+    def _command(self, draft: Draft, answers: Mapping[str, str]) -> str:
+        given = Recipe.of(draft.recipe.keywords(), {"answer": answers}).keywords()
+        words: list[object] = [
+            "evidence",
+            "import",
+            self.source if isinstance(self.source, str | os.PathLike) else draft.file,
+        ]
+        for name, value in (given | {"db": self.ledger * (self.ledger != "evidence.db")}).items():
+            option = "--" + name.replace("_", "-")
+            if isinstance(value, Mapping):
+                value = [f"{key}={each}" for key, each in value.items()]
+            words += (
+                [option]
+                if value is True
+                else [w for each in several(value) if each for w in (option, each)]
             )
-        if report.conflicts and not self.update:
-            lines += grouped(report.conflicts)
-            lines.append(
-                f"The ledger holds {counted(len(report.conflicts), 'row')} with other values. "
-                "To record the file's as amendments, add `update`."
-            )
-        if report.command:
-            lines += ["If this is right, run:", f"  {report.command}"]
-        return "\n".join(lines)
-
-    def _command(self, drafts: list[Draft], suggestion: dict[str, Any]) -> str:
-        options = self.options
-        is_path = isinstance(self.source, str | os.PathLike)
-        given = dict(options.set)
-        for name in ("effect", "study"):
-            if any(name not in draft.values for draft in drafts):
-                given[name] = Path(drafts[0].file).stem
-        mapped = {**options.map, **suggestion.get("map", {})}
-        lists = {
-            "effect": [given.pop("effect", None)],
-            "sheet": options.sheets,
-            "treatment": suggestion.get("treatment", options.treatments),
-            "map": [f"{name}={column}" for name, column in mapped.items()],
-            "set": [f"{name}={value}" for name, value in given.items()],
-            "original": options.originals,
-            "skip-row": options.skip_rows,
-            **{
-                name: [getattr(options, name)]
-                for name in ("encoding", "delimiter", "decimal", "dates", "samples", "prefer")
-            },
-            "db": [self.ledger] * (self.ledger != "evidence.db"),
-        }
-        words = ["evidence", "import", str(self.source) if is_path else drafts[0].file]
-        for name, values in lists.items():
-            words += [word for value in values if value for word in (f"--{name}", str(value))]
-        switches = {"skip-invalid": self.skip_invalid, "update": self.update, **suggestion}
-        return command_line(words + [f"--{name}" for name, on in switches.items() if on is True])
+        return command_line(words)
 
 
-def _suggestion(drafts: list[Draft]) -> dict[str, Any]:
-    """Keywords that would settle every table, with the treatments that already settle some."""
-    offers = [draft.suggestion for draft in drafts if draft.suggestion]
-    treatments = [name for offer in offers for name in offer.treatments]
-    if treatments:
-        treatments = [draft.treatment for draft in drafts if draft.treatment] + treatments
-    mapped = {name: column for offer in offers for name, column in offer.map.items()}
-    keywords = {"treatment": list(dict.fromkeys(treatments)), "map": mapped}
-    return {name: value for name, value in keywords.items() if value}
+def _refusal(report: Import, recipe: Recipe) -> str:
+    lines = [f'Nothing was imported from "{report.file}".']
+    if any(each.code == "confirm" for each in report.questions):
+        lines += [f"  {row.row}. {row.stat}" for row in report.results[:PREVIEW_ROWS] if row.stat]
+        lines += grouped(report.notes)
+    elif report.recipe_entry:
+        lines.append(report.notes[0].message)
+    lines += grouped(report.faults)
+    if any(remark.row for remark in report.faults):
+        lines.append(
+            "Mend these rows, or fill in what they lack with `set`. `skip_invalid` would import "
+            "the rest without them."
+        )
+    if report.conflicts and not recipe.update:
+        lines += grouped(report.conflicts)
+        lines.append(
+            f"The ledger holds {counted(len(report.conflicts), 'row')} with other values. "
+            "To record the file's as amendments, add `update`."
+        )
+    lines += [line for question in report.questions for line in ("", *asked(question))]
+    lines += [""] * bool(report.questions)
+    if report.recipe_written:
+        lines.append(f'Wrote the recipe "{report.recipe_written}". Check it, then run this again.')
+    elif report.questions:
+        lines.append('To answer in a file, with our readings filled in, add `recipe` "NAME.toml".')
+    if report.command:
+        lines += ["If our reading is right, run:", f"  {report.command}"]
+    return "\n".join(lines)
 
 
 def _at(intake: Intake, row: int, message: str, field: str = "") -> Remark:
     draft, at = intake.origins[row], intake.positions[row]
-    return Remark(draft.sheet, draft.rows[at], draft.header_of(field, at), message)
+    return Remark(
+        draft.sheet, draft.rows[at], draft.header_of(field, at), _side(draft, at) + message
+    )
+
+
+def _side(draft: Draft, at: int) -> str:
+    return f"In the {pairs.ROLES[at % 2]}: " if draft.sides else ""
 
 
 def _conflict(intake: Intake, found: Match, row: int) -> Remark:
@@ -151,18 +166,23 @@ def _conflict(intake: Intake, found: Match, row: int) -> Remark:
         f"{name} is {shown(held)} in the ledger and {shown(given)} here"
         for name, (held, given) in found.differences[row].items()
     )
-    study = intake.batch.described["study"][row]
+    study = found.batch.described["study"][row]
     return _at(intake, row, f'"{study}" (result {found.held[row]["id"]}): {changes}.')
 
 
 def _table_read(draft: Draft) -> TableRead:
-    columns = {role: header for role, header in draft.sources.items() if role in ROLES}
+    columns: dict[str, str] = {}
+    for role, header in draft.sources.items():
+        own = draft.sides.get(header, (header, header))
+        names = [role] if own[0] == own[1] else [f"{side}_{role}" for side in pairs.ROLES]
+        if role in ROLES and (header in draft.sides or not draft.sides):
+            columns |= {name: each for name, each in zip(names, own, strict=False) if each}
     about = (tuple(draft.how_read), tuple(draft.header), columns, tuple(draft.moderators))
     return TableRead(draft.sheet, len(set(draft.rows)), *about)
 
 
 def _results(intake: Intake, found: Match) -> Rows[ImportedRow]:
-    described, stored = intake.batch.described, intake.batch.stored
+    described, stored = found.batch.described, found.batch.stored
     columns = {
         "sheet": [draft.sheet for draft in intake.origins],
         "row": stored["source_row"],
@@ -189,7 +209,7 @@ def _notes(intake: Intake, found: Match) -> list[Remark]:
     notes = [
         Remark(None, None, None, text)
         if at is None
-        else Remark(draft.sheet, draft.rows[at], None, text)
+        else Remark(draft.sheet, draft.rows[at], None, _side(draft, at) + text)
         for draft in intake.drafts
         for at, text in draft.notes
         if at not in draft.skipped and not draft.refusal
@@ -198,7 +218,7 @@ def _notes(intake: Intake, found: Match) -> list[Remark]:
         Remark(None, None, None, text) if row is None else _at(intake, row, text)
         for row, text in found.notes
     ]
-    is_retracted = intake.batch.is_retracted
+    is_retracted = found.batch.is_retracted
     notes += [
         _at(intake, row, f"The ledger holds this result as {held['state']}, and it stays so.")
         for row, held in found.held.items()
@@ -210,7 +230,7 @@ def _notes(intake: Intake, found: Match) -> list[Remark]:
     for name, rows in intake.drafts[0].companions.items():
         text = f'From the table "{name}" ({counted(len(rows), "row")}), what is new is added too.'
         notes.append(Remark(None, None, None, text))
-    stored = intake.batch.stored
+    stored = found.batch.stored
     unscaled = (
         "The estimates have no `metric`, so they stay in their own units and give no pooled Bayes "
         'factor. If they are standardised, say so: `set` "metric=g", for example.'

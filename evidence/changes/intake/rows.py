@@ -1,23 +1,34 @@
 """From a file's drafts to one batch, with each row reduced to the form that it is best in."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 from evidence.changes.intake import details
 from evidence.changes.intake.derived_fields import complete
+from evidence.changes.intake.disagreements import PRECISIONS
 from evidence.errors import Fault, Problem
 from evidence.files.results.draft import Draft
-from evidence.files.results.names import EFFECT_DETAILS, FIELD_NAMES, RESULT_DETAILS
+from evidence.files.results.names import EFFECT_DETAILS, FIELD_NAMES, RESULT_DETAILS, words
 from evidence.forms.batch import Batch, json_rows, prepare
 from evidence.forms.catalogue import choose_form
 from evidence.forms.given import UnusableError
 from evidence.forms.reported_p import p_mismatch
 from evidence.records.base import Columns
 from evidence.records.fields import FIELDS, Group, fields_of
+from evidence.records.notation import some
+
+_CENTRES = frozenset({"m", "mean", "means", "median", "average", "avg"})
+_SPREADS = frozenset({"sd", "std", "stdev", "deviation", "se", "sem"})
+_DESIGNS = {
+    "between": "Two separate groups",
+    "within": "The same people in both conditions",
+    "one-sample": "One group, against a fixed value",
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,12 @@ class Intake:
     batch: Batch
     stats: list[str | None]
     effects: Mapping[int, Mapping[str, Any]]  # what a row says about its effect
+    recipe_entry: int | None = None  # the earlier import whose recipe was used
+
+    @property
+    def places(self) -> Iterator[tuple[int, Draft, int]]:
+        """Each row of the batch, with its draft and its position there."""
+        return zip(count(), self.origins, self.positions, strict=False)
 
 
 def gather(drafts: list[Draft]) -> Intake:
@@ -47,6 +64,7 @@ def gather(drafts: list[Draft]) -> Intake:
             if not draft.tests:
                 complete(draft)
             _keep_one_form(draft)
+            _drop_idle_questions(draft)
 
     def stacked(tables: Sequence[Columns], names: Iterable[str]) -> Columns:
         parts = {
@@ -59,11 +77,13 @@ def gather(drafts: list[Draft]) -> Intake:
     values = [draft.values for draft in drafts]
     columns = stacked(values, FIELD_NAMES)
     batch = prepare(columns, len(origins), spare_fields=False)
-    if misfits := [problem for problem in batch.problems if problem.code is Fault.MISFIT]:
-        for problem in misfits:
-            _use_alone(origins[problem.row], positions[problem.row], problem)
-        columns = stacked(values, FIELD_NAMES)
-        batch = prepare(columns, len(origins), spare_fields=False)
+    for remedy in (_ask_design, _use_alone):
+        faulty = defaultdict(list)
+        for problem in batch.problems:
+            faulty[id(origins[problem.row])].append((positions[problem.row], problem))
+        if sum(remedy(draft, faulty[id(draft)]) for draft in drafts):
+            columns = stacked(values, FIELD_NAMES)
+            batch = prepare(columns, len(origins), spare_fields=False)
     tables = [draft.moderators for draft in drafts]
     moderators = stacked(tables, dict.fromkeys(chain.from_iterable(tables)))
     sources = {id(d): f"{d.file}, sheet {d.sheet}" if d.sheet else d.file for d in drafts}
@@ -97,23 +117,86 @@ def _keep_one_form(draft: Draft) -> None:
         for at in draft.faults.get(name, ()):
             present[name][at] = True
     designs = draft.values.get("design") or [None] * draft.size
-    alike = defaultdict(list)
+    alike, lesser = defaultdict(list), []
     for at, signature in enumerate(zip(designs, *present.values(), strict=True)):
         alike[signature].append(at)
     for (design, *filled), places in alike.items():
         given = frozenset(name for name, has in zip(names, filled, strict=True) if has)
         with suppress(UnusableError):  # `prepare` says what the row lacks.
             form = choose_form(given, design, spare_fields=True)
-            if spare := given - form.uses(given):
-                for at in places:
-                    draft.clear(at, *spare)
+            spare = given - form.uses(given)
+            if form.name in ("correlation", "reported test") or (
+                form.name == "estimate" and given.isdisjoint(PRECISIONS)
+            ):
+                # Means beside a test are weighed against it. Beside r, they may be its two scores.
+                means = [n for n in spare if n.startswith("mean") and form.name == "correlation"]
+                lesser.append((form.name, places, means))
+            for at in places if spare else ():
+                draft.clear(at, *spare)
+    _ask_about_unread(draft, lesser)
 
 
-def _use_alone(draft: Draft, at: int, misfit: Problem) -> None:
+def _ask_about_unread(draft: Draft, lesser: list[tuple[str, list[int], list[str]]]) -> None:
+    """Means that are left unread, while their rows are read in a form that says less."""
+    named = {name: set(words(re.sub(r"\d+i?", " ", name))) for name in draft.moderators}
+    numeric = [
+        n for n in named if "age" not in named[n] and float in set(map(type, draft.moderators[n]))
+    ]
+    centres = [name for name in numeric if named[name] & _CENTRES]
+    if not any(named[name] & _SPREADS for name in numeric) and "r" not in draft.values:
+        centres = []
+    rows, columns, forms = [], dict[str, None](), dict[str, None]()
+    for form, places, means in lesser if centres or any(each[2] for each in lesser) else ():
+        for at in draft.counting(places):
+            unread = [name for name in centres if draft.moderators[name][at] is not None]
+            if (
+                len(unread := unread + [draft.sources.get(name, name) for name in sorted(means)])
+                > 1
+            ):
+                rows.append(at)
+                columns |= dict.fromkeys(f'"{name}"' for name in unread)
+                forms[f'"{form}"'] = None
+    if rows:
+        text = (
+            f"{some(list(columns))} look like means, but are not used: {draft.place(rows)} would "
+            f"be read as {some(list(forms))}. If they are the result, `map` them and their SDs, as "
+            'in "mean1=COLUMN" or "mean_pre=COLUMN".'
+        )
+        draft.ask("unread", text, {"ignore": "They are not the result"}, None, rows=rows)
+
+
+def _drop_idle_questions(draft: Draft) -> None:
+    for name, role in draft.only_if_used.items():
+        moved = (draft.has(at, to) for (to, at), source in draft.moved.items() if source == role)
+        field = "stat" if role.startswith("df") else role
+        if not (any(moved) or (field in FIELDS and draft.counting(draft.filled(field)))):
+            del draft.questions[name]
+
+
+def _ask_design(draft: Draft, problems: list[tuple[int, Problem]]) -> bool:
+    """Give a design to the rows that need one. True if any changed."""
+    rows = [at for at, each in problems if each.field == "design" and not draft.has(at, "design")]
+    rows = [at for at in rows if at not in draft.broken]
+    if not rows:
+        return False
+    text = f"How were the conditions of {draft.place(rows)} compared?"
+    text += " If that varies, add a column `design`."
+    design = draft.ask("design", text, _DESIGNS, None, rows=rows)
+    for at in rows:
+        draft.column("design")[at] = design
+        if not (design or at in draft.broken):
+            draft.waiting.add(at)
+    return bool(design)
+
+
+def _use_alone(draft: Draft, problems: list[tuple[int, Problem]]) -> bool:
     """Reduce a row to the form of the one field that does not fit its other numbers."""
-    form = choose_form(frozenset({misfit.field}), None, spare_fields=False)
-    draft.clear(at, *{field.name for field in fields_of(Group.SUMMARY)} - form.fields)
-    draft.notes.append((at, f"{misfit.message} The `{misfit.field}` is used alone."))
+    misfits = [(at, each) for at, each in problems if each.code is Fault.MISFIT]
+    for at, misfit in misfits:
+        form = choose_form(frozenset({misfit.field}), None, spare_fields=False)
+        draft.clear(at, *{field.name for field in fields_of(Group.SUMMARY)} - form.fields)
+        draft.notes.append((at, f"{misfit.message} The `{misfit.field}` is used alone."))
+    return bool(misfits)
 
 
 def _problems(drafts: list[Draft], kept: list[list[int]], found: list[Problem]) -> list[Problem]:

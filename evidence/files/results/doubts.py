@@ -1,112 +1,205 @@
-"""Checks for readable rows that are probably wrong: ditto marks, misspelt names, designs."""
+"""What is not read as a field, and yet could change the answer: it is used, or asked about."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from unicodedata import normalize
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
-from evidence.errors import InputError
 from evidence.files.cells import to_text
 from evidence.files.results.draft import Draft
-from evidence.files.results.names import key, read_choice
-from evidence.records.values import name_key
+from evidence.files.results.names import MODERATOR, key, understood, words
+from evidence.files.slips import near_namesakes
+from evidence.files.tables import Table
+from evidence.records.notation import some
 
-_MARKS = str.maketrans(".,;:()’", "      '")
 _DITTO = frozenset({'"', "''", "”", "“", "„", "〃", "ditto", "do.", "ibid", "ibid.", "as above"})
-_SAYS_PAIRED = re.compile(r"(?:is)?(?:paired|within(?:subjects?)?|repeatedmeasures)")
-_SAYS_REVERSE = re.compile(r"reversed|reverse(?:coded|scored)|flip(?:ped|sign)?")
-_SAYS_METRIC = re.compile(r".*(?:type|metric|measure)")
+_EXCLUDES = re.compile(r"exclu[ds]|\b(?:excl|omit|omitted|drop|dropped|removed?|outlier|ignore)\b")
+_INCLUDES = re.compile(r"inclu[ds]|eligib|\b(?:incl|keep|use|used|usable|retain|retained)\b")
+_REVERSES = re.compile(r"revers|invert|\b(?:rev|flip|flipped|flipsign|lower\b.*\bbetter)\b")
+_DIRECTS = re.compile(r"\b(?:direction|dir|sign|signs|polarity|multiplier|higher\b.*\bbetter)\b")
+_AGAINST = re.compile(r"-.*|[−–]|neg.*|opposite.*|rever.*|lower.*|unexpected|inconsistent|against")
+_PAIRED = re.compile(r"\b(?:paired|within|repeated|cross ?over|pre ?post)\b")
+_COUNTS = frozenset({"n", "number", "num", "percent", "rate", "criteria"})
+_MOST_LEVELS = 4
 
 
-def query(draft: Draft) -> None:
-    """Make each such row a problem, with the option that settles it."""
-    _ditto_marks(draft)
-    _near_namesakes(draft)
+def query(table: Table, draft: Draft) -> None:
+    """Before the rows are named, since some may turn out not to count."""
+    _unseen_cells(table, draft)
+    plain = {key(name) for name in table.header if name.casefold().startswith(MODERATOR)}
+    for name, cells in draft.moderators.items():
+        if key(MODERATOR + name) in plain or len(distinct := set(cells)) > 50:
+            continue
+        levels = defaultdict(list)
+        for cell in sorted(distinct - {None}, key=str):
+            levels[to_text(cell).casefold()].append(cell)
+        header = " ".join(words(name))
+        if len(levels) <= _MOST_LEVELS and _COUNTS.isdisjoint(header.split()):
+            _exclusions(draft, name, header, levels)
+            _reversals(draft, name, header, levels)
+        _pairing(draft, name, header, levels)
+        _scales(draft, name, header, levels)
     _lone_means(draft)
-    for name in draft.moderators:
-        _telling_column(draft, name)
+    _unclear_names(draft)
 
 
-def _ditto_marks(draft: Draft) -> None:
-    for role in ("effect", "study", "sample"):
-        names = draft.values.get(role, ())
-        if marks := {name for name in set(names) if name and name.lower() in _DITTO}:
-            for at in (at for at, name in enumerate(names) if name in marks):
-                draft.fault(at, role, "Write the name out, in place of a ditto mark.")
+Levels = dict[str, list[object]]
+"""A column's values in lower case, each with the cells that spell it."""
 
 
-def _near_namesakes(draft: Draft) -> None:
-    """Refuse names that differ only in punctuation, which would count as independent."""
-    for role in ("effect", "study"):
-        first: dict[str, str] = {}
-        doubtful = {}
-        names = draft.values.get(role, ())
-        for name in filter(None, dict.fromkeys(names)):
-            known = first.setdefault(name_key(normalize("NFKC", name).translate(_MARKS)), name)
-            if known is not name and name_key(known) != name_key(name):
-                doubtful[name] = (
-                    f'"{name}" is nearly "{known}". Spell them alike, or further apart.'
-                )
-        for at in (at for at, name in enumerate(names if doubtful else ()) if name in doubtful):
-            draft.fault(at, role, doubtful[names[at]])
+def _rows(draft: Draft, name: str, levels: Levels, wanted: Iterable[str]) -> list[int]:
+    cells = {cell for level in wanted for cell in levels[level]}
+    return draft.counting(
+        at for at, cell in enumerate(draft.moderators[name] if cells else ()) if cell in cells
+    )
+
+
+def _yes(level: str) -> object:
+    """True or False for a yes or a no, and otherwise None."""
+    return level in ("x", "✓") or understood("reverse", level.split()[0].rstrip(",;:"))
+
+
+def _unseen_cells(table: Table, draft: Draft) -> None:
+    if table.unsaved:
+        text = (
+            f"The formulas in {some(list(table.unsaved))} have no saved value. Open the file in a "
+            "spreadsheet program, and save it again."
+        )
+        draft.ask("formulas", text, {"blank": "Those cells do not matter"}, None)
+    numbers = set(table.hidden_rows)
+    if rows := draft.counting(
+        at for at, row in enumerate(draft.rows if numbers else ()) if row in numbers
+    ):
+        choices = {"count": "Count them like the others", "omit": "Leave them out"}
+        if draft.ask("hidden", f"The sheet hides {draft.place(rows)}.", choices, "count") == "omit":
+            draft.skipped |= dict.fromkeys(rows, "hidden")
+
+
+def _exclusions(draft: Draft, name: str, header: str, levels: Levels) -> None:
+    out = [level for level in levels if re.fullmatch(r"exclu\w+|not included", level)]
+    if _EXCLUDES.search(header):
+        reasons = [level for level in levels if _yes(level) is None and not level[0].isdigit()]
+        out += [level for level in levels if _yes(level)] or reasons * (
+            None in draft.moderators[name]
+        )
+    elif _INCLUDES.search(header):
+        out += [level for level in levels if _yes(level) is False]
+    rows = _rows(draft, name, levels, out)
+    if not out and _INCLUDES.search(header) and all(map(_yes, levels)):  # ticks, and blanks
+        rows = draft.counting(at for at, cell in enumerate(draft.moderators[name]) if cell is None)
+    if not rows:
+        return
+    text = f'"{name}" seems to say that some rows are not to count.'
+    choices = {"omit": f"Leave out {draft.place(rows)}", "count": "Count every row"}
+    # "Alcohol use" is a moderator, and leaving rows out for it would drop sound ones.
+    about_rows = len(header.split()) == 1 or re.search(
+        r"\b(?:analysis|meta|ma|row|study)\b", header
+    )
+    if draft.ask("exclude", text, choices, "omit" if about_rows else None, column=name) == "omit":
+        draft.skipped |= dict.fromkeys(rows, f'left out by "{name}"')
+
+
+def _reversals(draft: Draft, name: str, header: str, levels: Levels) -> None:
+    if "reverse" in draft.recipe.values_for(draft.sheet):
+        return
+    reverses, directs = bool(_REVERSES.search(header)), bool(_DIRECTS.search(header))
+    if reverses or directs:
+        likely = [each for each in levels if _AGAINST.fullmatch(each)]
+        likely = likely or [each for each in levels if _yes(each) is reverses]
+        harmless = all(_yes(each) is not None or re.match(r"\+|pos|auto", each) for each in levels)
+    else:
+        likely, harmless = [each for each in levels if re.match(r"reverse", each)], True
+    blanks = (
+        None in draft.moderators[name] and directs and "+" in levels
+    )  # A lone - reads as blank.
+    if not (likely or blanks) and (harmless or len(levels) == 1):
+        return
+    rows = {level: _rows(draft, name, levels, [level]) for level in levels}
+    if blanks:
+        rows["-"] = draft.counting(at for at, c in enumerate(draft.moderators[name]) if c is None)
+        likely.append("-")
+    choices = {
+        f"flip {level}": f'Flip the sign where it says "{level}" ({draft.place(places)})'
+        for level, places in rows.items()
+        if places
+    } | {"keep": "The numbers have the right signs already"}
+    best = f"flip {likely[0]}" if len(likely) == 1 and rows[likely[0]] else None
+    sizes = [
+        draft.values[role] for role in ("r", "estimate", "d", "g", "t") if role in draft.values
+    ]
+    if (
+        best
+        and not reverses
+        and any((each[at] or 0) < 0 for each in sizes for at in rows[likely[0]])
+    ):
+        best = "keep"
+    text = f'"{name}" seems to say which way each result points.'
+    answer = draft.ask("sign", text, choices, best, column=name) or "keep"
+    for at in rows[answer.removeprefix("flip ")] if answer != "keep" else ():
+        draft.column("reverse")[at] = not draft.get("reverse", at)
+
+
+def _pairing(draft: Draft, name: str, header: str, levels: Levels) -> None:
+    if "mean1" not in draft.values:
+        return
+    said = [each for each in levels if _PAIRED.search(" ".join(words(each)))]
+    said += [each for each in levels if _yes(each)] if _PAIRED.search(header) else []
+    rows = _rows(draft, name, levels, said)
+    if rows := [at for at in rows if draft.has(at, "mean1") and not draft.has(at, "design")]:
+        ask_if_paired(draft, f'"{name}" suggests paired scores', rows, name)
+
+
+def ask_if_paired(draft: Draft, hint: str, rows: list[int], column: str | None) -> None:
+    choices = {"within": "The same people gave both means", "between": "Two separate groups did"}
+    text = f"{hint} in {draft.place(rows)}."
+    design = draft.ask("paired", text, choices, "within", column=column, rows=rows)
+    for at in rows:
+        draft.column("design")[at] = design
+
+
+def _scales(draft: Draft, name: str, header: str, levels: Levels) -> None:
+    if "estimate" not in draft.values or not header.endswith(("type", "metric", "measure")):
+        return
+    metrics = {level: metric for level in levels if (metric := understood("metric", level))}
+    rows = _rows(draft, name, levels, metrics)
+    if rows := [at for at in rows if draft.has(at, "estimate") and not draft.has(at, "metric")]:
+        text = f'"{name}" may give the scale of "{draft.sources.get("estimate")}".'
+        choices = {"yes": "It does", "no": "The estimates are in their own units"}
+        if draft.ask("scale", text, choices, "yes", column=name, rows=rows) == "yes":
+            for at in rows:
+                draft.column("metric")[at] = metrics[to_text(draft.moderators[name][at]).casefold()]
 
 
 def _lone_means(draft: Draft) -> None:
     """One mean is tested against 0, which is wrong where it belongs to one of two groups."""
     lone = {
         at: tuple(draft.get(role, at) for role in ("effect", "study", "sample", "outcome"))
-        for at in draft.filled("mean")
-        if at not in draft.skipped
-        and not any(draft.has(at, role) for role in ("mean1", "null", "design"))
+        for at in draft.counting(draft.filled("mean"))
+        if not any(draft.has(at, role) for role in ("mean1", "null", "design"))
     }
     times = Counter(lone.values())
-    settled = 'If it is to be tested against 0, `set` "design=one-sample".'
-    for at, identity in lone.items():
-        if draft.has(at, "mean2"):
-            draft.broken[at] = (
-                'If the plain mean is that of group 1, `map` "mean1=COLUMN", and likewise sd1 and '
-                f"n1. {settled}"
-            )
-        elif times[identity] > 1:
-            draft.broken[at] = (
-                "The study has several rows with one mean each. If this is one of two conditions, "
-                f"put both on one row, as mean1 and mean2. {settled}"
-            )
+    if rows := [at for at in lone if draft.has(at, "mean2")]:
+        advice = 'If it is that of group 1, `map` "mean1=COLUMN", and likewise sd1 and n1.'
+    elif rows := [at for at in lone if times[lone[at]] > 1]:
+        advice = "If each is one of two conditions, put both on one row, as mean1 and mean2."
+    else:
+        return
+    column = draft.sources.get("mean")
+    text = f'"{column}" is a mean that is compared with no other, in {draft.place(rows)}. {advice}'
+    if draft.ask("mean", text, {"zero": "Test each against 0"}, None, column=column, rows=rows):
+        for at in rows:
+            draft.column("design")[at] = "one-sample"
 
 
-def _telling_column(draft: Draft, name: str) -> None:
-    """A column that is kept as a moderator, though it seems to say how to read the numbers."""
-    if "mean1" in draft.values:
-        asks = _SAYS_PAIRED.fullmatch(key(name))
-        said = _saying(draft, name, *(("reverse", True) if asks else ("design", "within")))
-        for at in (at for at in said if draft.has(at, "mean1") and not draft.has(at, "design")):
-            draft.broken[at] = (
-                f'"{name}" suggests paired scores. Give the `design`: between or within.'
-            )
-    if _SAYS_REVERSE.fullmatch(key(name)):
-        for at in (
-            at for at in _saying(draft, name, "reverse", True) if not draft.has(at, "reverse")
-        ):
-            draft.broken[at] = (
-                f'If the sign is still to be flipped, `map` "reverse={name}"; if it has been, '
-                '`set` "reverse=no".'
-            )
-    if "estimate" in draft.values and _SAYS_METRIC.fullmatch(key(name)):
-        for at in (at for at in _saying(draft, name, "metric") if not draft.has(at, "metric")):
-            if draft.has(at, "estimate"):
-                draft.broken[at] = (
-                    f'If "{name}" gives the scale of the estimate, `map` "metric={name}"; if not, '
-                    '`set` the metric, as in "metric=raw".'
-                )
-
-
-def _saying(draft: Draft, name: str, field: str, wanted: object = None) -> Iterator[int]:
-    """The rows in which a moderator reads as this value of a field, or as any."""
-    cells, telling = draft.moderators[name], set()
-    for cell in set(cells):
-        if isinstance(cell, str) or cell == 1:
-            with suppress(InputError):
-                if wanted in (read_choice(field, to_text(cell)), None):
-                    telling.add(cell)
-    return (at for at, cell in enumerate(cells if telling else ()) if cell in telling)
+def _unclear_names(draft: Draft) -> None:
+    """Ditto marks, and names that differ only in punctuation, would count as independent."""
+    for role in ("effect", "study", "sample"):
+        names = draft.values.get(role, ())
+        distinct = list(filter(None, dict.fromkeys(names)))
+        faults = {
+            name: f'"{name}" is nearly "{known}". Spell them alike, or further apart.'
+            for name, known in near_namesakes(distinct if role != "sample" else ()).items()
+        }
+        ditto = "Write the name out, in place of a ditto mark."
+        faults |= {name: ditto for name in distinct if name.lower() in _DITTO}
+        for at in [at for at, name in enumerate(names if faults else ()) if name in faults]:
+            draft.fault(at, role, faults[names[at]])

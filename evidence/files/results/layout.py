@@ -3,47 +3,50 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import permutations
 
 from evidence.errors import InputError, nearest
 from evidence.files.cells import is_number, to_text
 from evidence.files.results import conditions
 from evidence.files.results.dialects import Dialect, find_dialect
-from evidence.files.results.draft import Options
-from evidence.files.results.names import COMPUTED, ESTIMATES, MODERATOR, NAMES, key, read_choice
+from evidence.files.results.draft import Draft
+from evidence.files.results.names import (
+    CARRYING,
+    COMPUTED,
+    MODERATOR,
+    NAMES,
+    RESULT_DETAILS,
+    key,
+    understood,
+)
 from evidence.files.tables import Table
 from evidence.records.fields import FIELDS, Group, fields_of
 from evidence.records.notation import listed
 
-CARRYING = frozenset(
-    {
-        "mean1",
-        "mean",
-        "r",
-        "stat",
-        "t",
-        "f",
-        "events1",
-        "sse1",
-        "rsq1",
-        "estimate",
-        "lr",
-        *ESTIMATES,
-    }
+_TEXT = frozenset(
+    {"stat", "lr", "effect_description", "effect_positive", "effect_counts_as", "effect_unselected"}
 )
-"""A table with none of these roles holds no results."""
 _OF_A_GROUP = [q + group for q in ("n", "mean", "sd", "events", "nonevents") for group in "12"]
 _BASELINE = re.compile(r"control|ctrl|placebo|baseline|neutral|^pre(?:.?test)?$", re.IGNORECASE)
+_TREATED = re.compile(r"(?:treat(?:ment|ed)?|intervention|experimental)(?:group|arm)?")
 
 
 @dataclass
 class Layout:
-    columns: dict[str, list[int]]  # more than one where a header is repeated
     dialect: Dialect | None
-    signed_by_user: bool  # the user said which column is group 1
-    treatment: str | None = None
-    question: str | None = None
-    suggestion: Options | None = None
+    mapped: Mapping[str, int | None]  # the user's choices, with None for no column
+    columns: dict[str, int] = field(default_factory=dict)
+    repeats: set[int] = field(default_factory=set)  # unused columns with a used one's header
+    kept: set[int] = field(default_factory=set)  # columns that are moderators as well
+
+
+def is_numeric(role: str) -> bool:
+    if role in _TEXT or role in RESULT_DETAILS:
+        return False
+    if role in FIELDS:
+        return FIELDS[role].group == Group.SUMMARY and not FIELDS[role].choices
+    return role.startswith("_#") or not role.startswith("_")
 
 
 def find_column(table: Table, wanted: str) -> int:
@@ -53,46 +56,88 @@ def find_column(table: Table, wanted: str) -> int:
         if len(found) == 1:
             return found[0]
         if found:
-            raise InputError(repeated(table, found, "FIELD"))
+            places = listed([f'"#{at + 1}"' for at in found], "or")
+            raise InputError(f'Several columns are called "{wanted}". Name one as {places}.')
     if wanted[:1] == "#" and wanted[1:9].isdecimal() and 0 < int(wanted[1:9]) <= len(table.header):
         return int(wanted[1:9]) - 1
     advice = nearest(wanted, table.header) or f" It has {', '.join(table.header[:40])}."
-    raise InputError(f'There is no column "{wanted}" to `map`.{advice}')
+    raise InputError(f'There is no column "{wanted}".{advice}')
 
 
-def repeated(table: Table, columns: list[int], role: str) -> str:
-    places = listed([str(at + 1) for at in columns])
-    return (
-        f'Columns {places} are all called "{table.header[columns[0]]}". '
-        f'Choose one by its position, with `map` "{role}=#{columns[0] + 1}".'
-    )
+def column_name(table: Table, at: int) -> str:
+    """A column as `map` takes it: by header, or by position if that does not tell it apart."""
+    header = table.header[at]
+    return header if header and table.header.count(header) == 1 else f"#{at + 1}"
 
 
-def lay_out(table: Table, mapped: Mapping[str, int | None], options: Options) -> Layout:
-    """Find each field's column. `mapped` has the user's choices, with None for no column."""
-    dialect = find_dialect(table.header)
-    columns = _recognise(table, dialect, taken=set(mapped.values()))
-    columns = {role: found for role, found in columns.items() if role not in mapped}
-    columns |= {role: [at] for role, at in mapped.items() if at is not None}
-    chosen = {role for role, at in mapped.items() if at is not None}
-    layout = Layout(columns, dialect, signed_by_user=bool(chosen & {"mean1", "events1"}))
+def lay_out(table: Table, mapped: Mapping[str, int | None], draft: Draft) -> Layout:
+    """Find each field's column."""
+    layout = Layout(find_dialect(table.header), mapped)
+    for role, found in _recognise(table, layout.dialect, taken=set(mapped.values())).items():
+        if role not in mapped:
+            layout.columns[role] = chosen = _choose(table, role, found, draft)
+            same = key(table.header[chosen])
+            layout.repeats |= {at for at in found if key(table.header[at]) == same}
+    named = {role: at for role, at in mapped.items() if at is not None}
+    columns = layout.columns = layout.columns | named
+    draft.signed_by_user = bool(named.keys() & {"mean1", "events1"})
     has_groups = any({f"{name}1", f"{name}2"} <= columns.keys() for name in ("mean", "events"))
-    if options.treatments or not (dialect or has_groups or chosen & CARRYING):
-        _use_conditions(table, layout, options)
-    if not layout.question:
-        layout.question = _half_swapped(table, layout, mapped)
-    if "study" not in {*columns, *mapped, *options.set} and "lab" in columns:
+    if draft.recipe.treatment or not (layout.dialect or has_groups or named.keys() & CARRYING):
+        assigned = _conditions(table, layout, draft)
+        columns |= {role: at for role, at in assigned.items() if role not in mapped}
+    draft.refusal = _half_swapped(table, layout)
+    if (
+        "study" not in {*columns, *mapped, *draft.recipe.values_for(table.sheet)}
+        and "lab" in columns
+    ):
         columns["study"] = columns["lab"]  # as in a multi-lab replication
     return layout
 
 
-def _half_swapped(table: Table, layout: Layout, mapped: Mapping[str, int | None]) -> str | None:
+def _choose(table: Table, role: str, found: list[int], draft: Draft) -> int:
+    """The column of a role that has several candidates, where the choice could matter."""
+    first = found[0]
+    changes_result = is_numeric(role) or role in (
+        "stat",
+        "reverse",
+        "direction",
+        "metric",
+        "design",
+    )
+    rivals = [
+        at
+        for at in found[1:]
+        if table.columns[at] != table.columns[first]
+        and any(map(to_text, table.columns[at]))
+        and (changes_result or key(table.header[at]) == key(table.header[first]))
+    ]
+    if not rivals:
+        return first
+    names = {column_name(table, at): at for at in (first, *rivals)}
+    choices = {name: f'Use "{table.header[at]}", column {at + 1}' for name, at in names.items()}
+    headers = listed([f'"{table.header[at]}" (#{at + 1})' for at in names.values()])
+    text = f"{headers} could each be the `{role}`, and they differ."
+    answer = draft.ask(
+        "column",
+        text,
+        choices,
+        next(iter(names)),
+        column=table.header[first],
+        about=role,
+        role=role,
+    )
+    return names[str(answer)]
+
+
+def _half_swapped(table: Table, layout: Layout) -> str | None:
     """Swapping the means alone would leave each with the other group's SD and n."""
+    if not layout.mapped.keys() & {"mean1", "events1"}:
+        return None
     usual = _recognise(table, layout.dialect, taken=set())
-    twins = {r: _twin(r) for r in _OF_A_GROUP if r in layout.columns}
-    swapped = [r for r in twins if r in mapped and layout.columns[r] == usual.get(twins[r])]
-    left = [r for r in twins if r not in mapped and layout.columns[r] == usual.get(r)]
-    if not (left and {"mean1", "events1"}.intersection(swapped)):
+    used = {role: at for role, at in layout.columns.items() if role in _OF_A_GROUP}
+    swapped = {r for r in used if r in layout.mapped and used[r] in usual.get(_twin(r), ())}
+    left = [r for r in used if r not in layout.mapped and used[r] in usual.get(r, ())]
+    if not (left and swapped & {"mean1", "events1"}):
         return None
     return (
         f"The groups are swapped, but not for {listed(left)}. `map` those too or, to flip the "
@@ -103,6 +148,7 @@ def _half_swapped(table: Table, layout: Layout, mapped: Mapping[str, int | None]
 def _recognise(
     table: Table, dialect: Dialect | None, taken: set[int | None]
 ) -> dict[str, list[int]]:
+    """Each role's candidates, the likeliest first."""
     places = defaultdict(list)
     for at, name in enumerate(table.header):
         if at not in taken and not name.casefold().startswith((MODERATOR, COMPUTED)):
@@ -111,91 +157,87 @@ def _recognise(
     if dialect:
         describing = fields_of(Group.NAME, Group.STUDY, Group.RESULT)
         names = {each.name: [key(each.name)] for each in describing}
-        for role, name in dialect.names.items():
-            names[role] = [*names.get(role, ()), key(name)]
+        for role, spellings in dialect.names.items():
+            names[role] = [*names.get(role, ()), *map(key, spellings)] if spellings else []
             # Metapsy has both event_arm1 and .event_arm1.
-            if exact := [at for at in places.get(key(name), ()) if table.header[at] == name]:
-                places[key(name)] = exact
+            for name in spellings:
+                if exact := [at for at in places.get(key(name), ()) if table.header[at] == name]:
+                    places[key(name)] = exact
     elif "ai" in places:  # Elsewhere "CI" is an interval.
         names = names | {"events2": [*names["events2"], "ci"]}
-    columns = {}
-    for role, spellings in names.items():
-        for name in spellings:
-            if name in places and (name == key(role) or _suits(table, places[name][0], role)):
-                columns[role] = places[name]
-                break
-    if not dialect and "effect" in columns and _holds_decimals(table, columns["effect"][0]):
-        del columns["effect"]  # sizes, and not names
-    return columns
+    found = {
+        role: [
+            at
+            for name in dict.fromkeys(spellings)
+            for at in places.get(name, ())
+            if dialect or _suits(table, at, role, by_own_name=name == key(role))
+        ]
+        for role, spellings in names.items()
+    }
+    if not (dialect or found["ci_low"]):  # Without an interval, HR may well be a heart rate.
+        for role in ("risk_ratio", "hazard_ratio"):
+            found[role] = [at for at in found[role] if len(table.header[at]) > 2]
+    return {role: places for role, places in found.items() if places}
 
 
-def _holds_decimals(table: Table, at: int) -> bool:
-    texts = set(map(to_text, table.columns[at][:100])) - {""}
-    return all(map(is_number, texts)) and any(re.match(r"\W?0?[.,]", text) for text in texts)
-
-
-def _suits(table: Table, at: int, role: str) -> bool:
-    """False for a column such as "study type" that has a role's name and none of its values."""
-    if role not in FIELDS or not FIELDS[role].choices:
+def _suits(table: Table, at: int, role: str, *, by_own_name: bool) -> bool:
+    """False for a column such as "study type", which has a role's name and none of its values."""
+    listed_values = role in FIELDS and FIELDS[role].choices and not by_own_name
+    if not (listed_values or role in ("stat", "effect")):
         return True
-    for cell in set(table.columns[at]):
-        try:
-            if read_choice(role, to_text(cell)) is not None:
-                return True
-        except InputError:
-            continue
-    return False
+    texts = set(map(to_text, set(table.columns[at]))) - {""}
+    if role == "stat":
+        return not texts or any(re.search(r"[=<>(]", text) for text in texts)
+    if role == "effect":  # It may hold sizes, and not names.
+        return not (all(map(is_number, texts)) and any(re.match(r"\W?0?[.,]", t) for t in texts))
+    return any(understood(role, text) is not None for text in texts)
 
 
-def _use_conditions(table: Table, layout: Layout, options: Options) -> None:
+def _conditions(table: Table, layout: Layout, draft: Draft) -> dict[str, int]:
+    """The columns of two groups, where the headers name conditions and do not number them."""
     found = conditions.find_conditions(table.header)
-    scope = f"{table.sheet}:" if table.sheet else ""
-    wanted = {key(name): name for name in options.treatments}
-    prefix = scope if any(key(scope + each.name) in wanted for each in found) else ""
-    treated = [each for each in found if key(prefix + each.name) in wanted]
+    wanted = {key(name): name for name in draft.recipe.treatment}
+    for prefix in (table.sheet or "", ""):
+        treated = [each for each in found if key(prefix + each.name) in wanted]
+        if len(found) == 2 and len(treated) == 1:
+            draft.signed_by_user, draft.treatment = True, wanted[key(prefix + treated[0].name)]
+            return conditions.assign(treated[0], found[1 - found.index(treated[0])])
+    if layout.dialect or draft.signed_by_user:
+        return {}
+    found.sort(key=lambda each: bool(_BASELINE.search(each.name)))
+    if (
+        len(found) == 2
+        and _TREATED.fullmatch(key(found[0].name))
+        and _BASELINE.search(found[1].name)
+    ):
+        return conditions.assign(*found)
     names = listed([f'"{each.name}"' for each in found])
-    if len(found) == 2 and len(treated) == 1:
-        assigned = conditions.assign(treated[0], found[1 - found.index(treated[0])])
-        # What the user mapped by hand stands.
-        layout.columns |= {role: [at] for role, at in assigned.items() if role not in options.map}
-        layout.signed_by_user, layout.treatment = True, wanted[key(prefix + treated[0].name)]
-    elif layout.dialect or layout.signed_by_user:
-        return
-    elif len(found) == 2:
-        first, second = sorted(found, key=lambda each: bool(_BASELINE.search(each.name)))
-        if conditions.goes_against_file(table, conditions.assign(first, second)):
-            first = second
-        layout.question = (
-            f"The headers name the conditions {names}. Say with `treatment` which is group 1: "
-            "the effect is positive where that one is higher."
+    text = f"The headers name the conditions {names}. Which is group 1, the `treatment`?"
+    readings = {
+        a.name if len(found) == 2 else f"{a.name} vs {b.name}": (
+            f'The effect is positive where "{a.name}" is higher than "{b.name}"',
+            conditions.assign(a, b),
         )
-        layout.suggestion = Options(treatments=[scope * bool(treated) + first.name])
-    elif found:
-        layout.question = (
-            f"The headers name the conditions {names}. `map` the two to compare: the effect is "
-            "positive where group 1 is higher."
-        )
-        layout.suggestion = _as_map(table, conditions.assign(*found[:2]))
-    elif counts := conditions.find_counts(table.header):
-        if conditions.goes_against_file(table, counts):
-            counts = {_twin(role): at for role, at in counts.items()}
-        a, b, c, d = (
-            f'"{table.header[counts[role]]}" (#{counts[role] + 1})'
-            for role in ("events1", "nonevents1", "events2", "nonevents2")
-        )
-        layout.question = (
-            f"Four columns hold counts. With the `map` below, the effect is positive where the "
-            f"odds of {a} to {b} are higher than those of {c} to {d}. If the claim is the "
-            f'opposite, add `set` "{scope}reverse=yes".'
-        )
-        layout.suggestion = _as_map(table, counts)
+        for a, b in permutations(found[:5], 2)
+    }
+    if not found and (counts := conditions.find_counts(table.header)):
+        text = "Four columns hold counts. Which way round are the groups?"
+        for name, each in (("first", counts), ("second", {_twin(r): counts[r] for r in counts})):
+            cells = (
+                table.header[each[r]] for r in ("events1", "nonevents1", "events2", "nonevents2")
+            )
+            meaning = 'The effect is positive where "{}" to "{}" has higher odds than "{}" to "{}"'
+            readings[name] = meaning.format(*cells), each
+    if not readings:
+        return {}
+    first, second = list(readings)[:2]
+    best = second if conditions.goes_against_file(table, readings[first][1]) else first
+    choices = {name: meaning for name, (meaning, _) in readings.items()}
+    answer = draft.ask("treatment", text, choices, best if len(readings) == 2 else None)
+    draft.signed_by_user = True
+    return readings[answer or first][1]
 
 
 def _twin(role: str) -> str:
     """The same role in the other group."""
     return role[:-1] + ("2" if role.endswith("1") else "1")
-
-
-def _as_map(table: Table, columns: dict[str, int]) -> Options:
-    scope = f"{table.sheet}:" if table.sheet else ""
-    return Options(map={scope + role: f"#{at + 1}" for role, at in columns.items()})

@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping
 from pathlib import Path
 
 from evidence.files.reported_tests import Mention, find_statistics
 from evidence.files.results.draft import Draft
+from evidence.files.results.recipe import Recipe
 from evidence.files.sources import check_size
 
 _COMMENT = re.compile(r"^[ \t]*+#.*+", re.MULTILINE)
@@ -14,7 +14,7 @@ _LABEL = re.compile(r"(?:(?:[-*•]|\d+[.)])\s++)?(?:([^\n]{1,200}?)\s*+[:\t]\s*
 _LONGEST_TAIL = 80  # room for a p value and an effect size, but not for a sentence
 
 
-def from_text(name: str, text: str, given: Mapping[str, object]) -> Draft | None:
+def from_text(name: str, text: str, recipe: Recipe) -> Draft | None:
     """A draft with a row for each test in a text, or None if it has none."""
     text = _COMMENT.sub("", re.sub(r"\r\n?", "\n", text))
     mentions = find_statistics(text)
@@ -36,11 +36,12 @@ def from_text(name: str, text: str, given: Mapping[str, object]) -> Draft | None
         and all(end - each.start < _LONGEST_TAIL for end, each in zip(ends, mentions, strict=True))
         and len(set(numbers)) == len(numbers) > sum(bool(line.strip()) for line in lines) / 2
     )
-    draft = Draft(name, None, numbers if is_list else list(range(1, len(mentions) + 1)))
+    draft = Draft(name, None, numbers if is_list else list(range(1, len(mentions) + 1)), recipe)
     _add_tests(draft, mentions)
     if is_list:
         draft.how_read.append("a list of tests, numbered by line")
-        _name_lines(draft, [label and label[1] for label in labels], one_study="study" in given)
+        one_study = "study" in recipe.values_for(None)
+        _name_lines(draft, [label and label[1] for label in labels], one_study=one_study)
         tested = set(numbers)
         if others := [
             str(n) for n, line in enumerate(lines, 1) if line.strip() and n not in tested
@@ -49,9 +50,7 @@ def from_text(name: str, text: str, given: Mapping[str, object]) -> Draft | None
     else:
         draft.how_read.append("running text, with its tests numbered in order")
         draft.values["outcome"] = [f"test {number}" for number in draft.rows]
-        draft.to_confirm = (
-            "These tests were picked out of running text. Check them, then add `confirm`."
-        )
+        _confirm(draft, "These tests were picked out of running text.", "All are about the effect")
     return draft
 
 
@@ -73,7 +72,13 @@ def _name_lines(draft: Draft, labels: list[str | None], *, one_study: bool) -> N
     names = [label or f"{stem}line {row}" for label, row in zip(labels, draft.rows, strict=True)]
     draft.values["outcome" if one_study else "study"] = names
     if not one_study and not all(labels) and draft.size > 1:
-        draft.to_confirm = (
-            "If each line is a study with participants of its own, add `confirm`. If not, start "
-            'lines with their study ("Exp 1: t(38) = 1.04"), or `set` "study=NAME" for them all.'
+        text = (
+            'Some lines name no study. Start them with it ("Exp 1: t(38) = 1.04"), or `set` '
+            '"study=NAME" for them all.'
         )
+        _confirm(draft, text, "Each line is a study with participants of its own")
+
+
+def _confirm(draft: Draft, text: str, meaning: str) -> None:
+    if not draft.recipe.confirm:
+        draft.ask("confirm", f"{text} To accept them, add `confirm`.", {"yes": meaning}, "yes")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from evidence.errors import InputError
 from evidence.records.fields import FIELDS, Group, fields_of
 
 FIELD_NAMES = [
@@ -18,12 +19,50 @@ ESTIMATES = {
     "log_odds": "log-odds",
     "fisher_z": "z",
     "odds_ratio": "odds-ratio",
+    "log_rr": "log-rr",
+    "risk_ratio": "risk-ratio",
+    "log_hr": "log-hr",
+    "hazard_ratio": "hazard-ratio",
 }
 """Columns whose name gives the metric. Each may have its own `_se` or `_var` column."""
 
+CARRYING = frozenset(
+    [
+        "mean1",
+        "mean",
+        "mean_pre",
+        "mean_pre1",
+        "median1",
+        "r",
+        "stat",
+        "t",
+        "f",
+        "events1",
+        "events",
+        "sse1",
+        "rsq1",
+        "estimate",
+        "lr",
+        "coefficient",
+        "eta_squared",
+        "partial_eta_squared",
+        "exact_p",
+    ]
+).union(ESTIMATES)
+"""A table with none of these roles holds no results."""
+
 # What an export carries besides the fields.
 EFFECT_DETAILS = tuple(
-    f"effect_{name}" for name in ("description", "positive", "smallest", "smallest_d", "unit")
+    f"effect_{name}"
+    for name in (
+        "description",
+        "positive",
+        "smallest",
+        "smallest_d",
+        "unit",
+        "counts_as",
+        "unselected",
+    )
 )
 RESULT_DETAILS = ("table_summary", "result_state")
 
@@ -55,6 +94,7 @@ _OTHER_NAMES = {
     "stat": "statistic test_statistic",
     "events1": "event1 event.e ai tpos experimental_cases",
     "events2": "event2 event.c cpos control_cases",
+    "events": "xi",
     "nonevents1": "bi tneg",
     "nonevents2": "di cneg",
     "estimate": "yi TE effect_size es effect_estimate",
@@ -77,6 +117,10 @@ _OTHER_NAMES = {
     "log_odds": "log_or log_odds_ratio ln_or",
     "fisher_z": "fishers_z fis",
     "odds_ratio": "or",
+    "log_rr": "ln_rr",
+    "risk_ratio": "rr relative_risk",
+    "log_hr": "ln_hr",
+    "hazard_ratio": "hr",
     **{f"{name}_se": f"se_{name}" for name in ESTIMATES},
     **{f"{name}_var": f"var_{name} v_{name} {name}_variance" for name in ESTIMATES},
     **dict.fromkeys(EFFECT_DETAILS + RESULT_DETAILS, ""),
@@ -90,6 +134,11 @@ def key(header: str) -> str:
     return re.sub(r"[^\w|%]+|_", "", re.sub(r"^d['’′]$", "dprime", plain))
 
 
+def words(header: str) -> list[str]:
+    """The words of a header in lower case, whether spaces, marks or capitals part them."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:200]).casefold())
+
+
 NAMES = {
     role: [key(name) for name in (role, *_OTHER_NAMES.get(role, "").split())] for role in ROLES
 }
@@ -99,21 +148,31 @@ NAMES["fisher_z_se"].append("sefis")
 KNOWN = frozenset(name for names in NAMES.values() for name in names)
 
 
-# Values of metafor's `measure` and R meta's `sm`
+# Values of metafor's `measure`, R meta's `sm` and FReD's types that are not the field's own.
 _MEASURES = {
-    **dict.fromkeys(("rr", "rom", "irr", "hr"), "log-ratio"),
-    **dict.fromkeys(("smdh", "smcr", "hedgesg"), "g"),
+    **dict.fromkeys(("rom", "irr"), "log-ratio"),
+    **dict.fromkeys(("smdh", "hedgesg"), "g"),
     "peto": "log-odds",
     "smcc": "dz",
-    "rd": "raw",
     "mc": "raw",
     "cohensd": "d",
 }
 
 
 def read_choice(role: str, text: str) -> object:
-    """A word from a field's list, however it was typed."""
-    return FIELDS[role].parse(_MEASURES.get(key(text), text) if role == "metric" else text)
+    """A word from a field's list, however it was typed. "Not published" is a `published` of no."""
+    bare = key(text)
+    if "yes" in FIELDS[role].choices and re.fullmatch(f"(?:not|non|un)?{key(role)}", bare):
+        return bare == key(role)
+    return FIELDS[role].parse(_MEASURES.get(bare, text) if role == "metric" else text)
+
+
+def understood(role: str, text: str) -> object:
+    """`read_choice`, or None for a word that is not on the list."""
+    try:
+        return read_choice(role, text)
+    except InputError:
+        return None
 
 
 def moderator_header(name: str) -> str:

@@ -8,40 +8,44 @@ from typing import Any
 
 from evidence.errors import InputError
 from evidence.files.cells import MISSING, Cell, Notation, is_number, to_text
-from evidence.files.results.draft import Draft, Options
-from evidence.files.results.layout import Layout, repeated
-from evidence.files.results.names import COMPUTED, MODERATOR, RESULT_DETAILS, key, read_choice
+from evidence.files.results.draft import Draft
+from evidence.files.results.layout import Layout, is_numeric
+from evidence.files.results.names import COMPUTED, MODERATOR, key, read_choice
+from evidence.files.slips import missing_codes
 from evidence.files.tables import Table
 from evidence.records import dates
-from evidence.records.fields import FIELDS, Group
+from evidence.records.fields import FIELDS
+from evidence.records.metrics import RATIOS
 
-_WHOLE = frozenset({"n", "n1", "n2", "events1", "events2", "nonevents1", "nonevents2", "df", "df2"})
-_TEXT = frozenset({"stat", "lr", "effect_description", "effect_positive", *RESULT_DETAILS})
-_MISSING_CODES = frozenset({-99, -999, -9999, 999, 9999})
+_WHOLE = frozenset(
+    [
+        "n",
+        "n1",
+        "n2",
+        "events",
+        "events1",
+        "events2",
+        "nonevents1",
+        "nonevents2",
+        "df",
+        "df1",
+        "df2",
+    ]
+)
+_CODES = frozenset({-99, -999, -9999, 999, 9999})
+_DESCRIBING = frozenset({"design", "date", "published", "preregistered", "unselected", "role"})
 
 
-def is_numeric(role: str) -> bool:
-    if role in FIELDS:
-        return FIELDS[role].group == Group.SUMMARY and not (FIELDS[role].choices or role in _TEXT)
-    return role not in _TEXT and (role.startswith("_#") or not role.startswith("_"))
-
-
-def read_values(table: Table, layout: Layout, options: Options, draft: Draft) -> Notation:
+def read_values(table: Table, layout: Layout, draft: Draft) -> Notation:
     """Fill in a draft's roles, and say how the table writes its numbers."""
-    notation = _notation(table, layout, options)
-    for role, places in layout.columns.items():
-        cells = table.columns[places[0]]
-        draft.sources[role] = table.header[places[0]] or f"#{places[0] + 1}"
-        if any(table.columns[at] != cells for at in places[1:]):
-            message = repeated(table, places, role)
-            values: list[Any] = [None] * draft.size
-            filled = (
-                any(to_text(table.columns[at][i]) for at in places) for i in range(draft.size)
-            )
-            faults = {i: message for i, something in enumerate(filled) if something}
-        elif is_numeric(role):
+    notation = _notation(table, layout, draft.recipe.decimal)
+    for role, place in layout.columns.items():
+        cells = table.columns[place]
+        header = draft.sources[role] = table.header[place] or f"#{place + 1}"
+        values: list[Any]
+        if is_numeric(role):
             values, faults = notation.numbers(cells)
-            if role not in _WHOLE and options.decimal is None:
+            if role not in _WHOLE and draft.recipe.decimal is None:
                 faults |= _stray_thousands(cells, values, notation)
             if role not in _WHOLE and not draft.exact:
                 faults |= _missing_codes(values)
@@ -49,30 +53,39 @@ def read_values(table: Table, layout: Layout, options: Options, draft: Draft) ->
             signs = ["negative" if cell in ("-", "−", "–") else cell for cell in cells]
             values, faults = _read_distinct(signs, partial(read_choice, role))
         else:
-            values, faults = _read_distinct(cells, _reader(role, cells, notation, options))
+            values, faults = _read_distinct(cells, _reader(role, cells, notation, draft))
+        if faults and role in _DESCRIBING and role not in layout.mapped and not draft.exact:
+            layout.kept.add(place)
+            note = f'"{header}" is kept as a moderator, since "{to_text(cells[min(faults)])}" is no'
+            draft.notes.append((min(faults), f"{note} `{role}`."))
+            faults = {}
         draft.values[role] = values
         for at, message in faults.items():
             draft.fault(at, role, message)
-    if "metric" in draft.values:
-        _settle_ratios(table.columns[layout.columns["metric"][0]], draft)
+    if "metric" in layout.columns and not draft.exact:
+        _settle_measures(table.columns[layout.columns["metric"]], draft)
     return notation
 
 
-def _settle_ratios(measures: list[Cell], draft: Draft) -> None:
-    """A ratio is known to be logged only in metafor's yi and R meta's TE."""
-    logged = key(draft.sources.get("estimate", "")) in ("yi", "te")
+def _settle_measures(measures: list[Cell], draft: Draft) -> None:
+    """Follow metafor and R meta, whose yi and TE hold a ratio's log and a corrected SMCC."""
+    theirs = key(draft.sources.get("estimate", "")) in ("yi", "te")
+    metrics = draft.values["metric"]
     for at in draft.filled("estimate"):
-        metric = draft.values["metric"][at]
-        if logged and metric == "odds-ratio":
-            draft.values["metric"][at] = "log-odds"
-        elif not logged and metric == "log-ratio" and "log" not in str(measures[at]).lower():
+        if theirs and metrics[at] in RATIOS:
+            metrics[at] = RATIOS[metrics[at]].key
+        elif not theirs and metrics[at] == "log-ratio" and "log" not in str(measures[at]).lower():
             draft.fault(at, "metric", 'Give the log of the ratio, with the metric "log-ratio".')
+        elif metrics[at] == "dz" and key(str(measures[at])) == "smcc" and draft.has(at, "n"):
+            # The g of one sample of changes, which is not corrected again.
+            draft.put_aside(at, "metric", "design", "mean1", "mean2", "r")
+            metrics[at], draft.column("design")[at] = "g", "one-sample"
 
 
-def _notation(table: Table, layout: Layout, options: Options) -> Notation:
+def _notation(table: Table, layout: Layout, decimal: str | None) -> Notation:
     roles = [role for role in layout.columns if is_numeric(role) or role == "lr"]
-    numeric = [table.columns[layout.columns[role][0]] for role in roles]
-    notation = Notation.of(numeric, table.delimiter, options.decimal)
+    numeric = [table.columns[layout.columns[role]] for role in roles]
+    notation = Notation.of(numeric, table.delimiter, decimal)
     if notation.settled or notation.usual:
         return notation
     others = (each for each in table.columns if all(c in MISSING or is_number(c) for c in each))
@@ -95,25 +108,36 @@ def _stray_thousands(cells: list[Cell], values: list[Any], notation: Notation) -
 
 
 def _missing_codes(values: list[Any]) -> dict[int, str]:
-    """-99 or 999 far beyond the rest of its column, as SPSS users mark a missing value."""
-    codes = _MISSING_CODES.intersection(values)
-    rest = [abs(value) for value in values if value and value not in codes] if codes else []
-    codes = frozenset(code for code in codes if rest and abs(code) > 5 * max(rest))
+    # Only the plainest codes: in a table of studies, a mean of 88 or an effect of -9 may be real.
+    codes = missing_codes(values) & _CODES if _CODES.intersection(values) else set()
     advice = "looks like a code for a missing value. Empty the cell."
     return {at: f"{v:g} {advice}" for at, v in enumerate(values if codes else ()) if v in codes}
 
 
 def _reader(
-    role: str, cells: list[Cell], notation: Notation, options: Options
+    role: str, cells: list[Cell], notation: Notation, draft: Draft
 ) -> Callable[[str], object] | None:
     if role == "date":
-        order = options.dates or dates.find_order(map(to_text, set(cells)))
-        return partial(dates.read_date, order=order)
+        return partial(dates.read_date, order=draft.recipe.dates or _date_order(cells, draft))
     if role == "lr":
         return partial(_read_ratio, notation=notation)
     if role in FIELDS and FIELDS[role].choices:
         return partial(read_choice, role)
     return None
+
+
+def _date_order(cells: list[Cell], draft: Draft) -> str | None:
+    texts = list(dict.fromkeys(map(to_text, dict.fromkeys(cells))))
+    if order := dates.find_order(texts):
+        return order
+    unclear = _read_distinct([*texts], partial(dates.read_date, order=None))[1]
+    example = next((texts[at] for at, message in unclear.items() if "`dates`" in message), None)
+    if example is None:
+        return None
+    column = draft.sources["date"]
+    text = f'In "{column}", "{example}" may have the day or the month first.'
+    choices = dict(zip(dates.ORDERS, ("The day is first", "The month is first"), strict=True))
+    return draft.ask("dates", text, choices, None, column=column, about="") or dates.ORDERS[0]
 
 
 def _read_ratio(text: str, notation: Notation) -> str:
@@ -144,7 +168,7 @@ def read_moderators(table: Table, layout: Layout, notation: Notation, draft: Dra
     """Keep each column that has no role: with its numbers as numbers."""
     # A dialect's own text columns, such as the instrument, are worth keeping too.
     roles = [role for role in layout.columns if not role.startswith("_") or is_numeric(role)]
-    used = {at for role in roles for at in layout.columns[role]}
+    used = {layout.columns[role] for role in roles}.union(layout.repeats) - layout.kept
     times = Counter(name.casefold() for name in table.header)
     for at, (name, cells) in enumerate(zip(table.header, table.columns, strict=True)):
         row_names = at == 0 and not name

@@ -14,6 +14,7 @@ from evidence.records.transfers import (
     Remark,
     Saved,
     TableRead,
+    asked,
     grouped,
 )
 from evidence.report import parts
@@ -38,6 +39,8 @@ def import_view(report: Import, trial: str = "Dry run") -> View:
     if report.entry:
         undo = f'To take it all back: evidence undo {report.entry} --reason "..."'
         onward.append(Paragraph(undo, "note"))
+    if report.recipe_written:
+        onward.append(Paragraph(f"Wrote the recipe {report.recipe_written}.", "note"))
     if report.command:
         onward += [Paragraph("If this is right, run:"), Code(report.command)]
     return View(
@@ -46,7 +49,8 @@ def import_view(report: Import, trial: str = "Dry run") -> View:
         ),
         lead=[Paragraph(_summary(report, trial), "lead")],
         body=body,
-        problems=_section("Skipped as invalid" if report.ready else "Problems", report.problems),
+        problems=_section("Skipped as invalid" if report.ready else "Problems", report.faults),
+        questions=_questions(report),
         conflicts=_section(differing, report.conflicts),
         skipped=_section("Not counted as results", report.skipped),
         notes=_section("Notes", report.notes),
@@ -101,6 +105,14 @@ def _preview(report: Import) -> list[Block]:
 def _section(title: str, remarks: Sequence[Remark]) -> list[Block]:
     lines = [with_flags(line, _OPTIONS) for line in grouped(remarks)]
     return [Heading(title), Bullets(lines)] if lines else []
+
+
+def _questions(report: Import) -> list[Block]:
+    blocks: list[Block] = [Heading("Questions")] * bool(report.questions)
+    for question in report.questions:
+        text, *answers = (with_flags(line, _OPTIONS).strip() for line in asked(question))
+        blocks += [Paragraph(text), Bullets(answers)]
+    return blocks
 
 
 def export_view(export: Export) -> list[Block]:
