@@ -63,19 +63,19 @@ def review(snapshot: Snapshot, found: Match, intake: Intake, author: str) -> Mat
 
 def _ask_about_copies(found: Match, intake: Intake, twins: list[copies.Copy]) -> None:
     """Rows with the numbers of another file's results, under other names."""
-    said = {twin.row: twin.message for twin in twins if twin.foreign}
+    said = {twin.row: twin for twin in twins if twin.foreign}
     found.notes += [(twin.row, twin.message) for twin in twins if not twin.foreign]
     for draft in intake.drafts:
         rows = {row: intake.positions[row] for row in said if intake.origins[row] is draft}
         if not rows or draft.recipe.distinct:
             continue
         (row, at), *others = rows.items()
-        text = f"Row {draft.rows[at]}: {said[row]}"
+        text = f"Row {draft.rows[at]}: {said[row].message}"
         text += f" The like holds for {draft.place(at for _, at in others)}." if others else ""
         choices = {"same": "They are the same results: add nothing", "distinct": "They are others"}
         if draft.ask("twin", text, choices, "same" if others else None) == "same":
             for row in rows:
-                found.statuses[row] = Status.PRESENT
+                found.statuses[row], found.held[row] = Status.PRESENT, said[row].held
 
 
 def _note_measures(snapshot: Snapshot, found: Match, intake: Intake) -> None:

@@ -50,8 +50,8 @@ class Request:
         conflicts = [_conflict(intake, found, row) for row in found.rows(Status.CHANGED)]
         questions = [q for draft in drafts if draft.has_results for q in draft.questions.values()]
         # If the ledger holds every row as we would read it, it has the answers already.
-        if found.statuses and len(found.held) == statuses[Status.PRESENT] == len(found.statuses):
-            questions = []
+        if found.statuses and statuses[Status.PRESENT] == len(found.statuses):
+            questions = [question for question in questions if question.code == "twin"]
         usable = len(found.statuses) - statuses[Status.REFUSED]
         if not (usable or faults or questions):
             faults = [Remark(None, None, None, "No row holds a result.")]
