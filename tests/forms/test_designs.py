@@ -228,9 +228,11 @@ def test_every_forms_example_is_imported_and_survives_an_export(ledger, tmp_path
         writer.writeheader()
         writer.writerows(rows)
     assert ledger.import_(tmp_path / "in.csv").forms.keys() == {form.name for form in FORMS}
+    ledger.effect("Counts", counts_as="risk-ratio")
     ledger.export(output=tmp_path / f"out.{suffix}")
     again = Ledger(tmp_path / "again.db")
     again.import_(tmp_path / f"out.{suffix}")
+    assert again.report("Counts").pooled.metric == "log-rr"
     assert list(again.list().results) == list(ledger.list().results)
     for each in again.list().results:
         row = next(row for row in rows if row["study"] == each.study)
