@@ -105,9 +105,16 @@ def _parse(spec: Field, cells: Sequence[object], problems: list[Problem]) -> lis
 
 
 def prepare_one(
-    fields: Mapping[str, object], moderators: Mapping[str, object] | None = None, *, named: bool
+    fields: Mapping[str, object],
+    moderators: Mapping[str, object] | None = None,
+    *,
+    named: bool,
+    to_store: bool = True,
 ) -> Batch:
-    """One result in any one form, the table forms included. Any fault raises."""
+    """One result in any one form, the table forms included. Any fault raises.
+
+    So does a question about what is meant, if the result is `to_store`.
+    """
     groups = Group if named else (Group.SUMMARY, Group.TABLE)
     refuse_unknown(fields, *groups)
     given = {name: value for name, value in fields.items() if value is not None}
@@ -120,6 +127,8 @@ def prepare_one(
         summary = summarise({name: given.pop(name) for name in list(given) if name in numbers})
         given |= summary.fields
         details, conditions = summary.details, summary.conditions
+        if to_store and "question" in details:
+            raise InputError(f"{details['question']} Say which is meant.")
     columns = {name: [value] for name, value in given.items()}
     batch = prepare(columns, 1, spare_fields=False, named=named)
     refuse_problems(batch.problems)

@@ -43,7 +43,7 @@ def _plain_conditions(row: Row) -> tuple[Condition, ...]:
 
 def calc(fields: dict[str, object]) -> Calculation:
     questions = Questions.taken_from(fields)
-    batch = prepare_one(fields, named=False)
+    batch = prepare_one(fields, named=False, to_store=False)
     row = next(rows_of(batch.stored))
     calculation = Calculation(**record_fields(Calculation, row, batch.conditions[0]))
     return interpreted(calculation, questions)

@@ -36,6 +36,8 @@ def f_statistic(result: Calculation) -> tuple[float, int] | None:
     k1, k2, n, df, log_lr = result.k1, result.k2, result.n, result.df, result.log_lr.none
     if not (k1 and k2 and n and df) or log_lr is None or result.compares_rivals:
         return None
+    if "error_ss" in result.input and result.t is not None:
+        return result.t**2, 1
     if log_lr / n > _LARGEST_EXPONENT / 8:
         return None
     log_lr = max(log_lr, 0)

@@ -39,7 +39,8 @@ def _counts(sheet: Sheet) -> None:
     sheet.add("n", "the df + 2" if welch else counted, "n")
     sheet.add("k1", "parameters of model 1", "k1")
     sheet.add("k2", "parameters of model 2", "k2")
-    sheet.add("df", "as reported" if welch else "{n} - {k2} + 1", "df")
+    df = "within cells" if "error_ss" in given and result.t is not None else "{n} - {k2} + 1"
+    sheet.add("df", "as reported" if welch else df, "df")
     m, n1, n2 = result.n_effective or 0, given.get("n1"), given.get("n2")
     how = "the effective n of the difference in the fitted design"
     if result.t is None and result.metric:  # A size that comes from no t has its own m.

@@ -95,8 +95,9 @@ def from_t_or_f(
         return derived
     if design == "mixed":
         given.assume(
-            "A mixed design has no one effect size. For one, give the design as within (the "
-            "repeated factor) or between (a group difference or interaction)."
+            "A mixed design has no one effect size. For that of a main effect, give the design as "
+            "within or between. An interaction is tested on changes, whose SD is not that of the "
+            "scores: for its size, give the pre-post means."
         )
         return derived
     t = value if signed else given.sign() * np.sqrt(value)

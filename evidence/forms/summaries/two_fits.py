@@ -30,6 +30,13 @@ def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived
     )
     derived: Derived = {"design": design, "n": n, "df": df, "k1": k1, "k2": k2}
     derived["log_lr_none"] = likelihood.from_sse(sse1, sse2, n)
+    if given.has("error_ss") != given.has("error_df"):
+        raise UnusableError("error_ss", "With two fits, `error_ss` and `error_df` go together.")
+    given.refuse(
+        (given["error_ss"] > sse2 * (1 + _ROUNDING)) | (given["error_df"] > df),
+        "error_ss",
+        "`error_ss` and `error_df` cannot be more than what model 2 leaves.",
+    )
     people = given["participants"] if given.has("participants") else n
     given.refuse(people > n, "participants", "`participants` cannot be more than `n`.")
     if given.has("participants") or design not in ("within", "mixed"):
@@ -51,8 +58,13 @@ def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived
         "fits at least as well.",
     )
     mse = sse2 / df
-    t = np.sqrt(np.maximum(sse1 - sse2, 0) / mse) * _sign(given, sse1, sse2, mse)
+    sign, se = _sign(given, sse1, sse2, mse), given["se"]
     m = _effective_n(given, people, mse if raw else None)
+    if given.has("error_ss"):
+        # What model 2 leaves of the differences among the means is no part of their SD.
+        df = derived["df"] = given["error_df"]
+        se, mse = se * np.sqrt(given["error_ss"] / df / mse), given["error_ss"] / df
+    t = np.sqrt(np.maximum(sse1 - sse2, 0) / mse) * sign
     if design == "between":
         given.total_n()
         derived |= {"n1": given["n1"], "n2": given["n2"]}
@@ -60,7 +72,7 @@ def _two_fits(given: Given, sse1: Floats, sse2: Floats, *, raw: bool) -> Derived
     if design == "within":
         derived |= comparison.raw_score_from_dz(given, derived["d"], people)
     if given.has("se"):
-        return derived | comparison.in_raw_units(t, m, given["se"] * np.sqrt(m))
+        return derived | comparison.in_raw_units(t, m, se * np.sqrt(m))
     # The SSE of a stratum of repeated measures is not in the unit of the scores.
     if raw and design in ("between", "one-sample") and not given.has("n_effective"):
         return derived | comparison.in_raw_units(t, m, np.sqrt(mse))
@@ -96,6 +108,12 @@ def _explain(sheet: Sheet, ratio: str) -> None:
     for model in "12":
         sheet.add(f"SSE{model}", f"what model {model} leaves unexplained", f"sse{model}")
     sheet.add("λ", f"({ratio})^({{n}} / 2)", "log_lr_none")
+    if "error_ss" in sheet.given:
+        sheet.add("t", sign_of(result.t) + "√({df} × ({SSE1} - {SSE2}) / {error_ss})", "t")
+        sheet.add("s", "√({error_ss} / {df})", "sd_error")
+        sheet.add("var D", "{s}² / {m}", "difference_variance")
+        sheet.add("D", "{t} × √({var D})", "difference")
+        return
     sheet.add("t", f"{sign_of(result.t)}√({{df}} × ({ratio} - 1))", "t")
     by_se = "se" in sheet.given
     if result.n_effective is not None:
@@ -107,7 +125,7 @@ def _explain(sheet: Sheet, ratio: str) -> None:
 SUMS_OF_SQUARES = Form(
     name="two fits",
     required="sse1 sse2 k1 k2 n",
-    optional="n1 n2 participants n_effective estimate se r",
+    optional="n1 n2 participants n_effective estimate se r error_ss error_df",
     layout="sse1 k1 | sse2 k2 | n design direction",
     derive=_from_sse,
     explain=partial(_explain, ratio="{SSE1} / {SSE2}"),
@@ -117,6 +135,7 @@ R_SQUARED = replace(
     SUMS_OF_SQUARES,
     name="two R²",
     required="rsq1 rsq2 k1 k2 n",
+    optional="n1 n2 participants n_effective estimate se r",
     layout="rsq1 k1 | rsq2 k2 | n design direction",
     derive=lambda given: _two_fits(given, 1 - given["rsq1"], 1 - given["rsq2"], raw=False),
     explain=partial(_explain, ratio="(1 - {R1²}) / (1 - {R2²})"),

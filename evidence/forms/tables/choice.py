@@ -3,6 +3,7 @@
 from typing import Any
 
 from evidence.errors import InputError
+from evidence.forms.tables.mixed_size import in_score_sds, needs_score_sd
 from evidence.forms.tables.model_comparison import Fields, Summary, TermTest
 from evidence.records.fields import FIELDS, Group
 from evidence.records.notation import listed
@@ -18,8 +19,13 @@ _TAKES = {
 
 
 def summarise(fields: Fields) -> Summary:
-    """The two fits that these fields describe. Only `data` pays for importing pandas."""
-    kind, given = _checked(fields)
+    """The fields of the summary form that these amount to."""
+    summary = _two_fits(*_checked(fields))
+    return in_score_sds(summary) if needs_score_sd(summary.fields, summary.details) else summary
+
+
+def _two_fits(kind: str, given: Fields) -> Summary:
+    """Only `data` pays for importing pandas."""
     if kind == "anova":
         from evidence.forms.tables.anova_table import summarise_anova
 

@@ -35,10 +35,10 @@ def added_coefficient(
     slopes = [_slope(p, column) for p in between if p not in grouped]
     pairs = within | {p.name: p.levels for p in grouped if p.levels}
 
-    # The weights on the cell means are scaled so that the positive ones sum to 1.
+    # The weights on the cell means are scaled so that the positive ones sum to 1. Groups'
+    # changes are compared whole, as two groups' scores are.
     group_scale = prod(map(_gap, grouped)) / 2 ** max(len(grouped) - 1, 0)
     scale = group_scale / float(design.basis[:, score].clip(min=0).sum())
-    scale /= 2 if grouped and score else 1
     fit = design.fit(second, score)
     mse = fit.sse / (design.size - len(second))
     variance = mse * float(fit.variances[added[0]])
@@ -49,6 +49,7 @@ def added_coefficient(
     sign, signed = _orientation(pairs, contrast)
     parts = [_subtraction(name, levels, sign[name]) for name, levels in pairs.items()]
     example = ", ".join(f"{levels.names[1]} - {levels.names[0]}" for levels in pairs.values())
+    is_mixed = bool(grouped and score)
     is_paired = len(within) == 1 and not (between or trends)
     is_slope = bool(slopes) and len(between) == 1 and not (score or wide) and has_margins
     slope = float(fit.coefficients[added[0]])
@@ -57,7 +58,7 @@ def added_coefficient(
         estimate=slope * scale * prod(sign.values()),
         se=sqrt(variance) * scale,
         n_effective=n_effective,
-        meaning=_meaning([*slopes, *trends, *parts], len(pairs) + len(trends)),
+        meaning=_meaning([*slopes, *trends, *parts], len(pairs) + len(trends) - is_mixed),
         signed=signed,
         remedy=f'the contrast "{example}" or its reverse, as the claim predicts',
         r=_pair_correlation(fit.sse, design.fit(second, 0).sse) if is_paired else None,

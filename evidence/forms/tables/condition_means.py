@@ -1,16 +1,19 @@
 """Condition means, with a contrast or a pattern of equal means for each model."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from evidence.errors import InputError
 from evidence.forms.tables.mean_models import (
+    MeansModel,
     describe_contrast,
     items_of,
     oriented_contrast,
     read_models,
+    rest_of,
 )
 from evidence.forms.tables.model_comparison import (
     SPHERICITY,
@@ -24,13 +27,15 @@ from evidence.forms.tables.model_comparison import (
 )
 from evidence.records import values
 from evidence.records.fields import checked
+from evidence.records.notation import favouring
 from evidence.records.results import Condition
-from evidence.stats import contrasts, linear
+from evidence.stats import contrasts, likelihood, linear
 from evidence.stats.arrays import Floats
 
 T = TypeVar("T")
 
 MAX_CONDITIONS = 500
+_CLEAR = 3  # the corrected ratio at which evidence is called clear
 
 
 def summarise_means(given: Fields) -> Summary:
@@ -89,8 +94,58 @@ def summarise_means(given: Fields) -> Summary:
         )
         for at, name in enumerate(names)
     )
-    details = {"table": "means", "model1": first.text, "model2": second.text, "error_ss": error}
-    return summary_of(comparison, given, conditions, details)
+    details: dict[str, object] = {"table": "means", "model1": first.text, "model2": second.text}
+    details["error_ss"] = error
+    if "model1" not in given and second.weights and "fixed_size" not in given:
+        details |= _other_comparison(comparison, second, means, ns, error, within)
+    summary = summary_of(comparison, given, conditions, details)
+    return with_cell_error(summary) if lacks_cell_error(summary.fields, details, count) else summary
+
+
+def lacks_cell_error(fields: Mapping[str, Any], details: Mapping[str, Any], cells: int) -> bool:
+    """Whether one contrast is tested, and model 2's error has more in it than that within cells."""
+    if details.get("table") != "means" or "n_effective" not in fields or "error_ss" in fields:
+        return False
+    return bool(fields["k2"] - 1 + (fields["design"] == "within") < cells)
+
+
+def with_cell_error(summary: Summary) -> Summary:
+    """The same fits, with the error by which their difference is to be standardised."""
+    fields: dict[str, Any] = summary.fields
+    df = fields["n"] - len(summary.conditions) + (fields["design"] == "within")
+    error = {"error_ss": summary.details["error_ss"], "error_df": df}
+    return replace(summary, fields=fields | error)
+
+
+def _other_comparison(
+    against_null: Comparison,
+    second: MeansModel,
+    means: Floats,
+    ns: Floats,
+    error: float,
+    within: bool,
+) -> dict[str, object]:
+    """Where the contrast leaves clear differences: its ratio with those free, and the question."""
+    c, full = against_null, len(means) + 1 - within
+    name = "aicc" if c.n > full + 1 else "aic"
+
+    def log_lr(sse1: float, sse2: float, k1: int, k2: int) -> float:
+        sse, k, n = np.array([sse1, sse2]), np.array([k1, k2]), np.array(c.n)
+        return float(
+            likelihood.from_sse(sse[0], sse[1], n) + likelihood.correction(name, k[0], k[1], n)
+        )
+
+    if log_lr(c.sse2, error, c.k2, full) < np.log(_CLEAR):
+        return {}
+    misfit = contrasts.fit_means(rest_of(second).matrix, means, ns).misfit
+    beside_rest = log_lr(error + misfit, error, full - len(second.weights), full)
+    question = (
+        "The contrast leaves clear differences among the means unexplained, so there are two "
+        "comparisons. With `model1` null, the contrast alone against equal means: "
+        f"{favouring(log_lr(c.sse1, c.sse2, c.k1, c.k2))}. With `model1` rest, whether it adds to "
+        f"the other differences, as an ANOVA asks: {favouring(beside_rest)}."
+    )
+    return {"question": question, "log_lr_rest": beside_rest}
 
 
 def _assumptions(given: Fields, pooled_within: bool) -> list[str]:

@@ -18,6 +18,7 @@ ROUNDED_WEIGHTS = 0.02
 
 _NULL = ("null", "equal", "none", "1")
 _FULL = ("full", "free", "all")
+REST = "rest"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,21 @@ def read_models(
             '`means` needs `contrast` weights such as "-1, 0, 1", or `model2`: weights, '
             'a pattern of equal means such as "a, b, b", or "full".'
         )
-    return _model(given.get("model1", "null"), "model1", names), second, contrast
+    if as_text(given.get("model1")).strip().casefold() != REST:
+        return _model(given.get("model1", "null"), "model1", names), second, contrast
+    if not (tested := contrast or second).weights:
+        raise InputError('`model1` "rest" is all that a contrast leaves, so it needs `contrast`.')
+    if contrast and contrast is not second and second.text.casefold() not in _FULL:
+        raise InputError('With `model1` "rest", model 2 is the full model. Leave out `model2`.')
+    full = MeansModel("full", np.eye(len(names)), tested.weights)
+    return rest_of(tested), full, None
+
+
+def rest_of(model: MeansModel) -> MeansModel:
+    """The means are free, except that this model's contrasts are zero."""
+    weights = np.array(model.weights)
+    *_, axes = np.linalg.svd(weights - weights.mean(axis=1, keepdims=True))
+    return MeansModel(REST, axes[len(weights) :].T)
 
 
 def _model(value: object, option: str, names: list[str]) -> MeansModel:

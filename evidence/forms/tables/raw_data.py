@@ -50,8 +50,8 @@ def summarise_data(given: Fields) -> Summary:
         )
     _check_design(design, given)
     notes += _cautions(design, effects2 - effects1, effects2)
-    if comparison.difference and comparison.difference.design == "between":
-        notes += _standardiser(design, effects2, stratum)
+    if comparison.difference and comparison.difference.design == stratum == "between":
+        notes += _standardiser(effects2)
     assumptions = [*layout.assumptions, *comparison.assumptions, *notes]
     details = {"table": "data", **layout.details, "model1": first.text, "model2": second.text}
     return summary_of(
@@ -170,9 +170,7 @@ def _cautions(design: Design, tested: set[Effect], effects: set[Effect]) -> list
     return notes
 
 
-def _standardiser(design: Design, effects: set[Effect], stratum: str) -> list[str]:
-    if stratum != "between":
-        return ["d compares the groups' within-subject differences, in the SD of those."]
+def _standardiser(effects: set[Effect]) -> list[str]:
     if any(not predictor.levels for effect in effects for predictor in effect):
         return ["d is the adjusted difference over the SD within groups, not adjusted."]
     return []

@@ -2,6 +2,7 @@
 
 import math
 
+from evidence.options import with_flags
 from evidence.records.contents import Logged
 from evidence.records.notation import (
     counted,
@@ -65,7 +66,7 @@ def calculation_view(result: Calculation) -> list[Block]:
     assumed: list[Block] = [Heading("Assumed"), Bullets(result.assumptions)]
     return [
         *_ratios(result),
-        *parts.notes(result.p_mismatch),
+        *parts.notes(result.p_mismatch, with_flags(result.details.get("question", ""), ["model1"])),
         *_table_input(result),
         *_sizes(result),
         *_curve(result),

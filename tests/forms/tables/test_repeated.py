@@ -101,7 +101,7 @@ def test_pairs_are_matched_by_participant_and_trials_are_averaged():
 @pytest.mark.parametrize("interaction", [False, True])
 def test_group_differences_in_a_mixed_design_are_those_of_a_t_test(interaction):
     people = BY_CUE[BY_CUE.group != "middle"]
-    scores = (people.valid + (-1 if interaction else 1) * people.invalid) / 2
+    scores = (people.valid + (-1 if interaction else 1) * people.invalid) / (2 - interaction)
     old, young = scores[people.group == "old"], scores[people.group == "young"]
     found = summarise(
         {
@@ -115,7 +115,9 @@ def test_group_differences_in_a_mixed_design_are_those_of_a_t_test(interaction):
     ).fields
     t = stats.ttest_ind(old, young).statistic
     assert found["estimate"] == pytest.approx(old.mean() - young.mean())
-    assert cohens_d(found) == pytest.approx(t * np.sqrt(1 / 5 + 1 / 7))
+    assert found["estimate"] / found["se"] == pytest.approx(t)
+    if not interaction:
+        assert cohens_d(found) == pytest.approx(t * np.sqrt(1 / 5 + 1 / 7))
 
 
 def test_a_trend_is_tested_against_its_own_error():
