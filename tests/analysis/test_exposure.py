@@ -111,3 +111,19 @@ def test_the_commands_take_a_bare_flag_and_show_it(run):
     assert "unselected from yes to no" in run("history")
     assert run.json("list e --unselected")["results"] == []
     assert run.json("effect e --unselected")["unselected"] is True
+
+
+@pytest.mark.parametrize("marked", [None, True])
+@pytest.mark.parametrize("format", ["csv", "xlsx", "json"])
+def test_an_export_brings_back_no_more_unselected_studies_than_it_had(each_kind, format, marked):
+    moved = log(each_kind, "early", 3).id
+    each_kind.register("e", study="too late")
+    each_kind.amend(moved, study="too late", role="original", reason="r")
+    each_kind.effect("e", unselected=marked)
+    each_kind.export(output=f"all.{format}")
+    (again := Ledger("again.db")).import_(f"all.{format}")
+    lost = {"registered"} if format == "csv" and not marked else set()
+    assert unselected(again) == unselected(each_kind) - lost
+    assert again.show("preregistered").unselected is None
+    each_kind.import_(f"all.{format}")
+    assert "too late" not in unselected(again) | unselected(each_kind)
