@@ -21,7 +21,7 @@ blueprint = Blueprint("downloads", __name__)
 
 # A figure or a document styles itself, and can do nothing else.
 _INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
-_OF_A_FIGURE = [Option(name) for name in ("result", "prior", "prior_d", "against")]
+_OF_A_FIGURE = [Option(name) for name in ("result", "by", "prior", "prior_d", "against")]
 _OF_A_FILE = [Option(name) for name in ("effect", "correction", "as_of")]
 _FIGURE_PARAMETERS = [*(each.name for each in _OF_A_FIGURE + _OF_A_FILE), "search", "sort", "page"]
 
