@@ -67,9 +67,11 @@ class Ledger:
         author: Who makes new entries; else EVIDENCE_USER, else the login name.
         read_only: Refuse every change.
         """
+        from evidence.changes.upgrade import correct
         from evidence.store.access import Store
 
         self._store = Store(db, author, read_only)
+        self._store.on_upgrade(correct)
 
     def having_seen(self, entry: int | str, *, key: str | None = None) -> Ledger:
         """This ledger, for a change that was prepared from what it held at an earlier entry.

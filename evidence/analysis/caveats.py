@@ -1,6 +1,6 @@
-"""A report's notes on converted sizes, rival models, and ratios with another correction."""
+"""A report's notes on converted and outdated sizes, rival models, and other corrections."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from evidence.analysis.samples import Samples
 from evidence.forms.catalogue import FORMS
 from evidence.records.base import from_json
 from evidence.records.metrics import METRICS
-from evidence.records.notation import counted
+from evidence.records.notation import counted, some
 from evidence.records.results import are_rivals
 from evidence.stats.arrays import Ints
 from evidence.store.snapshot import Snapshot
@@ -39,16 +39,38 @@ def count_rivals(snapshot: Snapshot, samples: Samples) -> Ints:
 
 
 def conversions(samples: Samples) -> dict[int, list[str]]:
-    """By the effect's index, notes on results that were converted to g."""
+    """By the effect's index, notes on results that are outdated or were converted to g."""
     rows = samples.members[samples.scaled.converted[samples.members].astype(bool)]
     pairs = zip(samples.holdings.effect[rows].tolist(), samples.scaled.converted[rows], strict=True)
-    remarks: dict[int, list[str]] = {}
+    remarks = _outdated(samples)
     for (effect, metric), count in Counter(pairs).items():
         remarks.setdefault(effect, []).append(
             f"Converted to join the pool of g: {counted(count, 'result')} from "
             f"{METRICS[metric].name}, {METRICS[metric].conversion}."
         )
     return remarks
+
+
+def _outdated(samples: Samples) -> dict[int, list[str]]:
+    holdings = samples.holdings
+    if not holdings.outdated:
+        return {}
+    ids, numbers = holdings["id"], defaultdict(list)
+    for row in np.flatnonzero(holdings.included).tolist():
+        if ids[row] in holdings.outdated:
+            numbers[int(holdings.effect[row])].append(f"#{ids[row]}")
+    how = (
+        "This view of the past keeps the wrong numbers."
+        if holdings.as_stored
+        else "The right numbers are used here. Run evidence init to store them, so that this can "
+        "be reproduced from its entry."
+    )
+    return {
+        effect: [
+            f"A formula that gave the stored numbers of {some(each)} has been corrected. {how}"
+        ]
+        for effect, each in numbers.items()
+    }
 
 
 def other_corrections(snapshot: Snapshot, samples: Samples) -> dict[int, list[str]]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence.analysis import shared_groups
+from evidence.analysis import outdated, shared_groups
 from evidence.analysis.counts import COUNT_COLUMNS, with_counts_as_asked
 from evidence.analysis.exposure import with_exposure
 from evidence.records.base import Columns
@@ -27,7 +27,7 @@ _ALWAYS = (
     *("id", "effect_id", "study_id", "sample_id", "state", "study_state", "study", "date"),
     *("is_primary", "role", "metric", "participants", "n", "estimate", "variance"),
     *("g_raw_score", "g_raw_score_variance", "preregistered", "unselected"),
-    *shared_groups.COLUMNS,
+    *("design", *shared_groups.COLUMNS),
 )
 RAW_COLUMNS = ("difference", "difference_variance")
 # What a test against a fixed size needs. They are always read where an effect has a smallest size.
@@ -57,6 +57,8 @@ class Holdings:
     _columns: Columns
     _order: Ints
     sharing: shared_groups.Sharing
+    outdated: frozenset[int]  # ids of results that are stored as a wrong formula gave them
+    as_stored: bool  # whether those have been left so, for a report of the past
     _merged_rows: Ints | None = None
     _merged: Mapping[str, Floats] = field(default_factory=dict)
 
@@ -146,6 +148,10 @@ def load(
     names += COUNT_COLUMNS * any(effects["counts_as"])
     few = effects["id"] if len(effects["id"]) <= FEW_EFFECTS else None
     results = snapshot.results(dict.fromkeys(names), effect_id=few)
+    corrections = outdated.corrections(snapshot, results)
+    as_stored = scope.as_of is not None or snapshot.entry < snapshot.last_entry
+    if corrections and not as_stored:
+        results = outdated.with_corrections(results, corrections)
     results = with_counts_as_asked(effects, with_exposure(snapshot, effects, results))
     places = {identity: at for at, identity in enumerate(effects["id"])}
     place = np.array([places[identity] for identity in results["effect_id"]], dtype=np.int64)
@@ -153,7 +159,17 @@ def load(
     scope = replace(scope, filters=tuple(each.settled(results) for each in scope.filters))
     nothing, provenance = np.full(len(order), None, object), provenance_of(snapshot, scope)
     results, sharing = shared_groups.find(snapshot, results, order)
-    holdings = Holdings(effects, provenance, place[order], nothing, results, order, sharing)
+    holdings = Holdings(
+        effects,
+        provenance,
+        place[order],
+        nothing,
+        results,
+        order,
+        sharing,
+        frozenset(corrections),
+        as_stored,
+    )
     holdings = holdings.without(holdings.retracted, Reason("retracted", "retracted"))
     return holdings.filtered(scope.filters) if filtered else holdings
 

@@ -9,6 +9,16 @@ from evidence.records.metrics import DZ, METRICS, RAW, G
 from evidence.stats.arrays import Bools, Floats
 
 _NO_SIZE = Reason("no-size", "has no signed effect size")
+_NO_SD = {
+    "mixed": Reason(
+        "no-size",
+        "is from a mixed design, with no SD of the scores to standardise by; amend it with the "
+        "pre-post means, or with the data and a contrast",
+    ),
+    "multilevel": Reason(
+        "no-size", "is a mixed model's test; amend it with the coefficient and the scores' SD"
+    ),
+}
 _NO_DIFFERENCE = Reason("no-raw-difference", "has no difference in raw units")
 _NO_CORRELATION = Reason(
     "no-correlation",
@@ -29,7 +39,8 @@ class Scaled:
         """The results that have an effect size, but not one on the scale of their pool."""
         found = np.isnan(self.y)
         reasons = self.unpooled[found]
-        found[found] = [each not in (None, _NO_SIZE, _NO_DIFFERENCE) for each in reasons]
+        sizeless = None, _NO_SIZE, _NO_DIFFERENCE, *_NO_SD.values()
+        found[found] = [each not in sizeless for each in reasons]
         return found
 
 
@@ -49,7 +60,9 @@ def standardise(holdings: Holdings, counted: Bools, anchors: Bools | None = None
 
     target = metric[effect]
     usable = np.zeros(len(y), bool)
-    unpooled = _NO_SIZE.where(~own.astype(bool))
+    unpooled = _NO_SIZE.where(sizeless := ~own.astype(bool))
+    if sizeless.any():
+        unpooled[sizeless] = [_NO_SD.get(each, _NO_SIZE) for each in holdings["design"][sizeless]]
     for key in set(metric) - {None}:
         rows = target == key
         usable |= rows & joins[key]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from evidence.analysis import outdated
 from evidence.changes import rules
 from evidence.changes.recompute import CHECKED, recompute, stale
 from evidence.errors import InputError, LedgerError
@@ -80,8 +81,17 @@ def _stale(snapshot: Snapshot, ids: list[int]) -> Iterator[Finding]:
         for row, names in stale(stored, fresh).items()
     }
     faults |= {p.row: f"Its input cannot be used. {p.message}" for p in fresh.problems}
-    for row in sorted(faults, key=stored["id"].__getitem__):
-        yield Finding("error", f"result {stored['id'][row]}", faults[row])
+    try:
+        corrected = outdated.corrections(snapshot, stored)
+    except (ValueError, TypeError, AttributeError, KeyError):
+        corrected = {}  # after a change from outside, which the chain has reported
+    for identity, row in sorted((identity, row) for row, identity in enumerate(stored["id"])):
+        if identity in corrected:
+            cause = outdated.CAUSES[corrected[identity][0]]
+            message = f"In 0.1.0, {cause}. Run evidence init to work it out again."
+            yield Finding("warning", f"result {identity}", message)
+        elif row in faults:
+            yield Finding("error", f"result {identity}", faults[row])
 
 
 def _input(entered: str) -> Row:

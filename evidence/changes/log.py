@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from evidence.analysis import arms
+from evidence.analysis import arms, outdated
 from evidence.analysis.contents import results_of
 from evidence.analysis.holdings import DEFAULT_SCOPE, load
 from evidence.analysis.report import brief_report, reports_of
 from evidence.analysis.samples import count_samples
-from evidence.changes import copies
+from evidence.changes import copies, upgrade
 from evidence.changes.append import append
 from evidence.changes.match import Match, Status, match
 from evidence.changes.revision import authors_of, new_effect_remarks
@@ -18,14 +18,20 @@ from evidence.records.contents import Created, Logged
 from evidence.records.notation import listed, some
 from evidence.records.values import name_key
 from evidence.store import lookup
-from evidence.store.access import Store
+from evidence.store.access import RECOMPUTE, Store
 from evidence.store.snapshot import Snapshot
 
 
 def init(store: Store) -> Created:
-    if not (created := store.database.create()):
-        store.database.make_ready()
-    return Created(store.location, created)
+    if store.database.create():
+        return Created(store.location, True)
+    with store.database.unverified() as snapshot:
+        stale = outdated.corrections(snapshot, snapshot.current("results", outdated.COLUMNS))
+    store.database.make_ready()
+    if stale:  # An upgrade has done this already, but a merge or an import may bring more.
+        with store.writing(RECOMPUTE) as change:
+            upgrade.correct(change)
+    return Created(store.location, False, tuple(sorted(stale)))
 
 
 def log(

@@ -75,7 +75,7 @@ class _Past:
     def corrections(self, thing: Thing) -> set[int]:
         """The entries in which someone worked on it, other than by an import, and that stand."""
         entries, written = self.side.entries, [number for number, _ in self.side.versions[thing]]
-        found = {n for n in written if entries[n]["action"] not in ("import", "undo")}
+        found = {n for n in written if entries[n]["action"] not in ("import", "undo", "recompute")}
         found.update(n for n in self._seconded.get(thing, ()) if n > written[0])
         for number in written if thing[0] == "results" and found else ():
             # An undo that wrote a corrected result was told to undo the corrections too.

@@ -89,10 +89,14 @@ class Effect(Record):
 
 
 class Created(Record):
-    """Where the ledger is, and whether this call made it."""
+    """Where the ledger is, and whether this call made it.
+
+    `recomputed` has the results that it worked out again, because a formula has been corrected.
+    """
 
     ledger: str
     created: bool
+    recomputed: tuple[int, ...] = ()
 
 
 class Logged(Result, kw_only=True):

@@ -4,7 +4,7 @@ import getpass
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
@@ -21,6 +21,8 @@ from evidence.store.memory import IN_MEMORY, SqliteMemory
 from evidence.store.snapshot import Snapshot
 from evidence.version import __version__
 
+RECOMPUTE = "recompute"
+
 
 class Store:
     def __init__(
@@ -34,6 +36,19 @@ class Store:
         self._author = author or os.environ.get("EVIDENCE_USER")
         self._seen: AsOf = None
         self._uid: str | None = None
+
+    def on_upgrade(self, correct: Callable[[Change], object]) -> None:
+        """Have `correct` fill an entry of its own whenever the ledger's format is upgraded."""
+
+        def write(snapshot: Snapshot) -> None:
+            change = Change(
+                snapshot, action=RECOMPUTE, author=self.signature(), version=__version__
+            )
+            correct(change)
+            if change:
+                change.write()
+
+        self.database.after_upgrade = write
 
     def having_seen(self, entry: AsOf, key: str | None) -> "Store":
         """For a change that was prepared at this entry. With a key, it can be made only once."""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,6 +23,8 @@ class Database:
         self._read_only = read_only
         self.backend = place if isinstance(place, Backend) else _backend_for(os.fspath(place))
         self.name = self.backend.name
+        # Writes any entry that belongs to an upgrade, in the same transaction.
+        self.after_upgrade: Callable[[Snapshot], None] = lambda snapshot: None
 
     def exists(self) -> bool:
         """Whether there is a ledger here. Something that is not a ledger raises."""
@@ -85,6 +87,7 @@ class Database:
             self.copy_to(copy := Database(Path(folder, "copy")))
             with copy.backend.transaction("migrate") as connection:
                 migrate.upgrade(connection)
+                self.after_upgrade(Snapshot.latest(connection))
                 yield Snapshot.latest(connection)
 
     def has_journal_left(self) -> bool:
@@ -175,13 +178,17 @@ class Database:
                     ) from None
             try:
                 migrate.upgrade(connection)
+                self.after_upgrade(before := Snapshot.latest(connection))
+                entry = _last_entry(connection)[0]
             except Exception:
                 if made:
                     backup.backend.path.unlink()
                 raise
         logging.getLogger("evidence").warning(
-            "Upgraded %s from format %s. It is kept as it was in %s.",
+            "Upgraded %s from format %s. It is kept as it was in %s.%s",
             *(self.name, revision, backup.name),
+            f" Entry {entry} works out again the results whose formulas have been corrected."
+            * (entry > before.entry),
         )
 
 

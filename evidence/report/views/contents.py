@@ -3,7 +3,7 @@
 from evidence.records.contents import Created, Effect, Listing, Study
 from evidence.records.fields import CORRECTIONS
 from evidence.records.metrics import METRICS
-from evidence.records.notation import counted, number, odds
+from evidence.records.notation import counted, number, odds, some
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table
 from evidence.report.views.results import result_view
 
@@ -12,7 +12,13 @@ _ALL_LOGGED = "yes: its studies, originals aside, are logged whatever they show"
 
 def created_view(result: Created) -> list[Block]:
     done = "Created the ledger {}." if result.created else "{} is a ledger already."
-    return [Paragraph(done.format(result.ledger))]
+    again = (
+        f" Worked out again by corrected formulas: {some([f'#{n}' for n in result.recomputed])}; "
+        "evidence history says why."
+        if result.recomputed
+        else ""
+    )
+    return [Paragraph(done.format(result.ledger) + again)]
 
 
 def effect_view(effect: Effect) -> list[Block]:

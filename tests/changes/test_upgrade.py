@@ -1,0 +1,86 @@
+"""A ledger of 0.1.0 with results whose formulas have been corrected since."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from evidence import Ledger
+from tests.changes.released.make import RESULTS, figures
+
+FOLDER = Path(__file__).parent / "released"
+REPORTED = json.loads((FOLDER / "0.1.0.json").read_text())
+LAST = len(RESULTS)
+WRONG = tuple(range(1, 9))
+
+
+@pytest.fixture
+def old():
+    return Ledger(shutil.copy(FOLDER / "0.1.0.db", "evidence.db"))
+
+
+def every(ledger, **scope):
+    return {report.effect: figures(report) for report in ledger.report(**scope).effects}
+
+
+def assert_right(ledger):
+    """Each effect is as it would be if its result were logged today."""
+    today = Ledger("today.db")
+    stated = {"contrast": {"model1": "null"}, "too-few-df": {"design": "multilevel"}}
+    for effect, fields in RESULTS.items():
+        today.log(effect, effect, **fields | stated.get(effect, {}))
+    found = every(ledger)
+    for effect, expected in every(today).items():
+        assert found[effect] == pytest.approx(expected), effect
+
+
+def test_reading_uses_the_right_numbers_and_changes_nothing(old):
+    assert_right(old)
+    assert "evidence init" in " ".join(old.report("contrast").remarks)
+    checked = old.check()
+    assert checked.ok
+    assert [each.place for each in checked.problems] == [f"result {n}" for n in WRONG]
+    assert Path("evidence.db").read_bytes() == (FOLDER / "0.1.0.db").read_bytes()
+
+
+def test_init_stores_them_in_one_entry(old):
+    assert old.init().recomputed == WRONG
+    assert old.init().recomputed == ()
+    assert_right(old)
+    checked = old.check()
+    assert (checked.entries, checked.problems) == (LAST + 1, ())
+    assert "corrected" not in " ".join(old.report("contrast").remarks)
+    assert old.show(3).d == pytest.approx(0.5)
+    assert len(old.show(1).conditions) == 4
+    assert not any("divided by 2" in note for note in old.show(1).assumptions)
+
+
+def test_the_first_write_does_the_same_and_the_past_is_kept(old, run):
+    old.log("new", "new", r=0.3, n=50)
+    assert old.check().problems == ()
+    past = every(old, as_of=LAST)
+    for effect, expected in REPORTED.items():
+        assert past[effect] == pytest.approx(expected), effect
+    assert "keeps the wrong numbers" in " ".join(old.report("contrast", as_of=LAST).remarks)
+    history = " ".join(run("history").split())
+    assert "recompute" in history
+    assert "In #3, a contrast's SD" in history
+
+
+def test_a_result_with_no_sd_keeps_its_ratio_and_says_how_to_mend_it(old):
+    old.init()
+    report = old.report("table")
+    assert (report.log_lr, report.pooled) == (pytest.approx(REPORTED["table"][0]), None)
+    assert "amend it with the pre-post means" in report.left_out[0].reason
+
+
+def test_results_that_a_merge_brings_are_corrected_too(old):
+    ours = Ledger("ours.db")
+    ours.init()
+    ours.merge("evidence.db")
+    assert_right(ours)
+    assert ours.init().recomputed == WRONG
+    old.init()
+    ours.merge("evidence.db")
+    assert ours.check().problems == ()
