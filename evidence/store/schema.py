@@ -102,6 +102,8 @@ registrations = _versioned(
     sa.Column("planned_n", sa.BigInteger),
     sa.Column("notes", sa.Text),
     sa.Column("in_advance", sa.Boolean),  # from an export: whether it came before any result
+    sa.Column("protocol", sa.Text),  # the analysis, sites and stopping rule, as JSON
+    sa.Column("deviations", sa.Text),  # from an export: what its history said of them, as JSON
 )
 
 # What a report reads comes first, so that SQLite need not step over the long texts.

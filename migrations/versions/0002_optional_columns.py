@@ -15,6 +15,8 @@ COLUMNS = (
     ("registrations", "in_advance", sa.Boolean),
     ("entries", "recipe", sa.Text),
     ("effects", "counts_as", sa.Text),
+    ("registrations", "protocol", sa.Text),
+    ("registrations", "deviations", sa.Text),
 )
 
 
