@@ -69,7 +69,7 @@ def test_a_hash_from_a_report_shows_that_the_end_was_cut_off(ledger):
 
 def test_a_lost_trigger_is_found(db, full):
     sql(db, "DROP TRIGGER no_delete_results" + " ON results" * db.startswith("postgres"))
-    [problem] = full.check().problems
+    [problem] = (each for each in full.check().problems if each.level == "error")
     assert "no_delete_results" in problem.message
 
 

@@ -72,6 +72,7 @@ def test_a_whole_ledger_comes_with_its_history(lab):
     assert [*map(told, lab.history().entries[1:])] == [*map(told, original.history().entries)]
     assert lab.show("Experiment 3").results[0].conditions == original.show(4).conditions
     assert lab.merge(original.location).entries == 0
+    assert len(lab.init().recomputed) == 1  # a contrast, whose formula has been corrected since
     assert lab.check().problems == ()
 
 

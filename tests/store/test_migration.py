@@ -91,7 +91,8 @@ def assert_whole(ledger, made_by=RELEASED[-1], every=1):
     given = json.loads((LEDGERS / f"{made_by}.json").read_text())
     for entry in list(given)[::-every]:
         assert_same_figures(figures(ledger, as_of=entry), given[entry])
-    assert ledger.check().problems == ()
+    # Result 4 is a contrast, whose formula has been corrected since.
+    assert all("Run evidence init" in each.message for each in ledger.check().problems)
 
 
 @pytest.mark.parametrize("made_by", RELEASED)
@@ -130,7 +131,8 @@ def test_the_first_format_is_migrated_with_every_hash_guard_and_number(db, lab):
     pooled = [[e.pooled for e in lab.report(as_of=entry).effects] for entry, _ in hashes]
     lab.init()
     assert revision(db) == REAL[-1]
-    assert sql(db, "SELECT id, hash FROM entries ORDER BY id") == hashes
+    assert sql(db, "SELECT id, hash FROM entries ORDER BY id")[:-1] == hashes
+    assert (lab.history().entries[-1].action, lab.check().problems) == ("recompute", ())
     assert_whole(lab, "0001")
     assert [[e.pooled for e in lab.report(as_of=entry).effects] for entry, _ in hashes] == pooled
     for name, table in schema.TABLES.items():
