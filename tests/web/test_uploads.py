@@ -3,7 +3,7 @@ import re
 import pytest
 
 from evidence import Ledger
-from tests.paths import SAMPLE, real
+from tests.paths import ROOT, SAMPLE, real
 
 ODD = b"who,a,b,c,d,e,f\nExp 1,20,12,4,22,9,5\nExp 2,30,11,4,31,10,3\n"
 ODD_ROLES = ["study", "n1", "mean1", "sd1", "n2", "mean2", "sd2"]
@@ -190,3 +190,33 @@ def test_a_misread_file_is_given_its_encoding_and_delimiter(newcomer):
     page = newcomer.press("Check again", encoding="mac-roman", delimiter=":")
     assert can_import(page)
     assert "Müller" in page.text
+
+
+def test_an_answer_can_be_changed_and_serves_next_month(newcomer, ledger):
+    data = b"study,r,n,Exclude\nA,0.3,50,no\nB,0.2,60,no\nC,0.9,70,yes\n"
+    assert "Leave out row 4" in upload(newcomer, data).text
+    counted = newcomer.press("Read it that way", **{"answer-exclude-exclude": [None, "count"]})
+    assert "3 results added" in counted.text
+    newcomer.press("Check again", **{"answer-exclude-exclude": ["omit", None]})
+    newcomer.press("Import")
+    later = upload(newcomer, data + b"D,0.1,80,no\nE,0.8,90,yes\n", effect="")
+    assert "version of the file of entry 1" in later.text
+    newcomer.press("Import")
+    assert [result.study for result in ledger.list().results] == ["A", "B", "D"]
+
+
+def test_every_visible_sheet_is_offered(newcomer, ledger):
+    page = upload(newcomer, (ROOT / "tests/cases/cover-sheet.xlsx").read_bytes(), "a.xlsx", "")
+    assert [value for name, value in page.controls if name == "sheet"] == [None, "Warmth", "Weight"]
+    newcomer.press("Check again", sheet=[None, "Warmth", None], effect="e", role=ODD_ROLES)
+    newcomer.press("Import")
+    assert ledger.report("e").samples == 4
+
+
+def test_the_two_sides_of_a_pair_can_be_mapped(newcomer, ledger):
+    upload(newcomer, b"study,a,b,c,d\nAlpha,0.5,20,0.1,90\n", effect="")
+    roles = ["study", "original_r", "original_n", "replication_r", "replication_n"]
+    page = newcomer.press("Check again", role=roles)
+    assert [value for name, value in page.controls if name == "role"] == roles
+    newcomer.press("Import")
+    assert [ledger.show(number).role for number in (1, 2)] == ["original", "replication"]

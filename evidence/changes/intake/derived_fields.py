@@ -15,6 +15,7 @@ from evidence.files.results.doubts import ask_if_paired
 from evidence.files.results.draft import Draft
 from evidence.files.results.names import ESTIMATES
 from evidence.forms.reported_p import p_mismatch
+from evidence.records.metrics import RATIOS
 from evidence.records.notation import listed
 
 
@@ -30,6 +31,9 @@ def complete(draft: Draft) -> None:
     for at in sorted({at for role in named for at in draft.filled(role)}):
         _choose_estimate(draft, at, named)
     check_intervals(draft)
+    for at in draft.filled("ci_low"):
+        if draft.get("metric", at) in RATIOS:  # Its SE could be on either scale.
+            draft.clear(at, "se", "variance")
     for role in ("t", "f"):
         for at in draft.filled(role):
             _compose_test(draft, at, role)

@@ -8,15 +8,16 @@ from pathlib import Path
 
 from evidence.changes.intake.rows import Intake
 from evidence.files.results.identity import SERIAL
+from evidence.files.results.names import NAMES, key
 from evidence.forms.batch import Batch
-from evidence.records.base import Row, from_json, rows_of
+from evidence.records.base import Row, from_json, rows_of, to_json
 from evidence.records.notation import some
 from evidence.records.values import name_key
 from evidence.store.lookup import ids_by_key, numbers_of
 from evidence.store.snapshot import Snapshot
 
 _NUMBERED = re.compile(rf"(?=.*\d)(?:{SERIAL.pattern})(?:, (?:{SERIAL.pattern}))?", re.IGNORECASE)
-_COLUMNS = ("id", "effect", "study", "date", "source", "input", "estimate")
+_COLUMNS = ("id", "effect", "study", "date", "source", "input", "estimate", "moderators")
 Held = dict[str, list[Row]]
 
 
@@ -36,13 +37,13 @@ def recognise(snapshot: Snapshot, intake: Intake) -> Batch:
     _keep_former_names(snapshot, intake, batch)
     _part_numbered(snapshot, intake, batch, numbered)
     _keep_earlier_readings(snapshot, intake, batch)
-    return batch
+    return _without_new_tests(snapshot, intake, batch)
 
 
 def _held(snapshot: Snapshot, studies: set[str]) -> Held:
     """The results of the studies with these names, by name key."""
     ids = ids_by_key(snapshot, "studies", list(map(name_key, studies)))
-    held: Held = {key: [] for key in ids}
+    held: Held = {each: [] for each in ids}
     for result in rows_of(snapshot.results(_COLUMNS, study_id=ids.values())):
         held[name_key(result["study"])].append(result)
     return held
@@ -151,7 +152,7 @@ def _part_numbered(
 def _planned(snapshot: Snapshot, studies: list[str]) -> set[tuple[str, str]]:
     """The registrations of these studies, as the name keys of study and effect."""
     keys = {
-        at: key for key, at in ids_by_key(snapshot, "studies", list(map(name_key, studies))).items()
+        at: each for each, at in ids_by_key(snapshot, "studies", list(map(name_key, studies))).items()
     }
     plans = snapshot.current("registrations", ["study_id", "effect_id"], study_id=keys)
     effects = snapshot.current("effects", ["id", "name_key"], id=plans["effect_id"])
@@ -187,3 +188,16 @@ def _keep_earlier_readings(snapshot: Snapshot, intake: Intake, batch: Batch) -> 
                     text = "The ledger holds this row in a less fitting form; `update` amends it."
                     draft.notes.append((at, text))
                 break
+
+
+def _without_new_tests(snapshot: Snapshot, intake: Intake, batch: Batch) -> Batch:
+    """An earlier release did not keep a `statistic` column of bare numbers, which is no change."""
+    names = {name for d in intake.drafts for name in d.moderators if key(name) in NAMES["stat"]}
+    held = _held(snapshot, set(filter(None, batch.described["study"])) if names else set())
+    moderators = list(batch.stored["moderators"])
+    for row, study in enumerate(batch.described["study"] if held else ()):
+        for result in _rivals(held, batch, row, study or ""):
+            if _same_numbers(batch, row, result) and names.isdisjoint(from_json(result["moderators"])):
+                given = from_json(moderators[row])
+                moderators[row] = to_json({n: given[n] for n in given if n not in names})
+    return batch.with_stored(moderators=moderators)

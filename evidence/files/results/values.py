@@ -1,6 +1,7 @@
 """Reading each column's cells as numbers, dates or words, according to its field."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any
 
 from evidence.errors import InputError
 from evidence.files.cells import MISSING, Cell, Notation, is_number, to_text
+from evidence.files.reported_tests import find_statistics
 from evidence.files.results.draft import Draft
 from evidence.files.results.layout import Layout, is_numeric
 from evidence.files.results.names import COMPUTED, MODERATOR, key, read_choice
@@ -62,9 +64,24 @@ def read_values(table: Table, layout: Layout, draft: Draft) -> Notation:
         draft.values[role] = values
         for at, message in faults.items():
             draft.fault(at, role, message)
-    if "metric" in layout.columns and not draft.exact:
-        _settle_measures(table.columns[layout.columns["metric"]], draft)
+    if "estimate" in layout.columns and not draft.exact:
+        measures = table.columns[layout.columns["metric"]] if "metric" in layout.columns else []
+        _other_kinds(table.columns[layout.columns["estimate"]], measures, draft)
+        if measures:
+            _settle_measures(measures, draft)
     return notation
+
+
+def _other_kinds(sizes: list[Cell], measures: list[Cell], draft: Draft) -> None:
+    """A column of effect sizes may hold a test or an η² here and there, as FReD's does."""
+    for at in [at for at in draft.faults["estimate"] if re.search(r"[(=]", str(sizes[at]))]:
+        if find_statistics(str(sizes[at])) and not draft.has(at, "stat"):
+            draft.clear(at, "estimate", "metric")
+            draft.column("stat")[at], draft.moved["stat", at] = sizes[at], "estimate"
+    for at in list(draft.faults["metric"]):
+        if eta := re.fullmatch(r"(p|partial)?(?:eta|η)(p)?(?:2|sq|squared?)(p|partial)?", key(str(measures[at]))):
+            draft.move(at, "estimate", "partial_eta_squared" if any(eta.groups()) else "eta_squared")
+            draft.clear(at, "metric")
 
 
 def _settle_measures(measures: list[Cell], draft: Draft) -> None:
