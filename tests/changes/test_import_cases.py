@@ -178,7 +178,9 @@ def test_pairs_with_only_the_originals_authors(ledger):
 
 def test_a_problem_in_a_pair_names_its_side_and_header(ledger):
     text = (CASES / "pairs.csv").read_bytes().replace(b"120", b"many")
-    assert 'Row 2, column "N (R)": In the replication:' in str(refusal(ledger, Upload("p.csv", text)))
+    assert 'Row 2, column "N (R)": In the replication:' in str(
+        refusal(ledger, Upload("p.csv", text))
+    )
 
 
 def test_sheets_behind_a_cover(ledger):
@@ -240,11 +242,12 @@ def test_freds_tests_and_eta_squared(ledger):
         "Alpha 2001,Beta 2015,40,200,t(38) = 2.5,test statistic,0.1,d,,\n"
         "Gamma 2002,Delta 2016,52,100,0.2,etasq,0.3,Cohen's h,,0.15\n"
     )
-    ledger.import_(Upload("fred.csv", text.encode()), set={"design": "between"})
+    given = {"design": "between", "direction": "positive"}
+    ledger.import_(Upload("fred.csv", text.encode()), set=given)
     found = [ledger.show(number) for number in range(1, 5)]
     assert [r.form for r in found] == ["reported test", "estimate", "eta squared", "correlation"]
     assert [r.d for r in found[:2]] == pytest.approx([2.5 / math.sqrt(10), 0.1])
-    assert (found[2].input["eta_squared"], found[2].estimate) == (0.2, None)  # It has no sign.
+    assert found[2].d == pytest.approx(math.sqrt(0.2 / 0.8 * 50) / math.sqrt(13))
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,9 @@ def _sheet(seed):
         if marked and rng.random() < 0.5:
             columns["|".join(yes)] = [on if at in marked else off for at in range(6)]
         elif marked:
-            on, off = rng.choice([("+", "-"), (1, -1), ("pos", "neg")]) if no is SIGNS else (on, off)
+            on, off = (
+                rng.choice([("+", "-"), (1, -1), ("pos", "neg")]) if no is SIGNS else (on, off)
+            )
             columns["|".join(no)] = [off if at in marked else on for at in range(6)]
     for name in rng.sample(sorted(HARMLESS), 3):
         columns[name] = [rng.choice(HARMLESS[name])] * 2 + rng.choices(HARMLESS[name], k=4)
@@ -72,7 +74,9 @@ def _sheet(seed):
     cases = [str, str, str.upper, str.lower]
     named = [(rng.choice(cases)(rng.choice(names.split("|"))), c) for names, c in columns.items()]
     rng.shuffle(named)
-    right = [size * (-1 if at in flipped else 1) for at, size in enumerate(sizes) if at not in dropped]
+    right = [
+        size * (-1 if at in flipped else 1) for at, size in enumerate(sizes) if at not in dropped
+    ]
     return pd.DataFrame(dict(named)), right
 
 
@@ -89,5 +93,8 @@ def test_an_import_is_right_or_stops(batch):
         if report.ready:
             found = [row.estimate for row in report.results]
             assert found == pytest.approx(right, abs=0.002), (seed, list(frame))
-            assert not any("has another" in note.message for note in report.notes), (seed, list(frame))
+            assert not any("has another" in note.message for note in report.notes), (
+                seed,
+                list(frame),
+            )
     assert min(outcomes.count("read"), outcomes.count("advised")) >= 10

@@ -8,7 +8,10 @@ import pytest
 from evidence.errors import InputError
 from evidence.files.sources import Upload
 
-HEADER = 'Paper,Use?,"Flip ""it"" = 1",N (Warm),M (Warm),SD (Warm),N (Control),M (Control),SD (Control)\n'
+HEADER = (
+    'Paper,Use?,"Flip ""it"" = 1",N (Warm),M (Warm),SD (Warm),'
+    "N (Control),M (Control),SD (Control)\n"
+)
 ROWS = "Alpha,yes,0,20,5,2,20,4,2\nBeta,yes,1,30,4,2,30,5,2\nGamma,no,0,25,9,2,25,4,2\n"
 LATER = "Delta,yes,1,40,3,2,40,4,2\n"
 UNRELATED = "Eta,yes,1,21,5,3,21,4,3\nTheta,no,0,22,5,3,22,4,3\nIota,yes,0,23,5,3,23,4,3\n"
@@ -90,7 +93,9 @@ def test_an_undone_imports_recipe_is_not_used(imported):
 
 
 def test_rows_left_out_by_number_must_not_have_moved(ledger):
-    ledger.import_(upload("study,r,n\nA,.3,50\nB,.9,60\nC,.1,70\nD,.2,75\n"), effect="e", skip_row=[3])
+    ledger.import_(
+        upload("study,r,n\nA,.3,50\nB,.9,60\nC,.1,70\nD,.2,75\n"), effect="e", skip_row=[3]
+    )
     later = upload("study,r,n\nA,.3,50\nNew,.2,80\nB,.9,60\nC,.1,70\nD,.2,75\n")
     with pytest.raises(InputError, match=r"they have moved.*B, 60"):
         ledger.import_(later)
@@ -109,7 +114,15 @@ def test_an_author_who_comes_again_in_another_year_is_not_doubled(ledger):
     ("held", "text"),
     [
         (
-            {"design": "within", "n": 25, "mean1": 11, "mean2": 10, "sd1": 2, "sd2": 2, "sd_diff": 2},
+            {
+                "design": "within",
+                "n": 25,
+                "mean1": 11,
+                "mean2": 10,
+                "sd1": 2,
+                "sd2": 2,
+                "sd_diff": 2,
+            },
             "study,design,n,mean1,sd1,mean2,sd2,t,df\nA,within,25,11,2,10,2,2.5,24",
         ),
         ({"estimate": -0.4, "se": 0.1, "metric": "log-ratio"}, "study,TE,seTE,sm\nA,-0.4,0.1,RR"),

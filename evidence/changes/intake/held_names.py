@@ -152,7 +152,8 @@ def _part_numbered(
 def _planned(snapshot: Snapshot, studies: list[str]) -> set[tuple[str, str]]:
     """The registrations of these studies, as the name keys of study and effect."""
     keys = {
-        at: each for each, at in ids_by_key(snapshot, "studies", list(map(name_key, studies))).items()
+        at: each
+        for each, at in ids_by_key(snapshot, "studies", list(map(name_key, studies))).items()
     }
     plans = snapshot.current("registrations", ["study_id", "effect_id"], study_id=keys)
     effects = snapshot.current("effects", ["id", "name_key"], id=plans["effect_id"])
@@ -197,7 +198,9 @@ def _without_new_tests(snapshot: Snapshot, intake: Intake, batch: Batch) -> Batc
     moderators = list(batch.stored["moderators"])
     for row, study in enumerate(batch.described["study"] if held else ()):
         for result in _rivals(held, batch, row, study or ""):
-            if _same_numbers(batch, row, result) and names.isdisjoint(from_json(result["moderators"])):
+            if _same_numbers(batch, row, result) and names.isdisjoint(
+                from_json(result["moderators"])
+            ):
                 given = from_json(moderators[row])
                 moderators[row] = to_json({n: given[n] for n in given if n not in names})
     return batch.with_stored(moderators=moderators)

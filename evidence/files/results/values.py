@@ -79,9 +79,15 @@ def _other_kinds(sizes: list[Cell], measures: list[Cell], draft: Draft) -> None:
             draft.clear(at, "estimate", "metric")
             draft.column("stat")[at], draft.moved["stat", at] = sizes[at], "estimate"
     for at in list(draft.faults["metric"]):
-        if eta := re.fullmatch(r"(p|partial)?(?:eta|η)(p)?(?:2|sq|squared?)(p|partial)?", key(str(measures[at]))):
-            draft.move(at, "estimate", "partial_eta_squared" if any(eta.groups()) else "eta_squared")
+        if eta := re.fullmatch(
+            r"(p|partial)?(?:eta|η)(p)?(?:2|sq|squared?)(p|partial)?", key(str(measures[at]))
+        ):
+            draft.move(
+                at, "estimate", "partial_eta_squared" if any(eta.groups()) else "eta_squared"
+            )
             draft.clear(at, "metric")
+        elif draft.has(at, "r") and draft.sides:  # FReD gives every size as r too.
+            draft.clear(at, "estimate", "metric")
 
 
 def _settle_measures(measures: list[Cell], draft: Draft) -> None:
