@@ -93,13 +93,16 @@ class Choices:
         chosen = [(scope + role, column) for scope, column, _, role in changed if role]
         roles = [role for role, _ in chosen]
         twice = next((role for role in roles if roles.count(role) > 1), None)
+        # A page that could not read the file shows no answers, and one of them may be the cause.
+        answers = dict(self.answers) if "column" in request.form else {}
+        answers |= {n.removeprefix("answer-"): a for n, a in entered.items() if n[:7] == "answer-"}
         ticked = request.form.getlist("sheet")
         return Choices(
             self.upload,
             {name: entered[name] for name in _OPTIONS if entered.get(name)},
             tuple(typed_pairs("set")),
             {**self.mapped, **freed, **dict(chosen)},
-            {n.removeprefix("answer-"): a for n, a in entered.items() if n.startswith("answer-")},
+            answers,
             self.sheets if ticked == request.form.getlist("sheet-was") else tuple(ticked),
             twice and f'Two columns were given as "{twice}". The later one was taken; check it.',
             {

@@ -218,5 +218,5 @@ def test_the_two_sides_of_a_pair_can_be_mapped(newcomer, ledger):
     roles = ["study", "original_r", "original_n", "replication_r", "replication_n"]
     page = newcomer.press("Check again", role=roles)
     assert [value for name, value in page.controls if name == "role"] == roles
-    print(newcomer.page.controls); print(newcomer.press("Import").text[:900])
+    newcomer.press("Import")
     assert [ledger.show(number).role for number in (1, 2)] == ["original", "replication"]

@@ -81,4 +81,4 @@ def _name_lines(draft: Draft, labels: list[str | None], *, one_study: bool) -> N
 
 def _confirm(draft: Draft, text: str, meaning: str) -> None:
     if not draft.recipe.confirm:
-        draft.ask("confirm", f"{text} To accept them, add `confirm`.", {"yes": meaning}, "yes")
+        draft.ask("confirm", text, {"yes": meaning}, "yes")
