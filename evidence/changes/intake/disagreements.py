@@ -37,7 +37,10 @@ def check_intervals(draft: Draft) -> None:
         if None in three or low >= high:
             continue
         # Beside a log and its SE, the interval is often that of the ratio.
-        if not (low <= size <= high or (low > 0 and abs(math.log(low) + math.log(high) - 2 * size) < 0.2)):
+        if not (
+            low <= size <= high
+            or (low > 0 and abs(math.log(low) + math.log(high) - 2 * size) < 0.2)
+        ):
             draft.fault(at, "ci_low", f"The interval, {low:g} to {high:g}, does not hold {size:g}.")
         elif not draft.has(at, "metric"):
             leaning.append(at)
