@@ -108,7 +108,7 @@ def _amendment(found: Match, row: int, sample_ids: Mapping[str, int]) -> dict[st
         columns["outcome"] = differences["outcome"][1]
     if "sample" in differences:
         columns["sample_id"] = sample_ids[found.keys["samples"][row]]
-    if stored["input"][row] != found.held[row]["input"]:
+    if stored["input"][row] != found.held[row]["input"] or "details" in differences:
         columns |= {"details": None, **{name: values[row] for name, values in stored.items()}}
     if "moderators" in stored:
         held = found.held[row]["moderators"]

@@ -8,6 +8,7 @@ from os import PathLike
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from evidence.errors import InputError
 from evidence.files.cells import MISSING, Cell, Notation, is_number, to_cell, to_text
@@ -60,6 +61,18 @@ def read_frame(
     return _typed(table, cells, decimal)
 
 
+def part_of(frame: pd.DataFrame, rows: NDArray[np.intp], file: str) -> pd.DataFrame:
+    """Some rows, with a column typed afresh if text in any row had spoilt its numbers."""
+    part = frame.take(rows)
+    if spoilt := frame.attrs["spoilt"]:
+        again = _typed(Table(file, spoilt, [], []), part[spoilt], frame.attrs["decimal"])
+        for name in spoilt:
+            part[name] = again[name]
+        others = {name: why for name, why in frame.attrs["problems"].items() if name not in spoilt}
+        part.attrs["problems"] = others | again.attrs["problems"]
+    return part
+
+
 def _read_long_text(file: Upload, decimal: str | None) -> pd.DataFrame | None:
     """Read a regular file with pandas, laid out as its first rows are; None if it is not one."""
     top = from_text(file, most=10 * TOP_ROWS)[0]
@@ -109,6 +122,7 @@ def _typed(
     evidence = [*numeric.values(), *(each for each in top if _mostly_numbers(each))]
     notation = Notation.of(evidence, table.delimiter, decimal)
     columns, problems, times = {}, {}, Counter(table.header)
+    spoilt: list[str] = []
     for at, name in enumerate(table.header):
         if not name and not (any(distinct[at]) if at in coded else raw[at].notna().any()):
             continue
@@ -128,12 +142,14 @@ def _typed(
         for code, fault in list(faults.items())[:1]:
             row = cells.index[int(np.argmax(codes == code))]
             problems[name] = f'"{table.file}", row {row}, column "{name}": {fault}'
+            spoilt += [name] * (times[name] == 1)
     frame = pd.DataFrame(
         {name: pd.Series(each, cells.index, each.dtype) for name, each in columns.items()}
     )
     if all(column.hasnans for _, column in frame.items()):
         frame = frame.dropna(how="all")
     frame.attrs["problems"] = problems
+    frame.attrs |= {"spoilt": spoilt, "decimal": decimal}
     frame.attrs["how_read"] = table.how_read
     return frame
 

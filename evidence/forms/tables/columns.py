@@ -14,6 +14,8 @@ from evidence.records.values import LARGEST, name_key
 from evidence.stats.arrays import Bools, Floats, Ints
 
 _MOST_LISTED = 12
+# Among a frame's attrs: the keys of each column and level that it may lack.
+OPTIONAL_LEVELS = "optional_levels"
 _ARITHMETIC: dict[str, Callable[..., Floats]] = {
     "+": np.add,
     "-": lambda left, right=None: -left if right is None else left - right,
@@ -99,7 +101,8 @@ def equals(frame: pd.DataFrame, name: str, level: str, option: str) -> Bools:
         matches = column == pd.to_numeric(level, errors="coerce")
     else:
         matches = column.isin([each for each in column.dropna().unique() if _same(each, level)])
-    if not matches.any():
+    optional = frame.attrs.get(OPTIONAL_LEVELS, ()) if option != "data" else ()
+    if not (matches.any() or (name_key(name), name_key(level)) in optional):
         known = [to_text(each) for each in column.dropna().unique().tolist()]
         raise InputError(
             f'`{option}` asks for "{level}", which is not in the column "{name}".'

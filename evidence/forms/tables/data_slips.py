@@ -39,11 +39,11 @@ Doubt = tuple[str, list[str], str]
 def recoded(frame: pd.DataFrame, given: Fields, notes: list[str]) -> pd.DataFrame:
     """The data without its `missing` codes, and with the spellings of `same` made alike."""
     frame = frame.copy(deep=False)
-    for name, codes in _answers(frame, given, "missing"):
+    for name, codes in answers(frame, given, "missing"):
         if (rows := _holding(frame, name, codes)).any():
             frame[name] = frame[name].mask(rows)
             notes.append(f'In "{name}", {some(codes)} stands for a missing value.')
-    for name, spellings in _answers(frame, given, "same"):
+    for name, spellings in answers(frame, given, "same"):
         if is_numeric(frame, name):
             raise InputError(f'`same` joins the spellings of a level, but "{name}" holds numbers.')
         rows = np.any([equals(frame, name, each, "same") for each in spellings], axis=0)
@@ -69,7 +69,7 @@ def query_slips(
     used = [name for name in dict.fromkeys([*scores, *predictors, *bounded]) if name in whole]
     real = {
         (name, name_key(value))
-        for name, values in _answers(whole, given, "as_is")
+        for name, values in answers(whole, given, "as_is")
         for value in values
     }
     doubts = [
@@ -87,7 +87,7 @@ def query_slips(
         raise InputError("\n".join(dict.fromkeys(questions)))
 
 
-def _answers(frame: pd.DataFrame, given: Fields, option: str) -> Iterator[tuple[str, list[str]]]:
+def answers(frame: pd.DataFrame, given: Fields, option: str) -> Iterator[tuple[str, list[str]]]:
     """Each column of "score = -99, -98; age = 999" with its values. Bare values suit any column."""
     if not (text := as_text(given.get(option, ""))):
         return

@@ -10,6 +10,7 @@ import pandas as pd
 
 from evidence.errors import InputError
 from evidence.files.cells import to_text
+from evidence.forms.tables.attrition import Attrition, in_words
 from evidence.forms.tables.columns import (
     Levels,
     levels_of,
@@ -24,8 +25,6 @@ from evidence.forms.tables.formula import FACTOR_FUNCTIONS, Formula, Node, parse
 from evidence.forms.tables.model_comparison import Fields, as_text
 from evidence.forms.tables.participant_ids import independence, refuse_reused_numbers
 from evidence.forms.tables.selection import (
-    Exclusion,
-    in_words,
     lengthened,
     names_in,
     rows_where,
@@ -66,9 +65,10 @@ def lay_out(given: Fields, options: Sequence[str]) -> Layout:
     score_columns = wide_columns(frame, within) if is_wide else list(response.columns())
     frame = with_codes(frame, [*score_columns, *_used_as_numbers(formulas, given)])
     whole = recoded(frame, given, assumptions)
-    frame, exclusions = rows_where(whole, str(given["where"])) if "where" in given else (whole, [])
     subject = spelt_as_in(frame.columns, str(given.get("subject", "")).strip()) or None
     require_columns(frame, [subject] if subject else [], "subject", as_labels=True)
+    attrition = Attrition(whole, None if is_wide else subject)
+    frame = rows_where(whole, str(given["where"]), attrition) if "where" in given else whole
     predictors = [name for each in formulas.values() for name in _columns(each.variables)]
     stated = [] if is_wide else _declared_long(frame, within, subject)
     query_slips(whole, frame, given, score_columns, [*predictors, *stated], subject)
@@ -89,17 +89,18 @@ def lay_out(given: Fields, options: Sequence[str]) -> Layout:
         refuse_reused_numbers(frame, subject, [name for name in used if name not in declared])
 
     needed = list(dict.fromkeys([*response.columns(), *used, *filter(None, [subject])]))
-    frame = _complete_rows(frame[needed], is_wide, exclusions)
+    frame = _complete_rows(frame[needed], is_wide, attrition)
     y = numbers_of(frame, response)
     if subject or is_wide:
         unit = pd.factorize(frame[subject] if subject else frame.index)[0]
-        people, scores, factors, notes = _by_participant(frame, unit, y, used, declared, exclusions)
+        people, scores, factors, notes = _by_participant(frame, unit, y, used, declared, attrition)
     else:
         people, scores, factors, notes = frame, y[:, None], {}, []
+    exclusions = attrition.exclusions
     assumptions += [*map(in_words, exclusions), *notes]
     dropped = sum(each["rows"] for each in exclusions)
     details |= {"rows": len(whole), "rows_used": len(whole) - dropped, "rows_dropped": dropped}
-    details["exclusions"] = exclusions
+    details |= {"exclusions": exclusions, "participants_had": attrition.participants}
     details |= {"participants": len(people), "within": list(factors)}
     return Layout(formulas, people, scores, factors, details, assumptions)
 
@@ -191,7 +192,7 @@ def _declared_long(frame: pd.DataFrame, within: str, subject: str | None) -> lis
     return names
 
 
-def _complete_rows(frame: pd.DataFrame, is_wide: bool, exclusions: list[Exclusion]) -> pd.DataFrame:
+def _complete_rows(frame: pd.DataFrame, is_wide: bool, attrition: Attrition) -> pd.DataFrame:
     """A row that lacks several values is counted under the first."""
     missing = frame.isna()
     lacking = [str(name) for name, has_gaps in missing.any().items() if has_gaps]
@@ -199,7 +200,7 @@ def _complete_rows(frame: pd.DataFrame, is_wide: bool, exclusions: list[Exclusio
         blank = frame[name].isna()
         if blank.any():
             lost = frame.index[blank].unique()
-            exclusions.append(Exclusion(cause="missing", detail=name, rows=len(lost)))
+            attrition.drop("missing", name, lost)
             frame = frame[~(frame.index.isin(lost) if is_wide else blank)]
     if frame.empty:
         cause = f"every row lacks one of {quoted(lacking)}" if lacking else "the data has no rows"
@@ -213,7 +214,7 @@ def _by_participant(
     y: Floats,
     used: list[str],
     declared: list[str],
-    exclusions: list[Exclusion],
+    attrition: Attrition,
 ) -> tuple[pd.DataFrame, Floats, dict[str, Levels], list[str]]:
     """Average the trials in each cell, and say what that assumes."""
     first_row = np.unique(unit, return_index=True)[1]
@@ -245,7 +246,7 @@ def _by_participant(
                 "between participants, check that no two share a value of `subject`."
             )
         whose = f'{counted(lost, "participant")} with an empty cell (such as "{worst}")'
-        exclusions.append(Exclusion(cause="empty-cell", detail=whose, rows=len(frame) - kept))
+        attrition.drop("empty-cell", whose, frame.index[~complete[unit]].unique())
     assumptions = []
     if within:
         assumptions.append(f"Within participants: {listed(list(within))}.")

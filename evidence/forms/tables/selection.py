@@ -3,17 +3,16 @@
 import re
 from itertools import product
 from math import prod
-from typing import Literal, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from evidence.errors import InputError
+from evidence.forms.tables.attrition import Attrition
 from evidence.forms.tables.columns import equals, is_numeric, quoted, require_columns, spelt_as_in
 from evidence.records import values
 from evidence.records.fields import checked
 from evidence.records.filters import OPERATORS, Filter, parse_conditions
-from evidence.records.notation import counted
 from evidence.stats.arrays import Bools
 
 _FACTOR = re.compile(r"([^()]+)(?:\(([^()]+)\)\s*)?")
@@ -23,45 +22,28 @@ _WIDE_EXAMPLES = (
 )
 
 
-class Exclusion(TypedDict):
-    """Rows that were left out. `detail` is the condition, the column, or whose cell was empty."""
-
-    cause: Literal["where", "missing", "empty-cell"]
-    detail: str
-    rows: int
-
-
 def names_in(text: str) -> list[str]:
     return [name.strip().strip("`\"'") for name in text.split(",")]
 
 
-def rows_where(frame: pd.DataFrame, text: str) -> tuple[pd.DataFrame, list[Exclusion]]:
+def rows_where(frame: pd.DataFrame, text: str, attrition: Attrition) -> pd.DataFrame:
     """The rows that meet every condition of "task = recall, recognition; rt < 2000".
 
     A row that fails several conditions is counted under the first.
     """
-    chosen, exclusions = np.ones(len(frame), bool), []
+    chosen = np.ones(len(frame), bool)
     for condition in parse_conditions(text):
         failing = chosen & ~_meets(frame, condition)
         chosen &= ~failing
         name = spelt_as_in(frame.columns, condition.name)
-        blank = 0 if "" in condition.values else int(frame[name][failing].isna().sum())
-        exclusions.append(
-            Exclusion(cause="where", detail=str(condition), rows=int(failing.sum()) - blank)
-        )
-        exclusions += [Exclusion(cause="missing", detail=name, rows=blank)] * bool(blank)
+        blank = failing.copy()
+        blank[failing] = "" not in condition.values and pd.isna(frame[name].to_numpy()[failing])
+        attrition.drop("where", str(condition), frame.index[failing & ~blank])
+        if blank.any():
+            attrition.drop("missing", name, frame.index[blank])
     if not chosen.any():
         raise InputError(f'No row of the data meets `where` "{text}".')
-    return frame.loc[chosen], exclusions
-
-
-def in_words(exclusion: Exclusion) -> str:
-    cause = {
-        "where": "for not meeting {}",
-        "missing": 'for having no value of "{}"',
-        "empty-cell": "because of {}",
-    }[exclusion["cause"]]
-    return f"{counted(exclusion['rows'], 'row')} left out {cause.format(exclusion['detail'])}."
+    return frame.loc[chosen]
 
 
 def _meets(frame: pd.DataFrame, condition: Filter) -> Bools:

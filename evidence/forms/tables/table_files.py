@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from hashlib import sha256
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Origin = dict[str, object]
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """Data that has been read already, such as one site's rows of a file."""
+
+    frame: pd.DataFrame
+    origin: Origin
 
 
 def anova_input(given: Fields) -> tuple[AnovaTable, Origin]:
@@ -46,6 +55,8 @@ def data_input(given: Fields) -> tuple[pd.DataFrame, Origin]:
     from evidence.files.frames import read_frame
 
     source = given["data"]
+    if isinstance(source, Loaded):
+        return source.frame, dict(source.origin)
     sheet, decimal = _text(given, "sheet"), _text(given, "decimal")
     if isinstance(source, str | PathLike | Upload):
         file = _load(source, given)
