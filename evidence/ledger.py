@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from evidence.records.replication import Curves, Replication, Scoreboard
     from evidence.records.report import Changes, Combined, Demo, LabReport, Provenance, Report
     from evidence.records.results import Calculation, Result
+    from evidence.records.sites import Sites
     from evidence.records.transfers import Export, Import
     from evidence.records.upkeep import Checked, Copied, Merged
     from evidence.store.database import Location
@@ -51,6 +52,9 @@ class Ledger:
     prior (SIZE): The prior size in raw units.
     prior_d (D): The prior size as a d.
     against (STUDY): The study that gives the prior size.
+    by (COLUMN): The column of the data that names each row's site.
+    site (NAME): The site that one file of data is from.
+    skip_site (NAME): A site to leave out.
     reason (TEXT): Why, for the history.
     distinct: Numbers that the ledger has under another name are from other participants.
     dry_run: Show what would happen, and change nothing.
@@ -117,32 +121,49 @@ class Ledger:
         study: str | None = None,
         *,
         moderators: Mapping[str, object] | None = None,
+        by: str | None = None,
+        site: str | None = None,
+        skip_site: str | Sequence[str] = (),
+        reason: str | None = None,
         join: bool = False,
         distinct: bool = False,
         **fields: object,
-    ) -> Logged:
+    ) -> Logged | Sites:
         """Record a result, and see how it moves the effect's evidence.
 
         Give `study`, and the numbers in any one form. Logging it again adds nothing.
+
+        With `by`, or a file of `data` for each site, every site is a study, named "STUDY: SITE".
+        A site's corrected data, with a `reason`, amends that site alone.
 
         moderators (NAME=VALUE): Any other fact about it.
         join: It is from the study of this name that someone else entered.
         fields: What `calc` takes, and what describes the study or result, such as `date`.
         """
         from evidence.changes.log import log
+        from evidence.forms.sites import Split
 
-        return log(self._store, effect, study, moderators, fields, join, distinct)
+        split = Split(by, site, skip_site)
+        return log(self._store, effect, study, moderators, fields, join, distinct, reason, split)
 
     @staticmethod
-    def calc(**fields: object) -> Calculation:
+    def calc(
+        *,
+        by: str | None = None,
+        site: str | None = None,
+        skip_site: str | Sequence[str] = (),
+        **fields: object,
+    ) -> Calculation | Sites:
         """Work out one result's ratios and effect size, with no ledger.
 
         fields: The numbers of one form (see docs/forms.md), and any of `scale`,
             `prior_probability`, `prior_odds`, `curve` and `explain`.
         """
         from evidence.forms.calc import calc
+        from evidence.forms.sites import Split, calc_sites
 
-        return calc(fields)
+        split = Split(by, site, skip_site)
+        return calc_sites(fields, split) if split.applies(fields.get("data")) else calc(fields)
 
     @staticmethod
     def anova(
@@ -263,6 +284,7 @@ class Ledger:
         effect: str,
         *,
         steps: bool = ...,
+        raw: bool = ...,
         correction: str = ...,
         where: Where = ...,
         as_of: AsOf = ...,
@@ -273,6 +295,7 @@ class Ledger:
         effect: None = ...,
         *,
         steps: bool = ...,
+        raw: bool = ...,
         correction: str = ...,
         where: Where = ...,
         as_of: AsOf = ...,
@@ -282,6 +305,7 @@ class Ledger:
         effect: str | None = None,
         *,
         steps: bool = False,
+        raw: bool = False,
         correction: str = DEFAULT_CORRECTION,
         where: Where = None,
         as_of: AsOf = None,
@@ -289,10 +313,11 @@ class Ledger:
         """The cumulative evidence for one effect, or a line for each.
 
         steps: With no effect named, add every effect's steps.
+        raw: Also give one effect's differences in their own units, and draw its forest in them.
         """
         from evidence.analysis.report import report
 
-        return report(self._store, effect, steps, _scope(correction, where, as_of))
+        return report(self._store, effect, steps, _scope(correction, where, as_of), raw)
 
     def since(
         self,

@@ -24,6 +24,7 @@ class Kind(Enum):
     VALUE = auto()
     SWITCH = auto()
     SEVERAL = auto()
+    ONE_OR_MORE = auto()  # a value or, if it is repeated, a list
     PAIRS = auto()
 
 
@@ -46,7 +47,7 @@ class Option:
 
     @property
     def repeatable(self) -> bool:
-        return self.kind in (Kind.SEVERAL, Kind.PAIRS)
+        return self.kind in (Kind.SEVERAL, Kind.ONE_OR_MORE, Kind.PAIRS)
 
 
 def field_option(field: Field) -> Option:
@@ -84,10 +85,22 @@ _QUESTIONS = [
     Option("curve", "Print the likelihood curve of the effect size.", kind=Kind.SWITCH),
 ]
 _EXPLAIN = Option("explain", "Print each formula with its values filled in.", kind=Kind.SWITCH)
+_DATA = Option(
+    "data",
+    "Participant-level data: a file, or a file for each site, or their folder.",
+    "FILE",
+    Kind.ONE_OR_MORE,
+)
+
+
+def _with_sites(options: list[Option]) -> list[Option]:
+    return [_DATA if option.name == "data" else option for option in options]
+
+
 # What each method takes through `**`.
 _FURTHER: dict[Callable[..., Any], list[Option]] = {
-    Ledger.log: [*_fields(*Group), *_QUESTIONS, _EXPLAIN],
-    Ledger.calc: [*_fields(Group.SUMMARY, Group.TABLE), *_QUESTIONS, _EXPLAIN],
+    Ledger.log: [*_with_sites(_fields(*Group)), *_QUESTIONS, _EXPLAIN],
+    Ledger.calc: [*_with_sites(_fields(Group.SUMMARY, Group.TABLE)), *_QUESTIONS, _EXPLAIN],
     Ledger.show: _QUESTIONS,
     Ledger.amend: _fields(*Group),
     Ledger.register: _fields(Group.STUDY),
@@ -174,6 +187,8 @@ def keywords(options: Iterable[Option], given: Mapping[str, Sequence[str]]) -> d
             found.setdefault(keyword, []).extend(listed)
         elif option.kind is Kind.PAIRS:
             found[keyword] = as_mapping(option.name, [_pair(option.name, text) for text in texts])
+        elif option.kind is Kind.ONE_OR_MORE:
+            found[keyword] = list(texts) if len(texts) > 1 else texts[0]
         elif option.name in FIELDS and len(set(texts)) > 1:
             raise InputError(f"`{option.name}` is given more than once.")
         else:

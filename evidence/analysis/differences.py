@@ -9,6 +9,7 @@ from evidence.errors import NotFoundError
 from evidence.records.base import Row, Rows, from_json, rows_of
 from evidence.records.fields import ACTIVE, NOUNS, UNDONE
 from evidence.records.history import Difference, Entry, History
+from evidence.records.report import Attrition
 from evidence.store import lookup
 from evidence.store.schema import REFERENCES
 from evidence.store.snapshot import Snapshot
@@ -17,8 +18,9 @@ from evidence.store.snapshot import Snapshot
 _SHOWN = ("effects", "studies", "registrations", "results")
 _RESULT_COLUMNS = (
     *("id", "entry", "state", *REFERENCES, "outcome", "is_primary", "role", "notes"),
-    *("form", "input", "moderators"),
+    *("form", "input", "details", "moderators"),
 )
+_ANALYSIS = ("model1", "model2", "contrast", "where", "subject", "within", "missing", "same")
 _UNSHOWN = ("id", "entry", "state", "name_key", "effect_id", "study_id", "abandoned")
 
 # By table, the ids to read; None for all of them.
@@ -54,10 +56,20 @@ class Names:
             "sample": None if sample == study else sample,
             "primary": row["is_primary"],
             **{name: row[name] for name in ("outcome", "role", "form")},
+            **_of_raw_data(from_json(row["details"])),
             **from_json(row["input"]),
             "notes": row["notes"],
             **from_json(row["moderators"]),
         }
+
+
+def _of_raw_data(details: Row) -> Row:
+    """The file, the analysis and who was lost, which say more than the two fits do."""
+    if not (counts := Attrition.of("", details)):
+        return {}
+    lost = {f"lost to {cause}": count for cause, count in counts.lost.items()}
+    analysis = {name: value for name, value in details["entered"].items() if name in _ANALYSIS}
+    return {"file": details["file"], **analysis, "enrolled": counts.participants, **lost}
 
 
 def latest(snapshot: Snapshot, most: int | None) -> tuple[Entry, ...]:

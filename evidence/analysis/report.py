@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evidence.analysis import arms, other_readings, priors, sentences
+from evidence.analysis import arms, other_readings, priors, project, sentences
 from evidence.analysis.caveats import NEEDS_UNIT, conversions, count_rivals, other_corrections
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import (
     DEFAULT_SCOPE,
     FEW_EFFECTS,
+    RAW_COLUMNS,
     Holdings,
     load,
     nulled,
@@ -40,11 +41,17 @@ from evidence.store.snapshot import Snapshot
 _PLACES = {"log_bf_pooled": "log_bf", "log_lr": "log_lr"}
 
 
-def report(store: Store, effect: str | None, steps: bool, scope: Scope) -> Report | LabReport:
+def report(
+    store: Store, effect: str | None, steps: bool, scope: Scope, raw: bool = False
+) -> Report | LabReport:
+    if raw and effect is None:
+        raise InputError("Effects have no units in common. With `raw`, name one.")
     with store.reading(scope.as_of) as snapshot:
         if effect is None:
             return report_on(snapshot, None, scope, steps=steps)
-        return report_on(snapshot, str(effect), scope, steps=True).effects[0]
+        holdings = load(snapshot, str(effect), scope, ("details", *RAW_COLUMNS))
+        [found] = reports_of(snapshot, holdings, steps=True)
+        return project.extended(found, store, snapshot, holdings, scope, raw=raw)
 
 
 def brief_report(snapshot: Snapshot, effect: str) -> Report:

@@ -11,11 +11,14 @@ from evidence.changes import copies, upgrade
 from evidence.changes.append import append
 from evidence.changes.match import Match, Status, match
 from evidence.changes.revision import authors_of, new_effect_remarks
+from evidence.changes.sites import log_sites, refuse_whole_project
 from evidence.errors import InputError, refuse_problems
 from evidence.forms.batch import prepare_one
 from evidence.forms.interpretation import Questions, interpreted
+from evidence.forms.sites import WHOLE, Split
 from evidence.records.contents import Created, Logged
 from evidence.records.notation import listed, some
+from evidence.records.sites import Sites
 from evidence.records.values import name_key
 from evidence.store import lookup
 from evidence.store.access import RECOMPUTE, Store
@@ -42,11 +45,19 @@ def log(
     fields: dict[str, object],
     join: bool = False,
     distinct: bool = False,
-) -> Logged:
+    reason: str | None = None,
+    split: Split = WHOLE,
+) -> Logged | Sites:
+    if split.applies(fields.get("data")):
+        return log_sites(store, effect, study, moderators, fields, split, reason, join, distinct)
     questions = Questions.taken_from(fields)
     batch = prepare_one({"effect": effect, "study": study, **fields}, moderators, named=True)
     created = store.database.create()
-    with store.writing("log") as change:
+    with store.writing("log", reason) as change:
+        if fields.get("data") is not None:
+            refuse_whole_project(
+                change.before, *(batch.described[n][0] for n in ("effect", "study"))
+            )
         found = match(change.before, batch)
         _refuse_faults(found)
         remarks = new_effect_remarks(change.before, batch.described["effect"][0])

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from evidence.changes.match import RESULT_COLUMNS, Match, Status
 from evidence.changes.merge.sides import MODERATOR, RESTATED
 from evidence.records.base import Row, from_json, rows_of, to_json
-from evidence.records.fields import ACTIVE, STUDY_FIELDS
+from evidence.records.fields import ACTIVE, STUDY_FIELDS, UNDOABLE
 from evidence.records.values import name_key
 from evidence.store.change import Change
 from evidence.store.snapshot import Snapshot
@@ -63,7 +63,7 @@ def _is_news(snapshot: Snapshot, results: Collection[int]) -> bool:
     """
     written = snapshot.versions("results", ["id", "entry"], id=results)
     first = dict(zip(written["id"][::-1], written["entry"][::-1], strict=True))
-    if "import" not in snapshot.entries(set(first.values()))["action"]:
+    if set(UNDOABLE).isdisjoint(snapshot.entries(set(first.values()))["action"]):
         return False
     kind, one = [RESTATED + "results"], min(results)
     numbers = {first[one], *snapshot.versions("origins", ["entry"], kind=kind, id=[one])["entry"]}

@@ -99,7 +99,7 @@ _IF_OTHERS = (
 def refuse_whole_project(snapshot: Snapshot, effect: str, study: str) -> None:
     """One more file under a project's name is a site, and would count twice as a study."""
     for row in _held(snapshot, effect).values():
-        if name_key(row["details"].get("project", "")) == name_key(study):
+        if name_key(row["details"].get("project") or "") == name_key(study):
             raise InputError(
                 f'"{study}" is logged site by site, as "{row["study"]}". Say which site this data '
                 "is from with `site`, or which column names it with `by`."
@@ -141,7 +141,9 @@ def _refuse_twins(sites: list[Analysed]) -> None:
     numbers.sort(key=lambda pair: (pair[0]["n"], pair[0]["sse2"], pair[0]["sse1"]))
     for (one, first), (other, second) in pairwise(numbers):
         if _alike(one, other):
-            raise InputError(f'The sites "{first}" and "{second}" give the same numbers. {_IF_OTHERS}')
+            raise InputError(
+                f'The sites "{first}" and "{second}" give the same numbers. {_IF_OTHERS}'
+            )
 
 
 def _refuse_other_studies(
@@ -212,7 +214,9 @@ def _matched(snapshot: Snapshot, batches: list[Batch], held: Mapping[int, Row]) 
         recounted = any(old.get(name) != new[name] for name in _COUNTS)
         if lookup.is_retracted(held[result["id"]]):
             if settled[row] != result["input"]:
-                found.refuse(row, "study", f"Its result {result['id']} is retracted. Restore it first.")
+                found.refuse(
+                    row, "study", f"Its result {result['id']} is retracted. Restore it first."
+                )
         elif recounted and found.statuses[row] in (Status.PRESENT, Status.CHANGED):
             found.statuses[row] = Status.CHANGED
             found.differences.setdefault(row, {})["details"] = old, new
@@ -240,7 +244,10 @@ def _other_analyses(project: str | None, batch: Batch, held: Mapping[int, Row]) 
         details = row["details"]
         is_sibling = "site" in details and details.get("project") == project
         if is_sibling and name_key(row["study"]) not in sent and not lookup.is_retracted(row):
-            written = [{n: "".join(e.get(n, "").split()) for n in _ANALYSIS} for e in (ours, details["entered"])]
+            written = [
+                {n: "".join(e.get(n, "").split()) for n in _ANALYSIS}
+                for e in (ours, details["entered"])
+            ]
             if names := [f"`{name}`" for name in _ANALYSIS if written[0][name] != written[1][name]]:
                 return [f'"{row["study"]}" was analysed with another {listed(names)}.']
     return []
@@ -267,5 +274,11 @@ def _record_skipped(
                 both = " ".join(filter(None, [plan["notes"], notes]))
                 revise(change, "registrations", plan, {"abandoned": True, "notes": both})
             return
-    row = {"id": change.new_ids("registrations", 1)[0], "effect_id": effect, "study_id": study["id"]}
-    change.append_rows("registrations", [row | {"abandoned": True, "in_advance": False, "notes": notes}])
+    row = {
+        "id": change.new_ids("registrations", 1)[0],
+        "effect_id": effect,
+        "study_id": study["id"],
+    }
+    change.append_rows(
+        "registrations", [row | {"abandoned": True, "in_advance": False, "notes": notes}]
+    )

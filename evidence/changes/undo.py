@@ -1,4 +1,4 @@
-"""`undo`: leave the ledger as if an import had never happened.
+"""`undo`: leave the ledger as if an import had never happened. A log of sites counts as one.
 
 Each thing that the import bore on is built again from the other entries in its history.
 """
@@ -12,7 +12,7 @@ from evidence.changes.revision import bring_back, conclude, unused
 from evidence.errors import InputError
 from evidence.records import values
 from evidence.records.base import Row, from_json, rows_of
-from evidence.records.fields import NOUNS, UNDONE, checked
+from evidence.records.fields import NOUNS, UNDOABLE, UNDONE, checked
 from evidence.records.history import Revised
 from evidence.records.notation import counted, some
 from evidence.store import lookup
@@ -31,10 +31,11 @@ def undo(store: Store, entry: int | str, reason: str, changed: str | None) -> Re
             changed = checked("changed", values.choice(("keep", "undo"), {}), changed)
         imported = lookup.find_entry(change.before, entry)
         number = imported["id"]
-        if imported["action"] != "import":
+        if imported["action"] not in UNDOABLE:
             raise InputError(
-                f'Entry {number} is "{imported["action"]}", and only an import can be undone. '
-                "evidence history lists the entries; amend, retract and restore mend the rest."
+                f'Entry {number} is "{imported["action"]}", and only an import can be undone, '
+                "or a log of sites. evidence history lists the entries; amend, retract and restore "
+                "mend the rest."
             )
         past = _Past(change.before, number)
         remarks: list[str] = []
@@ -75,7 +76,7 @@ class _Past:
     def corrections(self, thing: Thing) -> set[int]:
         """The entries in which someone worked on it, other than by an import, and that stand."""
         entries, written = self.side.entries, [number for number, _ in self.side.versions[thing]]
-        found = {n for n in written if entries[n]["action"] not in ("import", "undo", "recompute")}
+        found = {n for n in written if entries[n]["action"] not in (*UNDOABLE, "undo", "recompute")}
         found.update(n for n in self._seconded.get(thing, ()) if n > written[0])
         for number in written if thing[0] == "results" and found else ():
             # An undo that wrote a corrected result was told to undo the corrections too.
@@ -87,7 +88,7 @@ class _Past:
         """What the thing would be if these entries had never been made; None if nothing."""
         versions, corrections = dict(self.side.versions[thing]), self.corrections(thing)
         restated = self.side.restated.get(thing, {})
-        imports = {n for n in versions if self.side.entries[n]["action"] == "import"}
+        imports = {n for n in versions if self.side.entries[n]["action"] in UNDOABLE}
         standing = {n for n in (*imports, *corrections, *restated) if n not in without}
         built: Aspects = {}
         before: Aspects = {}

@@ -1,6 +1,7 @@
 """The application, and how it reports errors. A command is built only when it is called."""
 
 import re
+from pathlib import PurePath
 from typing import Annotated, Any
 
 import typer
@@ -34,7 +35,7 @@ class _Commands(TyperGroup):
         return self.commands[cmd_name]
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        return super().resolve_command(ctx, _with_yes(args))
+        return super().resolve_command(ctx, _with_each_file(_with_yes(args)))
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         summaries = [each.description.partition("\n")[0] for each in COMMANDS.values()]
@@ -70,6 +71,16 @@ def _with_yes(words: list[str]) -> list[str]:
         f"{word}=yes" if word in flags and following.startswith("-") else word
         for word, following in zip(words, [*words[1:], "-"], strict=False)
     ]
+
+
+def _with_each_file(words: list[str]) -> list[str]:
+    """Read --data a.csv b.csv, which is what a shell makes of *.csv, as --data for each."""
+    spelt: list[str] = []
+    for word in words:
+        ending = PurePath(spelt[-1]).suffix.lower() if spelt[-2:-1] == ["--data"] else ""
+        is_another = ending and word.lower().endswith(ending) and not word.startswith("-")
+        spelt += ["--data", word] if is_another else [word]
+    return spelt
 
 
 def _show_version(wanted: bool) -> None:

@@ -110,10 +110,12 @@ def prepare_one(
     *,
     named: bool,
     to_store: bool = True,
+    about: Mapping[str, object] | None = None,
 ) -> Batch:
     """One result in any one form, the table forms included. Any fault raises.
 
     So does a question about what is meant, if the result is `to_store`.
+    `about` is added to a table's details.
     """
     groups = Group if named else (Group.SUMMARY, Group.TABLE)
     refuse_unknown(fields, *groups)
@@ -126,7 +128,7 @@ def prepare_one(
         numbers = {field.name for field in fields_of(Group.SUMMARY, Group.TABLE)}
         summary = summarise({name: given.pop(name) for name in list(given) if name in numbers})
         given |= summary.fields
-        details, conditions = summary.details, summary.conditions
+        details, conditions = {**summary.details, **(about or {})}, summary.conditions
         if to_store and "question" in details:
             raise InputError(f"{details['question']} Say which is meant.")
     columns = {name: [value] for name, value in given.items()}
@@ -135,6 +137,21 @@ def prepare_one(
     return replace(batch, conditions={0: conditions}).with_stored(
         details=[to_json(details)], moderators=[to_json(parse_moderators(moderators or {}))]
     )
+
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    """Batches from `prepare_one`, as one."""
+
+    def stacked(parts: list[Columns]) -> Columns:
+        names = dict.fromkeys(name for part in parts for name in part)
+        return {name: [part.get(name, [None])[0] for part in parts] for name in names}
+
+    described, stored = (
+        stacked([b.described for b in batches]),
+        stacked([b.stored for b in batches]),
+    )
+    conditions = {row: batch.conditions[0] for row, batch in enumerate(batches)}
+    return Batch(len(batches), described, stored, [], conditions)
 
 
 def parse_moderators(moderators: Mapping[str, object]) -> dict[str, float | str]:

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from evidence.forms.batch import prepare_one
+from evidence.forms.batch import Batch, prepare_one
 from evidence.forms.interpretation import Questions, interpreted
 from evidence.records.base import Row, from_json, rows_of
 from evidence.records.results import Calculation, Condition, LogRatios
@@ -43,7 +43,10 @@ def _plain_conditions(row: Row) -> tuple[Condition, ...]:
 
 def calc(fields: dict[str, object]) -> Calculation:
     questions = Questions.taken_from(fields)
-    batch = prepare_one(fields, named=False, to_store=False)
+    return calculation_of(prepare_one(fields, named=False, to_store=False), questions)
+
+
+def calculation_of(batch: Batch, questions: Questions) -> Calculation:
     row = next(rows_of(batch.stored))
     calculation = Calculation(**record_fields(Calculation, row, batch.conditions[0]))
     return interpreted(calculation, questions)

@@ -42,6 +42,9 @@ class Split:
         return is_folder or several or bool(self.skip) or (self.by, self.site) != (None, None)
 
 
+WHOLE = Split()
+
+
 @dataclass(frozen=True)
 class Analysed:
     """One site. `batch` is None if it cannot be analysed, and then it is `skipped`."""
@@ -94,16 +97,20 @@ def analyse_sites(
     sites, named_by = read_sites(given, split.by, split.site)
     skipped = _skipped(split, sites)
     read = {site.name: site.data.frame for site in sites if site.data}
-    miscoded = dict(zip(read, excuse_absent_levels([*read.values()], given, vouched=vouched), strict=True))
+    miscoded = dict(
+        zip(read, excuse_absent_levels([*read.values()], given, vouched=vouched), strict=True)
+    )
     project = checked("study", values.name, given["study"]) if "study" in given else None
     analysed, problems = [], {}
     for site in sites:
         batch, problem = None, site.problem or miscoded.get(site.name) or _doubled(site)
         if not problem:
             own = {"data": site.data} | ({"study": study_name(project, site.name)} if named else {})
-            about = {"site": site.name} | ({"project": project} if project else {})
+            about = {"site": site.name, "project": project, "by": split.by}
             try:
-                batch = prepare_one(given | own, moderators, named=named, about=about)
+                batch = prepare_one(
+                    given | own, moderators, named=named, to_store=named, about=about
+                )
             except InputError as error:
                 problem = str(error)
         if problem and site.name not in skipped:

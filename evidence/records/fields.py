@@ -18,6 +18,9 @@ ACTIVE = "active"
 RETRACTED = "retracted"
 UNDONE = "undone"  # it counts as never having been there, as when its import is undone
 
+LOG_SITES = "log sites"
+UNDOABLE = ("import", LOG_SITES)  # the actions of the entries that can be undone
+
 
 class Group(StrEnum):
     """What a field describes."""

@@ -1,7 +1,8 @@
 """What `report`, `combine`, `since` and `demo` return."""
 
+from collections.abc import Mapping
 from dataclasses import field
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 from evidence.records.base import Record, Rows
 
@@ -117,6 +118,60 @@ class SmallestSize(Record):
     log_lr: float | None
 
 
+class Attrition(Record):
+    """How many participants a study's raw data had, lost to each cause, and left to analyse.
+
+    A participant is counted under the cause that took their last row.
+    """
+
+    study: str
+    participants: int
+    lost: Mapping[str, int]
+    analysed: int
+    rows: int
+    rows_used: int
+
+    @classmethod
+    def of(cls, study: str, details: Mapping[str, Any]) -> Self | None:
+        """From a result's details, if it has the counts."""
+        if "participants_had" not in details:
+            return None
+        lost: dict[str, int] = {}
+        for each in details["exclusions"]:
+            names = {"where": f"failing {each['detail']}", "missing": "missing values"}
+            cause = names.get(each["cause"], "empty cells")
+            lost[cause] = lost.get(cause, 0) + each["participants"]
+        counts = (details[name] for name in ("participants", "rows", "rows_used"))
+        return cls(study, details["participants_had"], lost, *counts)
+
+
+class Dropped(Record):
+    """A site or study that was given up, and why."""
+
+    study: str
+    reason: str | None
+    notes: str | None
+
+
+class Exclusions(Record):
+    """Who is not in an effect's results from raw data. `sites` counts those logged as sites."""
+
+    rows_field = "studies"
+
+    studies: tuple[Attrition, ...]
+    dropped: tuple[Dropped, ...]
+    sites: int
+
+
+class RawUnits(Record):
+    """Differences in their own units: pooled, without the originals, and for each step."""
+
+    pooled: PooledEstimate
+    replications: PooledEstimate | None
+    estimates: tuple[float | None, ...]
+    ses: tuple[float | None, ...]
+
+
 class Report(Record):
     """The evidence for one effect. `log_lr` is the product; `log_bf` is the pooled one.
 
@@ -125,10 +180,19 @@ class Report(Record):
     `reading_if_unselected` is set where marking the effect as unselected would change the reading.
     `rivals` counts the results in the product whose model 1 is a rival, and not "no effect".
     `product_remark` is the one of the `remarks` that says why the product points the other way.
+
+    Only the report of one named effect has the last four. `replications` is the pool without the
+    originals, and `verdict` is what `replicate` says of a study that ran at several sites.
     """
 
     rows_field = "steps"
-    omitted_if_none: ClassVar[tuple[str, ...]] = ("steps",)
+    omitted_if_none: ClassVar[tuple[str, ...]] = (
+        "steps",
+        "exclusions",
+        "replications",
+        "verdict",
+        "raw",
+    )
 
     effect: str
     description: str | None = field(repr=False)
@@ -159,6 +223,10 @@ class Report(Record):
     steps: Rows[Step] | None
     left_out: tuple[LeftOut, ...]
     provenance: Provenance = field(repr=False)
+    exclusions: Exclusions | None = field(default=None, repr=False)
+    replications: PooledEstimate | None = field(default=None, repr=False)
+    verdict: str | None = field(default=None, repr=False)
+    raw: RawUnits | None = field(default=None, repr=False)
 
     @property
     def log_bf_adjusted(self) -> float | None:

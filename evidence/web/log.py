@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from evidence.errors import EvidenceError, NotFoundError
 from evidence.ledger import Ledger
 from evidence.options import as_mapping
+from evidence.records.contents import Logged
 from evidence.records.fields import Group, fields_of
 from evidence.report.blocks import Block, Link, Paragraph
 from evidence.report.views import view
@@ -55,6 +56,7 @@ def log() -> ResponseReturnValue:
     except EvidenceError as error:
         look_again()
         return page(preview=preview, refusal=error), 422
+    assert isinstance(logged, Logged)  # The form offers no data file, and so no sites.
     again = url_for("log.log", effect=logged.effect, form=numbers.form.name)
     return finished(
         "Saved" if logged.added else "Already in the ledger",

@@ -163,8 +163,12 @@ def _with_column_problems(sites: list[SiteData]) -> list[SiteData]:
         if site.data and header and header != usual:
             lacks = [name for name in model.data.frame.columns if name_key(name) not in header]
             extra = [name for name in site.data.frame.columns if name_key(name) not in usual]
-            faults = [f"it {verb} {quoted(n)}" for verb, n in (("lacks", lacks), ("has", extra)) if n]
-            problem = f'"{site.source}" has other columns than "{model.source}": {"; ".join(faults)}.'
-            site = replace(site, problem=problem)  # noqa: PLW2901
+            faults = [
+                f"it {verb} {quoted(n)}" for verb, n in (("lacks", lacks), ("has", extra)) if n
+            ]
+            problem = (
+                f'"{site.source}" has other columns than "{model.source}": {"; ".join(faults)}.'
+            )
+            site = replace(site, problem=problem)
         checked_sites.append(site)
     return checked_sites

@@ -49,7 +49,7 @@ def excuse_absent_levels(
                 if odd := sorted(each[x] for x in others if usual or _may_stand_for(x, level)):
                     problems[at] = (
                         f'`where` names "{level}", but here "{column}" lacks it and has '
-                        f'{quoted(odd)}. If that is another way to write it, recode it. If not, '
+                        f"{quoted(odd)}. If that is another way to write it, recode it. If not, "
                         f'add "{column} = {", ".join(odd[:_FEW])}" to `as_is`.'
                     )
     for frame in frames:

@@ -27,6 +27,7 @@ VIEWS = {
     "Calculation": "results.calculation_view",
     "Result": "results.result_view",
     "Logged": "results.logged_view",
+    "Sites": "sites.sites_view",
     "Saved": "transfers.saved_view",
     "Changes": "since.changes_view",
     "Import": "transfers.import_view",

@@ -20,6 +20,7 @@ from evidence.records.report import Combined, LabReport, PooledEstimate, Report,
 from evidence.records.shell import command_line
 from evidence.report import parts
 from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, View, facts, table
+from evidence.report.views.exclusions import exclusions_section
 from evidence.stats.reading import ESTIMATE_ONLY
 
 
@@ -32,6 +33,8 @@ def report_view(report: Report) -> View:
     return View(
         opening=opening(report),
         studies=studies(report),
+        exclusions=exclusions_section(report.exclusions),
+        verdict=[Heading("Replication"), Paragraph(report.verdict)] if report.verdict else [],
         left_out=parts.left_out(report.left_out),
         provenance=[parts.provenance(report.provenance)],
     )
@@ -83,11 +86,21 @@ def _summary(report: Report) -> Facts:
         ("Evidence", f"{counted(report.samples, 'sample')}{people}"),
         ("Pooled estimate", estimate),
         ("Heterogeneity", spread),
+        ("Without the original", _in_brief(report.replications)),
+        ("In raw units", report.raw and _in_brief(report.raw.pooled)),
+        ("Raw, without the original", report.raw and _in_brief(report.raw.replications)),
         *_bayes_factors(report),
         ("Multiplied ratio", None if report.log_lr is None else product),
         ("Smallest size", report.smallest and _smallest(report.smallest)),
         ("Not counted", file_drawer(report.planned, report.abandoned, report.retracted)),
     )
+
+
+def _in_brief(pooled: PooledEstimate | None) -> str | None:
+    if pooled is None:
+        return None
+    estimate = f"{METRICS[pooled.metric].name} = {interval(pooled.estimate, *pooled.ci)}"
+    return f"{estimate}, from {counted(pooled.samples, 'sample')}"
 
 
 def _bayes_factors(report: Report) -> list[tuple[str, str]]:

@@ -15,10 +15,11 @@ from evidence.records.notation import (
     sides,
     size,
 )
-from evidence.records.report import Report
+from evidence.records.report import Attrition, Report
 from evidence.records.results import BayesFactors, Calculation, Result, Size
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Facts, Heading, Paragraph, View, facts, table
+from evidence.report.views.exclusions import in_a_line
 from evidence.report.views.report import marking_hint
 
 _RATIOS = {"none": "Uncorrected", "aic": "AIC", "aicc": "AICc", "bic": "BIC", "mdl": "MDL"}
@@ -102,10 +103,6 @@ def logged_view(logged: Logged) -> list[Block]:
     if not logged.added:
         done = f"Nothing was added: the ledger holds this already, as result {logged.id}."
         done += " It is retracted, and counts only if it is restored." * logged.retracted
-    states = {"Before": logged.before, "Now": logged.after}
-    shown = {when: _state(report) for when, report in states.items() if report}
-    measures = ("Samples", "Multiplied ratio", "Pooled Bayes factor", "Adjusted Bayes factor")
-    rows = [row for row in zip(measures, *shown.values(), strict=True) if any(row[1:])]
     return [
         *parts.notes(logged.created_ledger and f"Created the ledger {logged.created_ledger}."),
         Paragraph(
@@ -113,10 +110,20 @@ def logged_view(logged: Logged) -> list[Block]:
             terminal=f"To do so, use evidence restore {logged.id}." * logged.retracted,
         ),
         *calculation_view(logged),
-        Heading(f"All the evidence on {logged.effect}"),
+        *movement(logged.before, logged.after),
+    ]
+
+
+def movement(before: Report | None, after: Report) -> list[Block]:
+    states = {"Before": before, "Now": after}
+    shown = {when: _state(report) for when, report in states.items() if report}
+    measures = ("Samples", "Multiplied ratio", "Pooled Bayes factor", "Adjusted Bayes factor")
+    rows = [row for row in zip(measures, *shown.values(), strict=True) if any(row[1:])]
+    return [
+        Heading(f"All the evidence on {after.effect}"),
         table([(header, "l") for header in ("", *shown)], rows),
-        Paragraph(logged.after.sentence, "lead"),
-        *marking_hint(logged.after),
+        Paragraph(after.sentence, "lead"),
+        *marking_hint(after),
     ]
 
 
@@ -186,7 +193,9 @@ def _table_input(result: Calculation) -> list[Block]:
         for key, sse, k in fits
         if key in details
     }
-    blocks: list[Block] = [facts(*((label, shown.get(key)) for key, label in _DETAILS.items()))]
+    counts = Attrition.of("", details)
+    described = [(label, shown.get(key)) for key, label in _DETAILS.items()]
+    blocks: list[Block] = [facts(*described, ("Participants", counts and in_a_line(counts)))]
     if result.working and isinstance(rows := details.get("rows"), list):
         columns = [("Source", "l"), ("df", "r"), ("SS", "r")]
         blocks.append(table(columns, [(r["source"], r["df"], number(r["ss"], 6)) for r in rows]))

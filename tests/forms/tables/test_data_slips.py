@@ -72,7 +72,9 @@ def test_a_missing_code_is_queried_and_either_answer_works():
     assert '"score" has -99 in row 11' in (asked := question(data, "score ~ group"))
     blank, real = (Ledger.calc(data=data, model2="score ~ group", **x) for x in answers(asked))
     assert f_of(blank) == pytest.approx(stats.f_oneway(A, B).statistic)
-    assert blank.details["exclusions"] == [{"cause": "missing", "detail": "score", "rows": 1}]
+    assert blank.details["exclusions"] == [
+        {"cause": "missing", "detail": "score", "rows": 1, "participants": 1}
+    ]
     assert f_of(real) == pytest.approx(stats.f_oneway([*A, -99], B).statistic)
     assert data["score"].min() == -99
 
@@ -160,7 +162,7 @@ def test_rows_left_out_are_counted_cause_by_cause():
         }
     )
     result = Ledger.calc(data=data, model2="y ~ x", where="task = recall; rt < 2")
-    assert [tuple(each.values()) for each in result.details["exclusions"]] == [
+    assert [tuple(each.values())[:3] for each in result.details["exclusions"]] == [
         ("where", "task=recall", 2),
         ("where", "rt<2", 1),
         ("missing", "rt", 1),

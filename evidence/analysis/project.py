@@ -1,0 +1,76 @@
+"""What the report of a replication project adds: exclusions, and the original set apart."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from evidence.analysis.drawer import registrations_of
+from evidence.analysis.holdings import Holdings, nulled
+from evidence.analysis.samples import Samples, count_samples
+from evidence.analysis.scales import keep_raw
+from evidence.errors import InputError
+from evidence.records.base import from_json
+from evidence.records.filters import Scope
+from evidence.records.replication import Replication
+from evidence.records.report import Attrition, Dropped, Exclusions, PooledEstimate, RawUnits, Report
+from evidence.store.access import Store
+from evidence.store.snapshot import Snapshot
+
+
+def extended(
+    report: Report, store: Store, snapshot: Snapshot, holdings: Holdings, scope: Scope, *, raw: bool
+) -> Report:
+    """The holdings are those of the report's one effect, with `details` and `RAW_COLUMNS`."""
+    samples = count_samples(holdings)
+    exclusions = _exclusions(snapshot, samples)
+    replications, verdict = _replications(samples), None
+    if replications and exclusions and exclusions.sites:
+        from evidence.analysis.replication.replicate import replicate
+
+        with suppress(InputError):  # `replicate` itself says why there can be no test.
+            tested = replicate(
+                store, report.effect, None, None, None, replace(scope, as_of=snapshot.entry)
+            )
+            assert isinstance(tested, Replication)
+            verdict = tested.sentence
+    units = _raw_units(holdings) if raw else None
+    return replace(
+        report, exclusions=exclusions, replications=replications, verdict=verdict, raw=units
+    )
+
+
+def _exclusions(snapshot: Snapshot, samples: Samples) -> Exclusions | None:
+    holdings = samples.holdings
+    rows = np.sort(samples.members)
+    rows = rows[holdings["details"][rows].astype(bool)]
+    details = list(map(from_json, holdings["details"][rows]))
+    studies = tuple(filter(None, map(Attrition.of, holdings["study"][rows], details)))
+    if not studies:
+        return None
+    dropped = tuple(
+        Dropped(each.study, each.reason, each.notes)
+        for each in registrations_of(snapshot, effect_id=holdings.effects["id"])
+        if each.status == "abandoned"
+    )
+    return Exclusions(studies, dropped, sum("site" in each for each in details))
+
+
+def _replications(samples: Samples) -> PooledEstimate | None:
+    """The pool without the originals, if there are both."""
+    sized = ~np.isnan(samples.y)
+    original = samples.holdings["role"][samples.lead] == "original"
+    if not (original.any() and (sized & ~original).any()):
+        return None
+    return samples.records(samples.pool(~original))[0]
+
+
+def _raw_units(holdings: Holdings) -> RawUnits:
+    samples = count_samples(holdings, keep_raw)
+    if np.isnan(samples.y).all():
+        name = holdings.effects["name"][0]
+        raise InputError(f'No result of "{name}" has a difference in raw units. Leave out `raw`.')
+    [pooled] = samples.records(samples.pool())
+    assert pooled
+    each = (tuple(nulled(values)) for values in (samples.y, np.sqrt(samples.v)))
+    return RawUnits(pooled, _replications(samples), *each)
