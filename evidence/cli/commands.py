@@ -60,14 +60,16 @@ _ALL = (
         report.report,
     ),
     Command("combine", ["brain-image", "--lr 10 --lr 2"]),
-    Command("replicate", ["brain-image", "typeface --prior 4", ""]),
+    Command("replicate", ["brain-image", "typeface --prior 4", ""], report.replicate),
     Command(
         "meta",
         [
             "brain-image",
             "red-attraction-males --moderator preregistered",
             "brain-image --method dl --raw --role replication",
+            "brain-image --output brain-image.docx",
         ],
+        report.meta,
     ),
     Command("plan", ["--d 0.4", "brain-image --d 0.2 --n 300"]),
     Command(

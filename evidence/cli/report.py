@@ -1,4 +1,4 @@
-"""What `report` adds to its method: recent changes, and documents."""
+"""What `report`, `meta` and `replicate` add to their methods: documents, and recent changes."""
 
 from typing import Any
 
@@ -15,15 +15,34 @@ def report(
     **given: Any,
 ) -> None:
     """With `output` it is a document with figures, and for one effect a methods and a results
-    paragraph in APA style. The file's name gives the format: .html, .md or .tex.
+    paragraph in APA style. The file's name gives the format: .docx, .html, .md or .tex.
     """
     if given.get("steps") and since is not None:
         raise InputError("Give `steps` or `since`, not both.")
     ledger = console.ledger
     found = ledger.report(**given) if since is None else ledger.since(since, **given)
+    _emit(console, found, output, overwrite)
+
+
+def meta(
+    console: Console, *, output: str | None = None, overwrite: bool = False, **given: Any
+) -> None:
+    """With `output` it is a document with figures and APA text: .docx, .html, .md or .tex. A name
+    that ends in .R gives a metafor script, with the data, that fits the same models.
+    """
+    _emit(console, console.ledger.meta(**given), output, overwrite)
+
+
+def replicate(
+    console: Console, *, output: str | None = None, overwrite: bool = False, **given: Any
+) -> None:
+    """With `output` it is a document with a figure: .docx, .html, .md or .tex."""
+    _emit(console, console.ledger.replicate(**given), output, overwrite)
+
+
+def _emit(console: Console, found: Any, output: str | None, overwrite: bool) -> None:
     if output is not None:
         from evidence.report.saving import save_document
 
-        console.emit(save_document(ledger, found, output, overwrite=overwrite))
-    else:
-        console.emit(found)
+        found = save_document(console.ledger, found, output, overwrite=overwrite)
+    console.emit(found)

@@ -21,10 +21,12 @@ class Record:
     """The base of every result. A subclass is a frozen dataclass.
 
     None stands for what is undefined. A name that Python reserves ends in "_", which JSON and
-    data frames drop. `rows_field` names the attribute that `to_frame` lays out.
+    data frames drop. `rows_field` names the attribute that `to_frame` lays out, and
+    `python_only` those that JSON leaves out.
     """
 
     rows_field: ClassVar[str | None] = None
+    python_only: ClassVar[tuple[str, ...]] = ()
     __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
 
     def __init_subclass__(cls, *, kw_only: bool = False) -> None:
@@ -124,7 +126,8 @@ def _plain(value: Any) -> object:
     return {
         public: item
         for name, public in _names(type(value)).items()
-        if (item := getattr(value, name)) is not None or name not in omitted
+        if ((item := getattr(value, name)) is not None or name not in omitted)
+        and name not in value.python_only
     }
 
 

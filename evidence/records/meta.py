@@ -1,5 +1,6 @@
 """What `meta` returns."""
 
+from collections.abc import Mapping
 from dataclasses import field
 
 from evidence.records.base import Record, Rows
@@ -195,6 +196,47 @@ class Level(Term):
     results: int | None
 
 
+class Asked(Record):
+    """The options that no other field shows. `moderators` says of each whether it is a `factor`."""
+
+    raw: bool
+    moderators: Mapping[str, bool]
+    together: bool
+    prior_scales: tuple[float, ...]
+
+
+class Datum(Record):
+    """An estimate as it enters a model, with the numbers of the groups that it lies in.
+
+    `control`, `arm` and `loading` are those of `stats.nested.sharing_controls`.
+    """
+
+    study: str
+    estimate: float
+    variance: float
+    sample: int
+    cluster: int
+    control: int
+    arm: int
+    loading: float
+
+
+class Regression(Record):
+    """What a moderator's model was fitted to: these `rows` of `Meta.data`, with these `values`.
+
+    `levels` orders the values of each categorical column. `terms` has the columns that each term
+    multiplies, and `tested` is this moderator's. For a slope, `line` has values of the moderator,
+    each with the fitted mean and the ends of its interval.
+    """
+
+    rows: list[int]
+    values: Mapping[str, list[float] | list[str]]
+    levels: Mapping[str, list[str]]
+    terms: list[tuple[str, ...]]
+    tested: tuple[str, ...]
+    line: list[list[float]]
+
+
 class Moderator(Record):
     """`log_lr` sets the model against the same one without this moderator.
 
@@ -203,6 +245,8 @@ class Moderator(Record):
     each combination of those. `tau2`, `variances`, `i2` and `q` are what the model leaves, and `r2`
     is the percentage of τ² that this moderator removes. `missing` names the studies with no value.
     """
+
+    python_only = ("regression",)
 
     name: str
     kind: str
@@ -220,6 +264,7 @@ class Moderator(Record):
     r2: float | None
     missing: tuple[str, ...]
     remarks: tuple[str, ...]
+    regression: Regression = field(repr=False)
 
 
 class PooledRatio(Record):
@@ -261,10 +306,12 @@ class Meta(Record):
 
     `interval` is "wald", "knapp-hartung" or "robust"; `df` and `p` go with it. With more than one
     level, `variances` divides `pooled.tau2` among them. `rho` is None unless it was used. A
-    proportion has no null, and so no `p`, ratios or `selection`.
+    proportion has no null, and so no `p`, ratios or `selection`. `data` is what the model was
+    fitted to, and `sample_data` the same with each sample once, which the tests of bias use.
     """
 
     rows_field = "influence"
+    python_only = ("asked", "data", "sample_data")
 
     effect: str
     reading: str
@@ -301,4 +348,7 @@ class Meta(Record):
     weights: Rows[SampleWeight] = field(repr=False)
     influence: Rows[SampleInfluence]
     left_out: tuple[LeftOut, ...]
+    asked: Asked = field(repr=False)
+    data: Rows[Datum] = field(repr=False)
+    sample_data: Rows[Datum] = field(repr=False)
     provenance: Provenance = field(repr=False)

@@ -53,23 +53,28 @@ class Table:
     """`align` has a letter for each column: l for text, which may wrap, and r for numbers.
 
     `subjects` says, for a column's index, what kind of thing its cells name and which one each
-    does, so that a page can link them.
+    does, so that a page can link them. `title` is for a caption, if the heading above would not do.
     """
 
     headers: Sequence[str]
     align: str
     rows: Sequence[Sequence[str]]
     subjects: Mapping[int, tuple[str, Sequence[object]]] = field(default_factory=dict)
+    title: str = ""
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure at the address `source`. `size` is its width and height in inches, if known."""
+    """A figure at the address `source`. `size` is its width and height in inches, if known.
+
+    It is `continued` if it is a later piece of a figure that is too long for one page.
+    """
 
     source: str
     title: str
     caption: str
     size: tuple[float, float] | None = None
+    continued: bool = False
 
 
 @dataclass(frozen=True)
@@ -137,6 +142,7 @@ def facts(*items: tuple[str, object]) -> Facts:
 def table(
     columns: Sequence[tuple[str, str]],
     rows: Iterable[Sequence[object]],
+    title: str = "",
     **subjects: tuple[str, Sequence[object]],
 ) -> Table:
     """From (header, alignment) pairs, without the columns that are blank in every row.
@@ -151,6 +157,7 @@ def table(
         "".join(columns[at][1] for at in kept),
         [[row[at] for at in kept] for row in cells],
         {headers.index(h): (kind, each) for kind, (h, each) in subjects.items() if h in headers},
+        title,
     )
 
 

@@ -1,11 +1,13 @@
 """Figures and documents as files, in the format that the file's name asks for."""
 
+import base64
 import os
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from evidence.errors import InputError
 from evidence.files.outputs import save
@@ -13,13 +15,16 @@ from evidence.records.notation import listed
 from evidence.records.paths import path_of
 from evidence.records.transfers import Saved
 from evidence.report import figures
-from evidence.report.documents import compose, latex, markdown
+from evidence.report.documents import html, latex, markdown
+from evidence.report.documents.compose import compose
+from evidence.report.documents.reproduction import Subject
 
 if TYPE_CHECKING:
     from evidence.ledger import Ledger
 
 Destination = str | os.PathLike[str]
-_DOCUMENTS = {"html": "html", "htm": "html", "md": "md", "markdown": "md", "tex": "tex"}
+_FIGURES = {"docx": "png", "html": "svg", "md": "svg", "tex": "pdf"}
+_SPELLINGS = {"htm": "html", "markdown": "md", "r": "R"}
 
 
 def save_figure(
@@ -29,46 +34,75 @@ def save_figure(
     path = path_of(output)
     format = _extension(path, figures.FORMATS, "A figure is SVG, PNG or PDF")
     save({path: figures.image(sheet, format, titled=titled)}, overwrite=overwrite)
-    notes = _font_notes(sheet.undrawable()) if format != "svg" else ()
+    notes = font_notes(sheet.undrawable()) if format != "svg" else ()
     return Saved(str(output), (), sheet.caption, notes)
 
 
 def save_document(
-    ledger: "Ledger", subject: compose.Subject, output: Destination, *, overwrite: bool = False
+    ledger: "Ledger", subject: Subject, output: Destination, *, overwrite: bool = False
 ) -> Saved:
-    """Write a result of `report` or `since` as HTML, Markdown or LaTeX.
-
-    HTML is one file. The others keep their figures in a folder beside them.
-    """
+    """Write a result of `report`, `since`, `meta` or `replicate`, as `document_files` gives it."""
     path = path_of(output)
-    format = _DOCUMENTS[_extension(path, _DOCUMENTS, "A report is HTML, Markdown or LaTeX")]
-    if format == "html":
-        save({path: compose.as_html(ledger, subject).encode()}, overwrite=overwrite)
-        return Saved(str(output), (), None, ())
+    files, notes = document_files(ledger, subject, path)
+    save(files, overwrite=overwrite, folder=_folder(path))
+    return Saved(str(output), tuple(map(str, files))[1:], None, notes)
 
-    folder = path.with_name(f"{file_name(path.stem)}-figures")
-    kind = "svg" if format == "md" else "pdf"
-    files: dict[Path, bytes] = {}
+
+def formats_for(subject: Subject) -> list[str]:
+    """The endings of the documents that this result can be."""
+    return ["docx", "html", "md", "tex"]
+
+
+def document_files(
+    ledger: "Ledger", subject: Subject, path: Path, **prior: Any
+) -> tuple[dict[Path, bytes], tuple[str, ...]]:
+    """A document in the format of its name, with any notes for its maker. Nothing is written.
+
+    The document comes first. Markdown and LaTeX keep their figures in a folder beside them.
+    `prior` has keywords of `Ledger.replicate`, for the replication section of an effect's report.
+    """
+    format = _extension(path, formats_for(subject), "The format follows the file's name")
+    kind = _FIGURES[format]
+    images: dict[str, bytes] = {}
     seen: Counter[str] = Counter()
     undrawable: set[str] = set()
 
     def place(sheet: figures.Sheet, name: str) -> str:
+        drawn = figures.image(sheet, kind, titled=False)
+        if format == "html":  # As an image, an SVG keeps its ids and styles to itself.
+            return f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
         seen[name] += 1
-        file = folder / f"{name}{f'-{seen[name]}' * (seen[name] > 1)}.{kind}"
-        files[file] = figures.image(sheet, kind, titled=False)
-        undrawable.update(sheet.undrawable() if kind == "pdf" else "")
-        return f"{folder.name}/{file.name}"
+        source = f"{_folder(path).name}/{name}{f'-{seen[name]}' * (seen[name] > 1)}.{kind}"
+        images[source] = drawn
+        undrawable.update(sheet.undrawable() if kind != "svg" else "")
+        return source
 
-    blocks = compose.compose(ledger, subject, place)
-    text = markdown.render(blocks) if format == "md" else latex.document(blocks)
-    notes = _font_notes("".join(sorted(undrawable)))
+    blocks = list(compose(ledger, subject, place, prior))
+    title = getattr(subject, "effect", None) or "Evidence report"
+    notes = font_notes("".join(sorted(undrawable)))
+    if format == "docx":
+        from evidence.report.documents import word
+
+        return {path: word.document(title, blocks, images)}, notes
+    render = {"html": partial(html.page, title), "md": markdown.render, "tex": latex.document}
+    text = render[format](blocks)
     if format == "tex" and latex.beyond_latin(text):
         notes += (
             "pdfLaTeX prints letters of other scripts as their codes. To see them, use LuaLaTeX "
             "and name a font that has them with \\setmainfont.",
         )
-    save({path: text.encode(), **files}, overwrite=overwrite, folder=folder)
-    return Saved(str(output), tuple(map(str, files)), None, notes)
+    beside = {path.parent / source: drawn for source, drawn in images.items()}
+    return {path: text.encode(), **beside}, notes
+
+
+def html_file(ledger: "Ledger", effect: str | None = None, **options: Any) -> str:
+    """`Ledger.report`, which takes the options, as one self-contained page."""
+    path = Path("report.html")
+    return document_files(ledger, ledger.report(effect, **options), path)[0][path].decode()
+
+
+def _folder(path: Path) -> Path:
+    return path.with_name(f"{file_name(path.stem)}-figures")
 
 
 def file_name(name: str) -> str:
@@ -77,13 +111,14 @@ def file_name(name: str) -> str:
 
 
 def _extension(path: Path, known: Collection[str], rule: str) -> str:
-    if (extension := path.suffix.lower().removeprefix(".")) not in known:
+    ending = path.suffix.lower().removeprefix(".")
+    if (extension := _SPELLINGS.get(ending, ending)) not in known:
         endings = listed([f".{each}" for each in known], "or")
         raise InputError(f'{rule}, so `output` must end in {endings}, unlike "{path.name}".')
     return extension
 
 
-def _font_notes(letters: str) -> tuple[str, ...]:
+def font_notes(letters: str) -> tuple[str, ...]:
     if not letters:
         return ()
     return (

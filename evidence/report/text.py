@@ -15,6 +15,7 @@ _NARROWEST, _LONGEST_WORD = 4, 20
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 # A ratio or an interval is not broken across lines.
 _TIGHT = re.compile(r"(?<=\d) : (?=1\b)|(?<=\d), (?=-?\d[\d.e+-]*\])| = (?=[-\d])")
+_MINUS = re.compile(r"(?<![^\s\[(])-(?=\.?\d)")
 _NO_BREAK = "\0"
 
 
@@ -25,6 +26,11 @@ def render(content: Iterable[Block], width: int = 80) -> str:
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
+
+
+def with_minus(text: str) -> str:
+    """For print, where the sign of a negative number is no hyphen."""
+    return _MINUS.sub("−", text)
 
 
 def _lines(block: Block, width: int) -> list[str]:

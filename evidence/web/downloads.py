@@ -9,10 +9,9 @@ from flask import Blueprint, Response, render_template, request, send_file, url_
 from evidence.errors import NotFoundError
 from evidence.options import Option
 from evidence.report import figures
-from evidence.report.documents.compose import html_file
 from evidence.report.figures.forests import overview_chart
 from evidence.report.figures.sheet import house_style
-from evidence.report.saving import file_name
+from evidence.report.saving import file_name, html_file
 from evidence.web.controls import form_keywords
 from evidence.web.overview import page_of_effects
 from evidence.web.site import as_of, reader

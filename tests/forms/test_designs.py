@@ -12,7 +12,7 @@ from evidence.forms.batch import prepare
 from evidence.forms.catalogue import FORMS
 from evidence.records.fields import FIELDS, Group
 from evidence.report.documents.apa import paragraphs
-from evidence.report.documents.compose import html_file
+from evidence.report.saving import html_file
 from evidence.report.text import render
 from tests.paths import REFERENCE
 

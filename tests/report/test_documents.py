@@ -14,8 +14,7 @@ from markdown_it import MarkdownIt
 
 from evidence.report.blocks import Bullets, Code, Facts, Heading, Link, Paragraph, Table, table
 from evidence.report.documents import html, latex, markdown
-from evidence.report.documents.compose import html_file
-from evidence.report.saving import save_document
+from evidence.report.saving import html_file, save_document
 from tests.report.awkward import HOSTILE, NAMES
 
 
@@ -183,7 +182,7 @@ def test_other_files_are_replaced_only_when_asked(ledger, run):
     Path("notes-figures/trail.svg").write_text("mine")
     assert "--overwrite" in run.error("report x --output notes.md")
     assert not Path("notes.md").exists()
-    assert ".html" in run.error("report x --output notes.docx")
+    assert ".html" in run.error("report x --output notes.rtf")
     assert "1 figure in notes-figures" in run("report x --output notes.md --overwrite")
 
 

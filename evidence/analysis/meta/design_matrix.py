@@ -98,6 +98,12 @@ class Design:
         labels = [" × ".join(parts) for parts in product(*(each.labels for each in coded))]
         return labels, self._lines(self._combined({c.name: c.points - c.mean for c in coded}))
 
+    def along(self, name: str, steps: int) -> tuple[Floats, Floats]:
+        """Even steps over a continuous moderator's range, and the effect at each."""
+        coded = self.coded[name]
+        at = np.linspace(coded.points[0], coded.points[1], steps)
+        return at[:, 0], self._lines({name: at - coded.mean})
+
     def cells(self, crossing: Crossing) -> Ints | None:
         """Each estimate's place among the `means`, unless a moderator is continuous."""
         coded = [self.coded[name] for name in crossing]

@@ -15,6 +15,7 @@ from evidence.records.base import Rows
 from evidence.records.meta import (
     AtRho,
     BackTransformed,
+    Datum,
     Heterogeneity,
     Interval,
     SampleWeight,
@@ -81,6 +82,18 @@ def sample_weights(
     sizes = [n and int(n) for n in nulled(samples.participants[at])]
     columns = {name: array.tolist() for name, array in arrays.items()}
     return Rows(SampleWeight, columns | {"cluster": clusters, "n": sizes})
+
+
+def data(samples: Samples, estimates: Estimates) -> Rows[Datum]:
+    arrays = {
+        "study": samples.holdings["study"][estimates.row],
+        "estimate": estimates.y,
+        "variance": estimates.v,
+        "sample": estimates.samples.index + 1,
+        "cluster": estimates.clusters.index + 1,
+        **{name: getattr(estimates, name) for name in ("control", "arm", "loading")},
+    }
+    return Rows(Datum, {name: array.tolist() for name, array in arrays.items()})
 
 
 def other_rhos(estimates: Estimates, options: Options) -> tuple[AtRho, ...]:

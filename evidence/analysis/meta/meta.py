@@ -20,7 +20,7 @@ from evidence.analysis.scales import keep_raw
 from evidence.analysis.sentences import basis_phrase
 from evidence.errors import InputError
 from evidence.records.filters import Scope
-from evidence.records.meta import Meta, Term
+from evidence.records.meta import Asked, Meta, Term
 from evidence.records.metrics import METRICS
 from evidence.records.notation import counted
 from evidence.records.report import LeftOut, PooledEstimate
@@ -108,6 +108,9 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         weights=estimates.sample_weights(samples, modelled, fit, options),
         influence=influence,
         left_out=_left_out(samples, modelled),
+        asked=Asked(options.raw, options.moderators, options.together, options.prior_scales),
+        data=estimates.data(samples, modelled),
+        sample_data=estimates.data(samples, once),
         provenance=holdings.provenance,
     )
 

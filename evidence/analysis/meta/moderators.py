@@ -13,12 +13,14 @@ from evidence.analysis.meta.options import Options, crossed
 from evidence.analysis.meta.ratios import corrected
 from evidence.analysis.samples import Samples
 from evidence.errors import InputError
-from evidence.records.meta import Level, Moderator
+from evidence.records.meta import Level, Moderator, Regression
 from evidence.records.notation import counted, listed
 from evidence.records.values import name_key
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.linear import first_dependent
 from evidence.stats.robust import FEWEST_DF, ClusterRobust
+
+_LINE_POINTS = 15
 
 
 def moderators(samples: Samples, estimates: Estimates, options: Options) -> tuple[Moderator, ...]:
@@ -67,6 +69,7 @@ class _Regression:
                 f"No sample here has a value for {_quoted(names)}. Add values with evidence amend."
             )
         self.missing = tuple(dict.fromkeys(samples.holdings["study"][estimates.row[~complete]]))
+        self.rows = np.flatnonzero(complete).tolist()
         self.estimates, self.options = estimates.only(complete), options
         self.correction = samples.holdings.correction
         coded = {
@@ -176,6 +179,26 @@ class _Regression:
             r2=max(100 * (1 - fit.tau2 / without.tau2), 0) if without.tau2 else None,
             missing=self.missing,
             remarks=tuple(remarks),
+            regression=self._fitted_to(crossing),
+        )
+
+    def _fitted_to(self, crossing: Crossing) -> Regression:
+        coded, line = self.design.coded, []
+        if len(crossing) == 1 and coded[crossing[0]].level is None:
+            at, lines = self.design.along(crossing[0], _LINE_POINTS)
+            fitted = self.inference.combine(lines)
+            line = np.column_stack([at, fitted.estimate, *fitted.ci]).tolist()
+        values = {
+            name: each.x[:, 0] if each.level is None else np.array(each.labels, object)[each.level]
+            for name, each in coded.items()
+        }
+        return Regression(
+            rows=self.rows,
+            values={name: each.tolist() for name, each in values.items()},
+            levels={name: each.labels for name, each in coded.items() if each.level is not None},
+            terms=self.design.crossings[1:],
+            tested=crossing,
+            line=line,
         )
 
     def _lone_cluster(self, crossing: Crossing, lines: Floats) -> Iterator[str]:

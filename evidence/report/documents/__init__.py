@@ -1,1 +1,1 @@
-"""Reports as files: HTML, Markdown and LaTeX."""
+"""Results as files: Word, HTML, Markdown, LaTeX, and a script for R."""

@@ -1,18 +1,18 @@
-"""What a report holds when it is a document, and in which order."""
+"""What a result holds when it is a document, and in which order."""
 
-import base64
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
+from evidence.records.meta import Meta
 from evidence.records.notation import counted, listed, reading_name
-from evidence.records.report import Changes, LabReport, Provenance, Report
-from evidence.records.shell import command_line
+from evidence.records.replication import Replication, Scoreboard
+from evidence.records.report import Changes, LabReport, Report
 from evidence.report import figures, parts
 from evidence.report.blocks import Block, Code, Heading, Paragraph, Picture
-from evidence.report.documents import apa, html
+from evidence.report.documents import apa
+from evidence.report.documents.reproduction import Subject, command, reproduction
 from evidence.report.figures.forests import cumulative_chart, forest_chart, overview_chart
 from evidence.report.figures.replications import replication_chart
 from evidence.report.replication import replication_section
@@ -22,42 +22,33 @@ from evidence.report.views.report import opening, overview, overview_notes, stud
 if TYPE_CHECKING:
     from evidence.ledger import Ledger
 
-Subject = Report | LabReport | Changes
 # Gives the address at which a document will find a figure, from the figure and its kind.
 Place = Callable[[figures.Sheet, str], str]
 
 
-def html_file(ledger: "Ledger", effect: str | None = None, **options: Any) -> str:
-    """`Ledger.report`, which takes the options, as one self-contained page."""
-    return as_html(ledger, ledger.report(effect, **options))
-
-
-def as_html(ledger: "Ledger", subject: Subject) -> str:
-    def embed(sheet: figures.Sheet, _: str) -> str:
-        # As an image, an SVG keeps its ids and styles to itself.
-        drawn = figures.image(sheet, "svg", titled=False)
-        return f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
-
-    title = getattr(subject, "effect", None) or "Evidence report"
-    return html.page(title, compose(ledger, subject, embed))
-
-
-def compose(ledger: "Ledger", subject: Subject, place: Place) -> Iterator[Block]:
+def compose(
+    ledger: "Ledger", subject: Subject, place: Place, prior: Mapping[str, Any]
+) -> Iterator[Block]:
     """Whatever else is read from the ledger is read at the subject's entry."""
     made = subject.provenance
     reading = {"correction": made.correction, "where": made.where, "as_of": made.entry}
-    writer = _Writer(ledger, reading, place)
+    writer = _Writer(ledger, reading, place, prior)
     yield from parts.notes(writer.only.strip())
-    if isinstance(subject, Report):
-        yield from writer.effect(subject, in_full=True)
-        words = []
-    elif isinstance(subject, LabReport):
-        yield from writer.lab(subject)
-        words = ["--steps"] * any(report.steps for report in subject.effects)
-    else:
-        yield from writer.changes(subject)
-        words = ["--since", str(subject.since_entry)]
-    yield from _reproduction(made, getattr(subject, "effect", None), words)
+    match subject:
+        case Report():
+            yield from writer.effect(subject, in_full=True)
+        case LabReport():
+            yield from writer.lab(subject)
+        case Changes():
+            yield from writer.changes(subject)
+        case Meta():
+            yield from writer.meta(subject)
+        case Replication():
+            yield from writer.replication(subject)
+        case Scoreboard():
+            yield from (Heading("Replication", 1), *writer.scoreboard(subject))
+            yield from parts.left_out(subject.left_out)
+    yield from reproduction(subject)
 
 
 @dataclass(frozen=True)
@@ -65,6 +56,7 @@ class _Writer:
     ledger: "Ledger"
     reading: dict[str, Any]
     place: Place
+    prior: Mapping[str, Any]
 
     @property
     def only(self) -> str:
@@ -84,7 +76,8 @@ class _Writer:
             elif name == "cumulative" and in_full:
                 yield from self._pictures(name, cumulative_chart(report).pages())
             elif name == "trail" or (in_full and name != "replication"):
-                drawn = figures.draw(self.ledger, name, report.effect, **self.reading)
+                prior = self.prior if name == "likelihood" else {}
+                drawn = figures.draw(self.ledger, name, report.effect, **self.reading, **prior)
                 yield from self._pictures(name, [drawn])
         if in_full and report.steps and report.results == 1:
             result: Any = self.ledger.show(report.steps[0].result, as_of=report.provenance.entry)
@@ -93,11 +86,14 @@ class _Writer:
         if report.steps:
             yield from (Heading("Studies"), *studies(report))
 
-        section = replication_section(self.ledger, report.effect, self.reading)
+        section = replication_section(self.ledger, report.effect, self.reading, self.prior)
         yield from section.view.only("title", "lead")
         if (replication := section.replication) and replication.studies:
             yield from self._pictures("replication", replication_chart(replication).pages())
         yield from section.view["body"]
+        if replication and self.prior:
+            yield Paragraph("This section has a prior size of its own, and so its own command:")
+            yield Code(command(replication))
         yield from parts.left_out(report.left_out)
         if in_full:
             results = self.ledger.list(report.effect, **self.reading).results
@@ -117,8 +113,7 @@ class _Writer:
         yield from (Heading("Effects"), overview(lab), *overview_notes(lab))
         board = self.ledger.replicate(**self.reading)
         if board.effects:
-            yield from (Heading("Replication"), *view(board).only("lead", "body"))
-            yield from self._pictures("replication", [figures.scoreboard(board)])
+            yield from (Heading("Replication"), *self.scoreboard(board))
         yield from parts.left_out(
             [
                 replace(item, study=f"{report.effect}: {item.study}")
@@ -129,6 +124,25 @@ class _Writer:
         for report in lab.effects:
             if report.steps:
                 yield from self.effect(report, in_full=False)
+
+    def meta(self, meta: Meta) -> Iterator[Block]:
+        shown = view(meta)
+        yield from shown.only("title", "lead", "summary")
+        yield Heading("Figures")
+        yield from self._pictures("forest", [figures.forest(meta)])
+        yield from shown.without("title", "lead", "summary", "provenance")
+
+    def replication(self, replication: Replication) -> Iterator[Block]:
+        shown = view(replication)
+        yield from shown.only("title", "lead")
+        if replication.studies:
+            yield from self._pictures("replication", replication_chart(replication).pages())
+        yield from shown["body"]
+
+    def scoreboard(self, board: Scoreboard) -> Iterator[Block]:
+        yield from view(board).only("lead", "body")
+        if board.effects:
+            yield from self._pictures("replication", [figures.scoreboard(board)])
 
     def changes(self, changes: Changes) -> Iterator[Block]:
         yield from view(changes).without("provenance")
@@ -143,22 +157,4 @@ class _Writer:
         for at, sheet in enumerate(sheets, 1):
             part = f"Part {at} of {len(sheets)}. " * (len(sheets) > 1)
             caption = part + (sheet.caption + self.only if at == len(sheets) else f"{title}.")
-            yield Picture(self.place(sheet, name), title, caption, sheet.size_without_title)
-
-
-def _reproduction(made: Provenance, effect: str | None, words: list[str]) -> list[Block]:
-    words = [*words, "--as-of", str(made.entry)]
-    words += ["--correction", made.correction] * (made.correction != DEFAULT_CORRECTION)
-    words += [word for condition in made.where for word in ("--where", condition)]
-    if effect is not None:
-        words = [*words, "--", effect] if effect.startswith("-") else [effect, *words]
-    digest = f", whose hash is {made.hash}" if made.hash else ""
-    return [
-        Heading("How to reproduce this"),
-        Paragraph(
-            f"Made by evidence {made.version} with the {CORRECTIONS[made.correction]} correction, "
-            f"from the ledger as it stood at entry {made.entry}{digest}. Whatever is added to the "
-            "ledger later, this command gives the same numbers:"
-        ),
-        Code(command_line(["evidence", "report", *words])),
-    ]
+            yield Picture(self.place(sheet, name), title, caption, sheet.size_without_title, at > 1)

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from evidence.records.notation import SUPERSCRIPTS
 from evidence.report import blocks
 from evidence.report.blocks import Block, Picture, Table
-from evidence.report.text import printable
+from evidence.report.documents.columns import column_widths
+from evidence.report.text import printable, with_minus
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}
@@ -57,7 +58,6 @@ _ESCAPES = str.maketrans(
 # A Greek letter on its own is a symbol; among others it is part of a name.
 _SYMBOL = re.compile(f"(?<![\u0370-\u03ff])[{''.join(_GREEK)}](?![\u0370-\u03ff])")
 _LIGATURE = re.compile(r"([-',])(?=\1)")
-_MINUS = re.compile(r"(?<![^\s\[(])-(?=\.?\d)")
 _RAISED = re.compile(f"[{SUPERSCRIPTS}]+")
 _LONG_WORD = re.compile(r"\S{24,}")
 _LOWERED = str.maketrans(SUPERSCRIPTS, "0123456789")
@@ -129,19 +129,10 @@ def _table(table: Table) -> str:
 
 def _columns(table: Table) -> str:
     """Plain columns if they fit the page. Otherwise headers wrap, and text shares what is left."""
-    cells = [max(map(len, column)) for column in zip(*table.rows, strict=True)]
-    room = _LINE - _GAP * (len(cells) - 1)
-    if sum(map(max, cells, map(len, table.headers))) <= room * 0.95:
+    widths = column_widths(table, _LINE, _GAP)
+    columns = zip(table.headers, *table.rows, strict=True)
+    if all(max(map(len, each)) < width for each, width in zip(columns, widths, strict=True)):
         return table.align
-    words = (max(map(len, header.split() or [""])) for header in table.headers)
-    widths = [float(max(pair) + 1) for pair in zip(cells, words, strict=True)]
-    texts = sorted(
-        (at for at, side in enumerate(table.align) if side == "l"), key=widths.__getitem__
-    )
-    left = room - sum(widths) + sum(widths[at] for at in texts)
-    for done, at in enumerate(texts):
-        widths[at] = min(widths[at], max(left / (len(texts) - done), 8))
-        left -= widths[at]
     ragged = {"l": "raggedright", "r": "raggedleft"}
     return "".join(
         f">{{\\{ragged[side]}\\arraybackslash}}p{{{width / _LINE:.3f}\\linewidth}}"
@@ -160,7 +151,7 @@ def _span(text: str) -> str:
 def _text(text: str) -> str:
     # A null, which `printable` leaves none of, marks where a very long word may break.
     text = _LONG_WORD.sub(lambda word: re.sub(r"(.{8})", "\\1\0", word[0]), printable(text))
-    text = _escaped(_MINUS.sub("−", text)).replace("\0", r"\allowbreak{}")
+    text = _escaped(with_minus(text)).replace("\0", r"\allowbreak{}")
     text = _SYMBOL.sub(lambda letter: f"$\\{_GREEK[letter[0]]}$", text)
     return _RAISED.sub(lambda run: f"\\textsuperscript{{{run[0].translate(_LOWERED)}}}", text)
 
