@@ -11,13 +11,16 @@ cells <- function(a, b, c, d) odds(a, a + b, c, c + d)
 smd <- function(m1, s1, n1, m2, s2, n2) {
   escalc("SMD", m1i = m1, sd1i = s1, n1i = n1, m2i = m2, sd2i = s2, n2i = n2)
 }
+smd_or_odds <- function(g, or) {
+  given(ifelse(is.na(g$yi), or$yi * sqrt(3) / pi, g$yi), ifelse(is.na(g$yi), or$vi * 3 / pi^2, g$vi))
+}
 fisher <- function(r, n) escalc("ZCOR", ri = r, ni = n)
 logit <- function(x, n) escalc("PLO", xi = x, ni = n)
 given <- function(y, v) list(yi = y, vi = v)
 
-# `by` names the sample, where the set's help page says that rows share participants. Such rows are
-# combined as docs/reading.md describes. `several` marks a set with outcomes side by side, of which
-# the first is taken.
+# `by` names the sample, where rows share participants or have the same study's name and year.
+# Such rows are combined as docs/reading.md describes.
+# `several` marks a set with outcomes side by side, of which the first is taken.
 answer <- function(name, sizes, by = NULL, several = FALSE) {
   data <- get(paste0("dat.", name))
   write.csv(data, file.path(folder, paste0(name, ".csv")), row.names = FALSE)
@@ -32,13 +35,13 @@ answer <- function(name, sizes, by = NULL, several = FALSE) {
 }
 
 answers <- rbind(
-  answer("anand1999", odds(ai, n1i, ci, n2i)),
+  answer("anand1999", odds(ai, n1i, ci, n2i), paste(study, year)),
   answer("anker2025", given(total.logrr, total.se^2), several = TRUE),
   answer("assink2016", given(yi, vi), study),
   answer("axfors2021", odds(hcq_arm_event, hcq_arm_total, control_arm_event, control_arm_total)),
   answer("bakdash2021", given(es.z, vi.z), SampleID),
   answer("bangertdrowns2004", given(yi, vi)),
-  answer("baskerville2012", given(smd, se^2)),
+  answer("baskerville2012", given(smd, se^2), paste(author, year)),
   answer("bassler2004", odds(Ee, Ne, Ec, Nc)),
   answer("bcg", cells(tpos, tneg, cpos, cneg)),
   answer("berkey1998", given(yi, vi), trial),
@@ -62,14 +65,14 @@ answers <- rbind(
   answer("feng2019", logit(depr, n)),
   answer("fine1993", odds(e1i, nei, c1i, nci), several = TRUE),
   answer("furukawa2003", smd(Me, Se, Ne, Mc, Sc, Nc)),
-  answer("gibson2002", smd(m1i, sd1i, n1i, m2i, sd2i, n2i), several = TRUE),
+  answer("gibson2002", smd_or_odds(smd(m1i, sd1i, n1i, m2i, sd2i, n2i), cells(ai, bi, ci, di))),
   answer("graves2010", odds(ai, n1i, ci, n2i)),
   answer("greb2008", odds(Ee, Ne, Ec, Nc)),
   answer("greenland1992", given(b, SE^2)),
   answer("hackshaw1998", given(yi, vi)),
   answer("hahn2001", odds(ai, n1i, ci, n2i)),
   answer("hannum2020", logit(xi, ni)),
-  answer("hartmannboyce2018", odds(x.nrt, n.nrt, x.ctrl, n.ctrl)),
+  answer("hartmannboyce2018", odds(x.nrt, n.nrt, x.ctrl, n.ctrl), study),
   answer("higgins2008", cells(resp.halo, fail.halo, resp.plac, fail.plac)),
   answer("hine1989", odds(ai, n1i, ci, n2i)),
   answer("ishak2007", given(y1i, v1i), several = TRUE),
@@ -87,7 +90,7 @@ answers <- rbind(
   answer("mcdaniel1994", fisher(ri, ni)),
   answer("michael2013", smd(Brain_m, Brain_s, Brain_n, No_brain_m, No_brain_s, No_brain_n)),
   answer("molloy2014", fisher(ri, ni)),
-  answer("moore1998", odds(Ee, Ne, Ec, Nc)),
+  answer("moore1998", odds(Ee, Ne, Ec, Nc), paste(author, year)),
   answer("nakagawa2007", fisher(Correlation, SampleSize)),
   answer("nielweise2007", odds(ai, n1i, ci, n2i)),
   answer("nissen2007", odds(treat.infarction, treat.total, cont.infarction, cont.total), several = TRUE),

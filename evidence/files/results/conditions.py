@@ -9,15 +9,25 @@ from evidence.files.results.names import key
 from evidence.files.tables import Table
 
 _QUANTITIES = {
-    "sd": r"sd|s\.d\.|std[-. _]*dev(?:iation)?|standard[ _]deviation",
+    "sd": r"sd|s\.d\.|s|std[-. _]*dev(?:iation)?|standard[ _]deviation",
     "mean": r"mean|m|average",
-    "n": r"n|sample[ _]size",
-    "events": r"events?|cases",
+    "n": r"n|sample[ _]size|total",
+    "events": r"events?|cases|x|e|yes|pos|resp(?:onders)?|success(?:es)?",
+    "nonevents": r"non[-_ ]?(?:events?|cases)|no|neg|fail(?:ures)?",
 }
+# A quantity stands before or after its condition, or before an initial, as in Ne, Mc and xTi.
 _PATTERNS = {
-    name: re.compile(rf"(?:{words})[\W_]+(.+?)\W*|(.+?)[\W_]+(?:{words})\W*", re.IGNORECASE)
+    name: re.compile(
+        rf"(?:{words})(?:[\W_]+(.+?)\W*|([etc])i?)|(.+?)[\W_]+(?:{words})\W*", re.IGNORECASE
+    )
     for name, words in _QUANTITIES.items()
 }
+_CONTROL = re.compile(
+    r"(?:c|con|cont|c[tn]rl|ctl|controls?|cg|p|plac|placebo|pbo|sham|comparison)(?:group|arm)?"
+)
+_TREATED = re.compile(
+    r"(?:[eta]|[eit]g|trt|treat(?:ment|ed)?|int(?:ervention)?|exp(?:erimental)?|active)(?:group|arm)?"
+)
 _OWN_SIZE = re.compile(r"(?:es|effect.?size|[dg]|yi)(?:\W*\(.*)?", re.IGNORECASE)
 _MOST_CONDITIONS = 50
 _COUNTS = ("events1", "events2", "nonevents1", "nonevents2")
@@ -30,15 +40,14 @@ class Condition:
 
 
 def find_conditions(header: list[str]) -> list[Condition]:
-    """The conditions that have a mean and an SD, or events and an n, in the file's order."""
+    """The conditions that have a mean and an SD, or counts, in the file's order."""
     found: dict[str, dict[str, tuple[str, int]]] = {name: {} for name in _PATTERNS}
     for at, text in enumerate(header):
         for quantity, pattern in _PATTERNS.items():
             if parts := pattern.fullmatch(text[:200]):
-                label = parts[1] or parts[2]
+                label = parts[1] or parts[2] or parts[3]
                 found[quantity].setdefault(key(label), (label, at))
-                break
-    for lead, companion in (("mean", "sd"), ("events", "n")):
+    for lead, companion in (("mean", "sd"), ("events", "n"), ("events", "nonevents")):
         conditions = []
         if len(found[lead]) > _MOST_CONDITIONS:
             continue
@@ -56,6 +65,22 @@ def find_conditions(header: list[str]) -> list[Condition]:
         if len(conditions) > 1:
             return conditions
     return []
+
+
+def treated_first(found: list[Condition]) -> list[Condition] | None:
+    """Two conditions in order, if the headers say which is the control.
+
+    A ratio of counts is always stated against the control, whatever the other is called. For means
+    of "Paid" and "Control" the direction is the user's claim.
+    """
+    controls = [each for each in found if _CONTROL.fullmatch(key(each.name))]
+    if len(found) != 2 or len(controls) != 1:
+        return None
+    [treated], [control] = (each for each in found if each not in controls), controls
+    if _TREATED.fullmatch(key(treated.name)):
+        return [treated, control]
+    are_counts = "events" in treated.columns and treated.columns.keys() == control.columns.keys()
+    return [treated, control] if are_counts and len(control.name) > 1 else None
 
 
 def assign(first: Condition, second: Condition) -> dict[str, int]:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evidence.files.cells import is_number, to_text
+from evidence.files.cells import MISSING, is_number, to_text
 from evidence.files.results.draft import Draft
 from evidence.files.results.layout import Layout, column_name, find_column
-from evidence.files.results.names import KNOWN, key, words
+from evidence.files.results.names import CARRYING, KNOWN, key, words
 from evidence.files.slips import is_summary
 from evidence.files.tables import Table
 from evidence.records.notation import listed
@@ -98,7 +98,10 @@ def find_studies(table: Table, layout: Layout, draft: Draft) -> None:
     best = next(
         (name for name in apart if len(set(table.columns[names[name]])) >= min(2, draft.size)), None
     )
-    answer = draft.ask("study", text, choices, best)
+    # One label for each row, under a header that says so, leaves no rows to merge or part.
+    is_plain = best and names[best] in (*likely, *ids)
+    is_plain = is_plain and len(set(table.columns[names[str(best)]]) - {""}) == draft.size
+    answer = best if is_plain else draft.ask("study", text, choices, best)
     if answer in names:
         layout.columns["study"] = names[answer]
     else:
@@ -177,6 +180,20 @@ def skip_summaries(table: Table, draft: Draft) -> None:
         text = f"Is {names} ({draft.place(rows)}) a study?"
         if draft.ask("summary", text, choices, "omit", rows=rows) == "omit":
             draft.skipped |= {at: f'"{labels[at]}" is a summary, not a study' for at in rows}
+
+
+def skip_unreported(table: Table, layout: Layout, draft: Draft) -> None:
+    """Pass over rows whose result is marked as missing, unless an unread column may hold it."""
+    carrying = [table.columns[at] for role, at in layout.columns.items() if role in CARRYING]
+    rows = set(range(draft.size) if carrying else ())
+    for cells in carrying:
+        rows = {at for at in rows if cells[at] in MISSING and cells[at]}
+    for cells in draft.moderators.values() if rows else ():
+        filled = {at for at, cell in enumerate(cells) if cell is not None}
+        if 2 * len(filled - rows) <= draft.size - len(rows):
+            rows -= {at for at in filled if re.search(r"\d", str(cells[at]))}
+    for at in rows if len(rows) < draft.size else ():
+        draft.skipped.setdefault(at, f'its result is marked "{carrying[0][at]}"')
 
 
 def _further_headers(table: Table, draft: Draft) -> None:
@@ -379,7 +396,7 @@ def check_merging(draft: Draft) -> None:
             "one": "They are the same people",
         }
         # Outcomes of one sample often differ in n, and splitting them would count it twice.
-        best = None if not column and "outcome" in draft.values else "separate"
+        best = "separate" if column else None
         answer = draft.ask("merge", text, choices, best, column=column or None, about=column or "n")
         of_study = [r for r in ("date", "citation") if column and draft.sources.get(r) == column]
         for rows in unlike:

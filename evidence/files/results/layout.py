@@ -11,6 +11,7 @@ from evidence.files.cells import is_number, to_text
 from evidence.files.results import conditions
 from evidence.files.results.dialects import Dialect, find_dialect
 from evidence.files.results.draft import Draft
+from evidence.files.results.estimate_columns import find_result
 from evidence.files.results.names import (
     CARRYING,
     COMPUTED,
@@ -29,7 +30,6 @@ _TEXT = frozenset(
 )
 _OF_A_GROUP = [q + group for q in ("n", "mean", "sd", "events", "nonevents") for group in "12"]
 _BASELINE = re.compile(r"control|ctrl|placebo|baseline|neutral|^pre(?:.?test)?$", re.IGNORECASE)
-_TREATED = re.compile(r"(?:treat(?:ment|ed)?|intervention|experimental)(?:group|arm)?")
 
 
 @dataclass
@@ -85,6 +85,10 @@ def lay_out(table: Table, mapped: Mapping[str, int | None], draft: Draft) -> Lay
     if draft.recipe.treatment or not (layout.dialect or has_groups or named.keys() & CARRYING):
         assigned = _conditions(table, layout, draft)
         columns |= {role: at for role, at in assigned.items() if role not in mapped}
+    if not (layout.dialect or columns.keys() & CARRYING):
+        columns |= {
+            role: at for role, at in find_result(table.header).items() if role not in mapped
+        }
     draft.refusal = _half_swapped(table, layout)
     if (
         "study" not in {*columns, *mapped, *draft.recipe.values_for(table.sheet)}
@@ -205,12 +209,11 @@ def _conditions(table: Table, layout: Layout, draft: Draft) -> dict[str, int]:
     if layout.dialect or draft.signed_by_user:
         return {}
     found.sort(key=lambda each: bool(_BASELINE.search(each.name)))
-    if (
-        len(found) == 2
-        and _TREATED.fullmatch(key(found[0].name))
-        and _BASELINE.search(found[1].name)
-    ):
-        return conditions.assign(*found)
+    if ordered := conditions.treated_first(found):
+        note = 'The effect is positive where "{}" is higher than "{}".'
+        leads = (table.header[next(iter(each.columns.values()))] for each in ordered)
+        draft.notes.append((None, note.format(*leads)))
+        return conditions.assign(*ordered)
     names = listed([f'"{each.name}"' for each in found])
     text = f"The headers name the conditions {names}. Which is group 1, the `treatment`?"
     readings = {

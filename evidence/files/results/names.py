@@ -121,8 +121,7 @@ _OTHER_NAMES = {
     "risk_ratio": "rr relative_risk",
     "log_hr": "ln_hr",
     "hazard_ratio": "hr",
-    **{f"{name}_se": f"se_{name}" for name in ESTIMATES},
-    **{f"{name}_var": f"var_{name} v_{name} {name}_variance" for name in ESTIMATES},
+    **{f"{name}_{error}": "" for name in ESTIMATES for error in ("se", "var")},
     **dict.fromkeys(EFFECT_DETAILS + RESULT_DETAILS, ""),
 }
 ROLES = list(dict.fromkeys([*FIELD_NAMES, *_OTHER_NAMES]))
@@ -144,7 +143,16 @@ NAMES = {
 }
 # Beside "Study name", a column called "Study" holds a serial number.
 NAMES["study"].insert(0, "studyname")
-NAMES["fisher_z_se"].append("sefis")
+ERROR_WORDS = {"se": ("se", "sei"), "variance": ("var", "v", "vi", "variance")}
+# An estimate's error has the estimate's name in any of its spellings, as in `selnHR`.
+for _role, _metric in ESTIMATES.items():
+    for _suffix, _words in zip(("se", "var"), ERROR_WORDS.values(), strict=True):
+        NAMES[f"{_role}_{_suffix}"] += [
+            joined
+            for name in NAMES[_role][: 1 if _metric.endswith("-ratio") else None]
+            for word in _words
+            for joined in (word + name, name + word)
+        ]
 KNOWN = frozenset(name for names in NAMES.values() for name in names)
 
 

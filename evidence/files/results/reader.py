@@ -153,6 +153,8 @@ def _from_table(table: Table, recipe: Recipe, *, several: bool) -> Draft:
     if not draft.exact:
         identity.skip_summaries(table, draft)
     read_moderators(table, layout, notation, draft)
+    if not dialect:
+        identity.skip_unreported(table, layout, draft)
     if "estimate" in named and "metric" not in {*given, *draft.values}:  # as in `map` estimate=HR
         spelt = key(draft.sources.get("estimate", ""))
         for metric in (metric for role, metric in ESTIMATES.items() if spelt in NAMES[role]):
