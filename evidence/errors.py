@@ -17,11 +17,17 @@ SIGNS_OF_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, Arithmeti
 
 
 class EvidenceError(Exception):
-    """The base of all errors that a user can mend. A document gives the `cause` alone."""
+    """The base of all errors that a user can mend.
 
-    def __init__(self, cause: str, remedy: str = "") -> None:
-        super().__init__(f"{cause} {remedy}" if remedy else cause)
-        self.cause = cause
+    A document gives the `cause` alone. A page adds the `remedy`, and links to the `result` that is
+    in the way. `terminal` is a further sentence that names a command.
+    """
+
+    def __init__(
+        self, cause: str, remedy: str = "", *, terminal: str = "", result: int | None = None
+    ) -> None:
+        super().__init__(" ".join(filter(None, (cause, remedy, terminal))))
+        self.cause, self.remedy, self.result = cause, remedy, result
 
 
 class InputError(EvidenceError, ValueError):
@@ -46,6 +52,14 @@ class StaleError(InputError):
 
 class NotFoundError(EvidenceError, LookupError):
     """An effect, study, result or entry that the ledger does not hold."""
+
+
+class RenamedError(NotFoundError):
+    """A name that an effect or study has at another entry. Here it is called `name`."""
+
+    noun: str
+    asked: str
+    name: str
 
 
 class LedgerError(EvidenceError):

@@ -1,6 +1,7 @@
 """`export` and `template`: tables for other programs, or to edit and import again."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from evidence.analysis.export_tables import BUILDERS, metafor_results
@@ -49,13 +50,15 @@ def export(
         if others:
             lost = listed([counted(len(t["effect"]), _OTHERS[n]) for n, t in others.items()])
             notes = [*notes, f"Left out: {lost}. An export as xlsx or JSON keeps all."]
-        # R would read a byte-order mark as part of the first column's name.
-        content = writers.to_csv(columns, mark_encoding=bool(output) and table != "metafor")
+        content = writers.to_csv(columns)
     else:
         write = writers.to_xlsx if format == "xlsx" else writers.to_json
         content = write({table: columns, **others})
-    file = _save(content, output, overwrite=overwrite)
-    return Export(table, format, len(columns["effect"]), file, tuple(notes), content, columns)
+    made = Export(table, format, len(columns["effect"]), None, tuple(notes), content, columns)
+    if not output:
+        return made
+    content = made.as_file()
+    return replace(made, file=_save(content, output, overwrite=overwrite), content=content)
 
 
 def blank_workbook(output: Destination, overwrite: bool) -> Export:

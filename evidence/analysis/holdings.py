@@ -14,7 +14,7 @@ from evidence.records.base import Columns
 from evidence.records.fields import ACTIVE, DEFAULT_CORRECTION
 from evidence.records.filters import Filter, Scope
 from evidence.records.report import Provenance
-from evidence.records.values import name_key
+from evidence.records.values import name_key, name_order
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.store import lookup
 from evidence.store.snapshot import Snapshot
@@ -179,7 +179,7 @@ def read_effects(snapshot: Snapshot, effect: str | Sequence[str] | None) -> Colu
     if isinstance(effect, str):
         return {name: [value] for name, value in lookup.find(snapshot, "effects", effect).items()}
     effects = snapshot.current("effects", name_key=effect and list(map(name_key, effect)))
-    order = sorted(range(len(effects["id"])), key=effects["name_key"].__getitem__)
+    order = sorted(range(len(effects["id"])), key=lambda at: name_order(effects["name"][at]))
     return {name: [column[at] for at in order] for name, column in effects.items()}
 
 

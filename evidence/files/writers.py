@@ -15,14 +15,13 @@ from evidence.records.notation import yes_or_no
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_TEXT = 1_048_575, 16_384, 32_767
 
 
-def to_csv(columns: Columns, *, mark_encoding: bool = True) -> bytes:
-    """UTF-8, with the byte-order mark without which Excel garbles accents."""
+def to_csv(columns: Columns) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(guard, columns))
     cells = (list(map(_csv_cell, values)) for values in columns.values())
     writer.writerows(zip(*cells, strict=True))
-    return text.getvalue().encode("utf-8-sig" if mark_encoding else "utf-8")
+    return text.getvalue().encode()
 
 
 def _csv_cell(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """What `import`, `export`, `template`, `plot` and `report --output` return."""
 
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import field
 from typing import TYPE_CHECKING, Any
@@ -157,6 +158,12 @@ class Export(Record):
     notes: tuple[str, ...] = ()
     content: bytes = field(default=b"", repr=False)
     columns: Columns = field(default_factory=dict, repr=False)
+
+    def as_file(self) -> bytes:
+        """`content` to be saved: a CSV gets the byte-order mark that Excel needs for accents."""
+        # R would read the mark as part of the first column's name.
+        marked = self.format == "csv" and self.table != "metafor"
+        return BOM_UTF8 * marked + self.content.removeprefix(BOM_UTF8)
 
     def to_json(self, *, indent: bool = False) -> str:
         import orjson

@@ -21,6 +21,9 @@ PLAIN_DIGITS = str.maketrans("−–‐‑－．０１２３４５６７８９",
 
 _DATE = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?", re.ASCII)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_ACCENTS, _PUNCTUATION, _DIGITS = map(re.compile, ("[\u0300-\u036f]", r"[\W_]+", r"\d+"))
+# Letters that Unicode does not take apart into a letter and an accent.
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _YES = ("yes", "y", "true", "t", "1")
 _NO = ("no", "n", "false", "f", "0")
 
@@ -28,6 +31,19 @@ _NO = ("no", "n", "false", "f", "0")
 def name_key(name: str) -> str:
     """What two spellings of one name have in common: case and spacing do not count."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def plain_words(text: str) -> str:
+    """For searching and sorting: without case, accents or punctuation."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    if not letters.isascii():
+        letters = _ACCENTS.sub("", letters).translate(_STROKED)
+    return " ".join(_PUNCTUATION.sub(" ", letters).split())
+
+
+def name_order(name: str) -> tuple[str, str]:
+    """A key that sorts names as a reader would: É with E, and "stroop 2" before "stroop 128"."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), plain_words(name)), name
 
 
 def is_missing(value: object) -> bool:

@@ -2,18 +2,18 @@
 
 import getpass
 import os
-import re
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date
 
 from evidence.errors import InputError, NotFoundError, StaleError
 from evidence.records import values
 from evidence.records.fields import checked
 from evidence.records.filters import AsOf
+from evidence.records.moments import entry_or_end
 from evidence.store import overtaken, verify
 from evidence.store.change import Change
 from evidence.store.database import Database
@@ -105,36 +105,14 @@ def _login_name() -> str:
 
 
 def entry_at(snapshot: Snapshot, as_of: int | str | date) -> int:
-    """The entry that a number names, or the last one made by the end of a day or a moment.
-
-    A day, and a moment without an offset, are in local time.
-    """
-    if isinstance(as_of, datetime):
-        as_of = as_of.isoformat(timespec="microseconds")
-    written = str(as_of).strip().removeprefix("#")
-    if re.fullmatch(r"\d{1,18}", written):
-        if int(written) > snapshot.last_entry:
-            raise NotFoundError(
-                f"There is no entry {written}: the last is {snapshot.last_entry}. "
-                "Write a date in full, as 2026-12-31."
-            )
-        return int(written)
-    try:
-        if len(written) <= len("2026-12-31"):
-            end = datetime.combine(date.fromisoformat(written) + timedelta(days=1), time())
-        else:
-            end = datetime.fromisoformat(written) + _last_digit(written)
-        instant = end.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
-    except (ValueError, OverflowError):
-        raise InputError(
-            f'"{written[:60]}" is not an entry number, a day (2026-12-31) or a moment '
-            "(2026-12-31T14:30)."
-        ) from None
-    return snapshot.last_entry_before(f"{instant}Z")
-
-
-def _last_digit(moment: str) -> timedelta:
-    """How long a moment lasts: 14:30 takes in 14:30:59, as a day takes in its evening."""
-    clock = re.split("[-+Z]", moment[len("2026-12-31T") :])[0].strip().replace(":", "")
-    seconds = {len("14"): 3600, len("1430"): 60, len("143059"): 1}
-    return timedelta(seconds=seconds.get(len(clock), 1e-6))
+    """The entry that a number names, or the last one made by the end of a day or a moment."""
+    named = entry_or_end(as_of)
+    if not isinstance(named, int):
+        instant = named.replace(tzinfo=None).isoformat(timespec="microseconds")
+        return snapshot.last_entry_before(f"{instant}Z")
+    if named > snapshot.last_entry:
+        raise NotFoundError(
+            f"There is no entry {named}: the last is {snapshot.last_entry}. "
+            "Write a date in full, as 2026-12-31."
+        )
+    return named

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from evidence.errors import InputError, NotFoundError, nearest
+from evidence.errors import InputError, NotFoundError, RenamedError, nearest
 from evidence.records import values
 from evidence.records.base import Row, rows_of
 from evidence.records.fields import ACTIVE, NOUNS, checked
@@ -32,7 +32,20 @@ def find(snapshot: Snapshot, table: str, name: str) -> Row:
     for row in rows_of(snapshot.current(table, None, **having)):
         return row
     when = f" as of entry {snapshot.entry}" * (snapshot.entry < snapshot.last_entry)
-    raise NotFoundError(f'There is no {noun} "{name}"{when}.{suggestion(snapshot, table, name)}')
+    missing = f'There is no {noun} "{name}"{when}.'
+    if other := _other_name(snapshot, table, name):
+        error = RenamedError(f'{missing} It {"was then" if when else "is now"} called "{other}".')
+        error.noun, error.asked, error.name = noun, name, other
+        raise error
+    raise NotFoundError(missing + suggestion(snapshot, table, name))
+
+
+def _other_name(snapshot: Snapshot, table: str, name: str) -> str | None:
+    """What the last thing to have had this name, at any entry, is called in the snapshot."""
+    every = snapshot.at(snapshot.last_entry)
+    named = every.versions(table, ["entry", "id"], name_key=[values.name_key(name)])
+    last = sorted(zip(named["entry"], named["id"], strict=True))[-1:]
+    return next(iter(snapshot.current(table, ["name"], id=[i for _, i in last])["name"]), None)
 
 
 def find_ever(snapshot: Snapshot, table: str, name: str) -> Row:
@@ -130,7 +143,12 @@ def find_result(snapshot: Snapshot, result: int) -> Row:
             overtaken.refuse_if_displaced(seen, snapshot, "studies", study)
     for row in rows_of(snapshot.results(id=ids)):
         return row
-    raise NotFoundError(f"There is no result {result}. evidence list shows their numbers.")
+    raise no_result(result)
+
+
+def no_result(number: int) -> NotFoundError:
+    advice = "evidence list shows their numbers."
+    return NotFoundError(f"There is no result {number}.", terminal=advice)
 
 
 def numbers_of(entered: str) -> str:
