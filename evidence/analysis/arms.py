@@ -26,7 +26,7 @@ _REMARKS = {
     "chance": "Small control counts often agree by chance, so these are taken for outcomes of the "
     "same people: {}. If they are arms with one control, give each its own sample.",
     "across": "Different studies have identical control numbers, and are counted as independent: "
-    "{}. If they had one control group, it counts twice: give them one study.",
+    "{}. That may be chance. If they had one control group it counts twice: give them one study.",
 }
 
 
@@ -63,7 +63,9 @@ def _derived(sets: list[list[Arm]]) -> Columns:
     """The stored numbers of each set of arms, as if it had been logged as one group."""
     trials, names = Groups(np.array(list(map(len, sets)))), sets[0][0].own
     own = {name: np.array([arm.own[name] for each in sets for arm in each]) for name in names}
-    together = {name: trials.sum(own[name]) for name in ("n", "events") if name in own}
+    together: dict[str, Floats] = {
+        name: trials.sum(own[name]) for name in own if name in {"n", "events"}
+    }
     for mean in (name for name in names if name.startswith("mean")):
         sd = mean.replace("mean", "sd")
         together[mean], together[sd] = combined(own["n"], own[mean], own[sd], trials)

@@ -60,7 +60,7 @@ def with_corrections(results: Columns, found: dict[int, tuple[str, Row]]) -> Col
 
 
 def _tests(snapshot: Snapshot, ids: Collection[int]) -> dict[int, tuple[str, Row, Row]]:
-    found = {}
+    found: dict[int, tuple[str, Row, Row]] = {}
     for held in rows_of(snapshot.current("results", _TEST, id=ids)):
         given, df = from_json(held["input"]), held["df"] or 0
         if df % 1 and held["design"] == "between":
