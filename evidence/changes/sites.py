@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from itertools import pairwise
 
+from evidence.analysis.drawer import registrations_of
 from evidence.analysis.report import brief_report
 from evidence.changes import copies
 from evidence.changes.append import append
@@ -44,13 +45,18 @@ def log_sites(
 ) -> Sites:
     questions = Questions.taken_from(fields)
     effect = lookup.naming("effect", effect)["name"]
-    project = FIELDS["study"].parse(project) and lookup.naming("study", str(project))["name"]
+    project = (
+        lookup.naming("study", str(project))["name"] if FIELDS["study"].parse(project) else None
+    )
     reason = reason if reason and reason.strip() else None
-    vouched = vouched or _is_established(store, effect, fields.get("where"))
+    wheres, abandoned = _precedents(store, effect)
+    vouched = vouched or fields.get("where") in wheres
     given = {"effect": effect, "study": project, **fields}
-    analysed, named_by = analyse_sites(given, split, moderators, vouched=vouched)
+    analysed, named_by = analyse_sites(
+        given, split, moderators, vouched=vouched, abandoned=abandoned
+    )
     kept = [each for each in analysed if not each.skipped]
-    if len(kept) < len(analysed) and not reason:
+    if split.skip and not reason:
         raise InputError("Give a `reason` for `skip_site`. The report will state it.")
     if not distinct:
         _refuse_twins(kept)
@@ -81,12 +87,13 @@ def log_sites(
         for study, each in names.items():
             if each.skipped:
                 _record_skipped(change, effect_id, study, each, held)
+        remarks += _on_abandoned(names, abandoned)
         entry = change.entry if change else None
     with store.reading(entry or before.entry) as snapshot:
         known = lookup.ids_by_key(snapshot.at(before.entry), "effects", [name_key(effect)])
         earlier = brief_report(snapshot.at(before.entry), effect) if entry and known else None
         after = brief_report(snapshot, effect)
-    sites = [site_record(e, project, *fates.get(e.site, ("", None)), questions) for e in analysed]
+    sites = [site_record(each, project, questions, fates.get(each.site)) for each in analysed]
     return Sites(tuple(sites), named_by, tuple(remarks), after.effect, entry, earlier, after)
 
 
@@ -113,13 +120,26 @@ def _held(snapshot: Snapshot, effect: str) -> dict[int, Row]:
     return {row["id"]: row | {"details": from_json(row["details"])} for row in rows}
 
 
-def _is_established(store: Store, effect: str, where: object) -> bool:
-    """Whether the effect's data has been put through this very `where` before."""
-    if not where or not store.database.exists():
-        return False
+def _precedents(store: Store, effect: str) -> tuple[list[str], set[str]]:
+    """Each `where` that the effect's data has been through, and its abandoned studies' keys."""
+    if not store.database.exists():
+        return [], set()
     with store.reading() as snapshot:
-        held = _held(snapshot, effect).values()
-    return any(row["details"].get("entered", {}).get("where") == where for row in held)
+        entered = [row["details"].get("entered", {}) for row in _held(snapshot, effect).values()]
+        ids = lookup.ids_by_key(snapshot, "effects", [name_key(effect)]).values()
+        plans = registrations_of(snapshot, effect_id=ids)
+    abandoned = {name_key(plan.study) for plan in plans if plan.status == "abandoned"}
+    return [each["where"] for each in entered if "where" in each], abandoned
+
+
+def _on_abandoned(names: Mapping[str, Analysed], abandoned: set[str]) -> list[str]:
+    earlier = [each for study, each in names.items() if name_key(study) in abandoned]
+    if not earlier:
+        return []
+    which = some([f'"{each.site}"' for each in earlier])
+    if earlier[0].skipped:
+        return [f"Left out as decided earlier: {which}. To bring a site back, log its data alone."]
+    return [f"{which} had been left out, and now counts."]
 
 
 def _numbers(batch: Batch) -> Row:
@@ -202,8 +222,8 @@ def _matched(snapshot: Snapshot, batches: list[Batch], held: Mapping[int, Row]) 
     """A site has changed if its numbers or its counts have, and not if only the file has."""
     batch = joined(batches)
     inputs: dict[str, list[str]] = {}
-    for row in held.values():
-        inputs.setdefault(name_key(row["study"]), []).append(row["input"])
+    for result in held.values():
+        inputs.setdefault(name_key(result["study"]), []).append(result["input"])
     settled = [
         next((x for x in inputs.get(name_key(s), ()) if _alike(from_json(x), from_json(new))), new)
         for s, new in zip(batch.described["study"], batch.stored["input"], strict=True)

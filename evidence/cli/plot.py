@@ -32,6 +32,7 @@ def plot(
     no_title: bool = False,
     result: str | None = None,
     by: str | None = None,
+    raw: bool = False,
     prior: str | None = None,
     prior_d: str | None = None,
     against: str | None = None,
@@ -47,17 +48,19 @@ def plot(
     no_title: Leave the title to a caption.
     result (NUMBER): The result, for means.
     by (COLUMN): Group a forest by unselected, or by another column or a moderator.
+    raw: Draw the forest in the measure's own units.
     """
     from evidence.report import figures, saving
 
     usual = "overview" if effect is None else "trail"
-    name = figure or ("means" if result else "forest" if by else usual)
+    name = figure or ("means" if result else "forest" if by or raw else usual)
     sheet = figures.draw(
         console.ledger,
         name,
         effect,
         result=result,
         by=by,
+        raw=raw,
         prior=prior,
         prior_d=prior_d,
         against=against,

@@ -1,6 +1,6 @@
 """One analysis of raw data, run on each site's rows alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -47,7 +47,7 @@ WHOLE = Split()
 
 @dataclass(frozen=True)
 class Analysed:
-    """One site. `batch` is None if it cannot be analysed, and then it is `skipped`."""
+    """One site. `batch` is None if it cannot be analysed, in which case it is `skipped`."""
 
     site: str
     rows: int | None
@@ -58,13 +58,15 @@ class Analysed:
 def calc_sites(fields: dict[str, object], split: Split) -> Sites:
     questions = Questions.taken_from(fields)
     analysed, named_by = analyse_sites(fields, split)
-    sites = [site_record(each, None, "analysed", None, questions) for each in analysed]
+    sites = [site_record(each, None, questions) for each in analysed]
     return Sites(tuple(sites), named_by, ())
 
 
 def site_record(
-    each: Analysed, project: str | None, status: str, number: int | None, questions: Questions
+    each: Analysed, project: str | None, questions: Questions, saved: tuple[str, int] | None = None
 ) -> Site:
+    """`saved` is what became of its result, and that result's number."""
+    status, number = saved or ("analysed", None)
     study = study_name(project, each.site)
     if each.skipped or not each.batch:
         return Site(each.site, study, "skipped", None, None, None)
@@ -78,11 +80,13 @@ def analyse_sites(
     moderators: Mapping[str, object] | None = None,
     *,
     vouched: bool = False,
+    abandoned: Collection[str] = (),
 ) -> tuple[list[Analysed], str]:
     """Each site's result, and how the sites got their names. Any that fails must be skipped.
 
     With an `effect` among the fields, the results are named, and `study` is the project.
-    `vouched` says that the levels in `where` are known to be spelt rightly.
+    `vouched` says that the levels in `where` are known to be spelt rightly. A site whose
+    study's key is among the `abandoned` stays out, unless it comes alone.
     """
     from evidence.forms.tables.site_files import read_sites
     from evidence.forms.tables.site_levels import excuse_absent_levels
@@ -101,6 +105,8 @@ def analyse_sites(
         zip(read, excuse_absent_levels([*read.values()], given, vouched=vouched), strict=True)
     )
     project = checked("study", values.name, given["study"]) if "study" in given else None
+    if len(sites) > 1:
+        skipped |= {s.name for s in sites if name_key(study_name(project, s.name)) in abandoned}
     analysed, problems = [], {}
     for site in sites:
         batch, problem = None, site.problem or miscoded.get(site.name) or _doubled(site)

@@ -1,6 +1,5 @@
 """What `log` and `calc` return for a study that ran at several sites."""
 
-from collections.abc import Mapping
 from dataclasses import field
 from typing import TYPE_CHECKING
 
@@ -52,7 +51,7 @@ class Sites(Record):
         return pd.DataFrame(map(_flat, self.sites))
 
 
-def _flat(site: Site) -> Mapping[str, object]:
+def _flat(site: Site) -> dict[str, object]:
     row: dict[str, object] = {n: getattr(site, n) for n in ("site", "study", "status", "id")}
     if site.attrition and site.result:
         row |= {"participants": site.attrition.participants, **site.attrition.lost}

@@ -152,7 +152,7 @@ def _refuse_namesakes(sites: list[SiteData]) -> None:
 
 def _with_column_problems(sites: list[SiteData]) -> list[SiteData]:
     """A file with other columns than most may be of another study, or of another version."""
-    headers = [site.data and frozenset(map(name_key, site.data.frame.columns)) for site in sites]
+    headers = [frozenset(map(name_key, s.data.frame.columns if s.data else ())) for s in sites]
     if len(times := Counter(filter(None, headers))) < 2:
         return sites
     [(usual, _)] = times.most_common(1)

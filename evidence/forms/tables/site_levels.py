@@ -32,7 +32,7 @@ def excuse_absent_levels(
     problems: list[str | None] = [None] * len(frames)
     joined, real = (_named(frames, given, option) for option in ("same", "as_is"))
     wanted = defaultdict(set, {column: set(levels) for column, levels in joined.items()})
-    tested = defaultdict(set)
+    tested: dict[str, set[str]] = defaultdict(set)
     for condition in parse_conditions(str(given["where"])) if "where" in given else ():
         if not condition.orders:
             tested[name_key(condition.name)] |= set(map(name_key, filter(None, condition.values)))
@@ -58,7 +58,7 @@ def excuse_absent_levels(
 
 
 def _named(frames: Sequence[pd.DataFrame], given: Fields, option: str) -> dict[str, set[str]]:
-    found = defaultdict(set)
+    found: dict[str, set[str]] = defaultdict(set)
     for frame in frames if option in given else ():
         with suppress(InputError):  # The analysis of that site will say what is wrong.
             for column, levels in answers(frame, given, option):

@@ -17,6 +17,7 @@ from evidence.report.figures.forests import cumulative_chart, forest_chart, over
 from evidence.report.figures.replications import replication_chart
 from evidence.report.replication import replication_section
 from evidence.report.views import view
+from evidence.report.views.exclusions import exclusions_section
 from evidence.report.views.report import opening, overview, overview_notes, studies
 
 if TYPE_CHECKING:
@@ -85,6 +86,7 @@ class _Writer:
                 yield from self._pictures("means", [figures.means(result, report.correction)])
         if report.steps:
             yield from (Heading("Studies"), *studies(report))
+        yield from exclusions_section(report.exclusions)
 
         section = replication_section(self.ledger, report.effect, self.reading, self.prior)
         yield from section.view.only("title", "lead")

@@ -42,6 +42,7 @@ def draw(
     *,
     result: int | str | None = None,
     by: str | None = None,
+    raw: bool = False,
     prior: float | str | None = None,
     prior_d: float | str | None = None,
     against: str | None = None,
@@ -51,7 +52,8 @@ def draw(
 ) -> Sheet:
     """One of the figures in TITLES. The keywords are those of `report` and `replicate`.
 
-    `by` divides a forest by `unselected`, or by another column or a moderator.
+    `by` divides a forest by `unselected`, or by another column or a moderator. `raw` draws it in
+    the measure's own units.
     """
     if name not in TITLES:
         raise InputError(
@@ -65,8 +67,8 @@ def draw(
         raise InputError("A prior size is for an effect's likelihood and replication figures.")
     if result is not None and name != "means":
         raise InputError("`result` is for the means figure.")
-    if by is not None and name != "forest":
-        raise InputError("`by` is for the forest figure.")
+    if (by is not None or raw) and name != "forest":
+        raise InputError(f"`{'raw' if raw else 'by'}` is for the forest figure.")
     if name == "means":
         return means(_one_result(ledger, effect, result, reading), correction)
     if name == "overview":
@@ -81,7 +83,7 @@ def draw(
         return replication(ledger.replicate(effect, **priors, **reading))
     if name == "likelihood":
         return likelihood(ledger.curves(effect, **priors, **reading))
-    report = ledger.report(effect, **reading)
+    report = ledger.report(effect, raw=raw, **reading)
     return (
         _OF_A_REPORT[name](report) if by is None else forest(report, by_column(ledger, report, by))
     )

@@ -95,18 +95,25 @@ def overview(lab: LabReport) -> Sheet:
 
 
 def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
-    steps, pooled = steps_of(report), report.pooled
+    """Unless it is grouped otherwise, the originals stand apart and are not in the diamond."""
+    steps, everything = _as_drawn(report)
+    if grouping:  # In raw units some samples may have no size.
+        sized = {t: [at for at in places if steps[at].se] for t, places in grouping.groups.items()}
+        grouping = replace(grouping, groups={title: each for title, each in sized.items() if each})
+    replications = None if grouping else _without_originals(steps, everything)
+    pooled = replications or everything
+    apart = [bool(replications) and step.role == "original" for step in steps]
     scale = Scale(pooled.metric) if pooled else None
-    tau2 = (pooled and pooled.tau2) or 0
-    shares = weights(np.array([step.se or math.inf for step in steps]) ** 2, tau2)
+    errors = [math.inf if out else s.se or math.inf for s, out in zip(steps, apart, strict=True)]
+    shares = weights(np.array(errors) ** 2, (pooled and pooled.tau2) or 0)
     largest, has_ratios = shares.max() or 1, _rated(report)
     rows = []
     for step, weight in zip(steps, shares.tolist(), strict=True):
         ends = wald(step.estimate, step.se)
-        share = _percent(weight) if ends and pooled and pooled.samples > 1 else MISSING
+        share = _percent(weight) if weight and pooled and pooled.samples > 1 else MISSING
         cells = (_count(step.n), _written(scale, ends), share, odds(step.log_lr) * has_ratios)
         mark = "open" if step.role == "original" else "square"
-        rows.append(Row(step.study, cells, ends, mark, weight / largest))
+        rows.append(Row(step.study, cells, ends, mark, weight / largest or 0.35))
     what = "Forest plot"
     caption = "Forest plot. Each sample's estimate with its 95% interval"
     ratios = f", and its likelihood ratio ({CORRECTIONS[report.correction]}). "
@@ -114,7 +121,9 @@ def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
     key = [key_entry("Original study", "open")] * _has_original(steps)
     if pooled and pooled.samples > 1:
         predicted = prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0)
-        rows += _summaries(pooled, predicted, [step.n for step in steps if step.se])
+        rows += _summaries(
+            pooled, predicted, [s.n for s, w in zip(steps, shares, strict=True) if w]
+        )
         what += f": random effects (REML), I² = {pooled.i2:.0f}%"
         caption += (
             f" Random effects (REML), I² = {pooled.i2:.0f}%."
@@ -131,6 +140,16 @@ def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
     )
     guide = pooled.estimate if pooled and pooled.samples > 1 else None
     sections = [Section(headers, rows, scale, limits_of(rows), guide)]
+    if replications and everything and scale:
+        sections = _set_apart(sections[0], apart)
+        what = what.replace("Forest plot", "Forest plot of the replications")
+        originals = "originals" if sum(apart) > 1 else "original"
+        caption += " Only the replications are pooled here." * (replications.samples > 1)
+        if everything.samples > replications.samples:
+            whole = scale.interval(everything.estimate, *everything.ci)
+            caption += f" With the {originals}, the pooled estimate is {whole}."
+    if report.raw:
+        caption += " Raw differences compare only if every study used the same measure."
     if grouping and grouping.groups:
         sections = _divided(sections[0], steps, shares, grouping)
         what = what.replace("Forest plot", f"Forest plot by {grouping.column}")
@@ -139,6 +158,38 @@ def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
             caption += " Unselected samples would be here whatever they showed."
     what = subtitle(what, report.provenance)
     return Chart(report.effect, what, caption + arrows(*sections), sections, key)
+
+
+def _as_drawn(report: Report) -> tuple[list[Step], PooledEstimate | None]:
+    """The steps and their pooled estimate, in raw units if the report has those."""
+    if not (raw := report.raw):
+        return steps_of(report), report.pooled
+    each = zip(steps_of(report), raw.estimates, raw.ses, strict=True)
+    return [replace(step, estimate=y, se=se) for step, y, se in each], raw.pooled
+
+
+def _without_originals(steps: list[Step], whole: PooledEstimate | None) -> PooledEstimate | None:
+    sized = [(step.estimate, step.se) for step in steps if step.se and step.role != "original"]
+    if not (whole and sized and _has_original(steps)):
+        return None
+    y, se = np.array(sized).T
+    fit = pool(y, se**2, Groups(np.array([len(sized)])))
+    numbers = {name: float(getattr(fit, name)[0]) for name in ("estimate", "se", "tau2", "i2", "q")}
+    ends = float(fit.ci_low[0]), float(fit.ci_high[0])
+    return PooledEstimate(
+        metric=whole.metric, samples=len(sized), ci=ends, other_scale=0, **numbers
+    )
+
+
+def _set_apart(whole: Section, is_original: list[bool]) -> list[Section]:
+    """A section for the originals and one for the rest, on the same axis."""
+    flags = is_original + [False] * (len(whole.rows) - len(is_original))
+    sections = []
+    for noun, wanted in (("Original", True), ("Replication", False)):
+        rows = [row for row, flag in zip(whole.rows, flags, strict=True) if flag == wanted]
+        title = noun + "s" * (is_original.count(wanted) > 1)
+        sections.append(replace(whole, headers=(title, *whole.headers[1:]), rows=rows))
+    return sections
 
 
 def _divided(

@@ -65,4 +65,7 @@ def attrition_table(heading: str, names: Sequence[str], counts: Sequence[Attriti
         )
     headers = ["In the data", *labels.values(), "Analysed"]
     columns = [(heading, "l"), *((header, "r") for header in headers)]
-    return [table(columns, rows), Paragraph(" ".join(key), "note")]
+    return [
+        table(columns, rows, "Participants lost and analysed"),
+        Paragraph(" ".join(key), "note"),
+    ]
