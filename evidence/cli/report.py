@@ -17,8 +17,9 @@ def report(
     """With `output` it is a document with figures, and for one effect a methods and a results
     paragraph in APA style. The file's name gives the format: .docx, .html, .md or .tex.
     """
-    if given.get("steps") and since is not None:
-        raise InputError("Give `steps` or `since`, not both.")
+    for name in ("steps", "raw") if since is not None else ():
+        if given.get(name):
+            raise InputError(f"Give `{name}` or `since`, not both.")
     ledger = console.ledger
     found = ledger.report(**given) if since is None else ledger.since(since, **given)
     _emit(console, found, output, overwrite)

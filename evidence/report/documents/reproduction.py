@@ -37,7 +37,7 @@ def command(subject: Subject) -> str:
 def _own_words(subject: Subject) -> list[str]:
     match subject:
         case Report():
-            return ["report"]
+            return ["report", *["--raw"] * bool(subject.raw)]
         case LabReport():
             return ["report", *["--steps"] * any(report.steps for report in subject.effects)]
         case Changes():

@@ -130,7 +130,7 @@ def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
             " A marker's area shows its weight. The diamond is the pooled estimate, and the bar "
             f"is where 95% of true {'effects' if has_ratios else 'values'} are predicted to lie."
         )
-        key.append(_POOLED_KEY)
+        key.append(("Pooled replications", _POOLED_KEY[1]) if replications else _POOLED_KEY)
     headers = (
         "Study",
         "n",
