@@ -125,7 +125,7 @@ def test_a_table_stays_with_its_result_until_the_numbers_change(ledger):
     ledger.amend(1, reverse=True, reason="r")
     now = ledger.show(1)
     assert (now.conditions, now.details, now.t) == (first.conditions, first.details, -first.t)
-    ledger.amend(1, **TABLE | {"means": "1, 2, 5"}, reason="r")
+    ledger.amend(1, **TABLE | {"means": "1, 2, 5", "model1": "null"}, reason="r")
     assert [condition.mean for condition in ledger.show(1).conditions] == [1, 2, 5]
     ledger.amend(1, **t_test(1), reason="r")
     assert (ledger.show(1).conditions, ledger.show(1).details) == ((), {})

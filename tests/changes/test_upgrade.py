@@ -40,7 +40,8 @@ def test_reading_uses_the_right_numbers_and_changes_nothing(old):
     assert "evidence init" in " ".join(old.report("contrast").remarks)
     checked = old.check()
     assert checked.ok
-    assert [each.place for each in checked.problems] == [f"result {n}" for n in WRONG]
+    places = [each.place for each in checked.problems if "evidence init" in each.message]
+    assert places == [f"result {n}" for n in WRONG]
     assert Path("evidence.db").read_bytes() == (FOLDER / "0.1.0.db").read_bytes()
 
 

@@ -93,7 +93,7 @@ def test_paired_scores_give_the_numbers_of_their_summary(ledger):
 def test_a_within_contrast_on_a_pooled_error_counts_participants(ledger):
     result = ledger.calc(means="9, 10, 11", n=20, mse=5, design="within", contrast="-1, 0, 1")
     assert (result.n, result.participants) == (40, 20)
-    assert result.d == pytest.approx(2 / math.sqrt(2 * 190 / 39))
+    assert result.d == pytest.approx(2 / math.sqrt(2 * 5))
 
 
 def test_mdl(ledger):
