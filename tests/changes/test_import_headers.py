@@ -77,3 +77,24 @@ def test_a_result_marked_as_missing_is_passed_over_and_named(ledger):
     done = ledger.import_(Upload("a.csv", rows.format("NA").encode()), effect="e")
     assert 'marked "NA"' in str(done.to_dict()).replace("\\", "")
     assert ledger.report("e").samples == 2
+
+
+def test_group_sizes_beside_an_estimate(ledger):
+    found = pooled(ledger, "study,g,nT,nC", "A,0.5,20,30")
+    assert found.se == pytest.approx(math.sqrt(1 / 20 + 1 / 30 + 0.5**2 / 100))
+
+
+def test_rows_of_one_name_can_each_be_a_sample(ledger):
+    file = Upload("a.csv", b"study,r,n\nA,0.1,20\nA,0.2,20\nA,0.3,90\nB,0.2,40\nB,0.4,40")
+    ledger.import_(file, effect="e", answer={"merge-n": "each row"})
+    assert ledger.report("e").samples == 5
+
+
+def test_the_note_names_the_samples_that_have_several_results(ledger):
+    file = Upload("a.csv", b"study,r,n\nA,0.1,20\nB,0.2,40\nB,0.4,40")
+    assert any('("B")' in note.message for note in ledger.import_(file, effect="e").notes)
+
+
+def test_an_unread_column_of_samples_is_asked_about(ledger):
+    with pytest.raises(RefusedError, match='differ in "studySample"'):
+        pooled(ledger, "studyID,studySample,yi,vi", "20,1,0.1,0.04", "20,2,0.3,0.04")

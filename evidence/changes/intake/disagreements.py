@@ -109,7 +109,8 @@ def _settle_clashes(draft: Draft, clashes: dict[int, str], opposite: set[int]) -
             f"The numbers disagree in {draft.place(clashes)}. Row {draft.rows[first]}: {clash}. "
             'Mend one, leave out a column that is no result (`map` "mean=", say), or choose.'
         )
-        best = "flip" if "flip" in choices else None
+        # An r of the other sign may be the correlation of paired scores, and no result at all.
+        best = "flip" if "flip" in choices and not draft.has(first, "r") else None
         prefer = draft.ask("prefer", text, choices, best, column=column, about="", rows=clashes)
     for at, clash in clashes.items():
         if prefer == "flip":

@@ -15,7 +15,7 @@ from evidence.files.results.names import ROLES
 from evidence.files.results.recipe import Recipe, to_toml
 from evidence.records.base import Rows
 from evidence.records.fields import ACTIVE
-from evidence.records.notation import counted, yes_or_no
+from evidence.records.notation import counted, some, yes_or_no
 from evidence.records.shell import command_line
 from evidence.records.transfers import (
     PREVIEW_ROWS,
@@ -125,8 +125,8 @@ def _refusal(report: Import, recipe: Recipe) -> str:
     lines += grouped(report.faults)
     if any(remark.row for remark in report.faults):
         lines.append(
-            "Mend these rows, or fill in what they lack with `set`. `skip_invalid` would import "
-            "the rest without them."
+            "Mend these rows, or fill in what they lack with `map` or `set`. `skip_invalid` would "
+            "import the rest without them."
         )
     if report.conflicts and not recipe.update:
         lines += grouped(report.conflicts)
@@ -239,8 +239,13 @@ def _notes(intake: Intake, found: Match) -> list[Remark]:
     notes += [_at(intake, row, unscaled) for row in raw if '"metric"' not in stored["input"][row]]
     effects, samples = found.keys["effects"], found.keys["samples"]
     if extra := len(new) - len({(effects[row], samples[row]) for row in new}):
+        times = Counter((effects[row], samples[row]) for row in new)
+        shared = {samples[r]: r for r in new if times[effects[r], samples[r]] > 1}.values()
+        sample, study = (found.batch.described[name] for name in ("sample", "study"))
+        names = some([f'"{sample[row] or study[row]}"' for row in shared], 5)
         text = (
-            f"{counted(extra, 'result')} came from a sample that has another for the same effect. "
+            f"{counted(extra, 'result')} came from a sample that has another for the same effect "
+            f"({names}). "
             "Each sample counts once; where the participants differ, say so in a sample column."
         )
         notes.append(Remark(None, None, None, text))

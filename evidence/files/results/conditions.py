@@ -39,14 +39,27 @@ class Condition:
     columns: dict[str, int]  # by quantity
 
 
-def find_conditions(header: list[str]) -> list[Condition]:
-    """The conditions that have a mean and an SD, or counts, in the file's order."""
+def _labelled(header: list[str]) -> dict[str, dict[str, tuple[str, int]]]:
+    """For each quantity, the name and column of every condition that has it."""
     found: dict[str, dict[str, tuple[str, int]]] = {name: {} for name in _PATTERNS}
     for at, text in enumerate(header):
         for quantity, pattern in _PATTERNS.items():
             if parts := pattern.fullmatch(text[:200]):
                 label = parts[1] or parts[2] or parts[3]
                 found[quantity].setdefault(key(label), (label, at))
+    return found
+
+
+def find_sizes(header: list[str]) -> dict[str, int]:
+    """The columns of n1 and n2, where the headers give a treatment and a control only a size."""
+    found = [Condition(name, {"n": at}) for name, at in _labelled(header)["n"].values()]
+    ordered = treated_first(found)
+    return assign(*ordered) if ordered else {}
+
+
+def find_conditions(header: list[str]) -> list[Condition]:
+    """The conditions that have a mean and an SD, or counts, in the file's order."""
+    found = _labelled(header)
     for lead, companion in (("mean", "sd"), ("events", "n"), ("events", "nonevents")):
         conditions = []
         if len(found[lead]) > _MOST_CONDITIONS:

@@ -71,15 +71,21 @@ def identifies(header: str) -> str | None:
     named = set(words(header)) - _FILLER
     if named & _PAPER and named <= _PAPER | _PART | {"year"}:
         return "paper"
-    return "part" if named and named <= _PART else None
+    return "part" if named and named <= _PART | {"sample"} else None
 
 
 def find_studies(table: Table, layout: Layout, draft: Draft) -> None:
     """Ask which column names the studies, if no header says."""
-    taken = {at for role, at in layout.columns.items() if role not in ("citation", "effect")}
+    naming = ("citation", "effect", "sample")
+    taken = {at for role, at in layout.columns.items() if role not in naming}
     free = [at for at in range(len(table.header)) if at not in taken]
     likely = [at for at in free if identifies(table.header[at])]
-    likely.sort(key=lambda at: identifies(table.header[at]) != "paper")
+    likely.sort(
+        key=lambda at: (
+            not all(map(to_text, table.columns[at][:1000])),
+            identifies(table.header[at]) != "paper",
+        )
+    )
     worded = [at for at in free if not all(map(is_number, filter(None, table.columns[at][:50])))]
     ids = [at for at in free if not set(words(table.header[at])) - _FILLER]
     names = {column_name(table, at): at for at in (*likely, *worded, *ids)[:8]}
@@ -99,8 +105,9 @@ def find_studies(table: Table, layout: Layout, draft: Draft) -> None:
         (name for name in apart if len(set(table.columns[names[name]])) >= min(2, draft.size)), None
     )
     # One label for each row, under a header that says so, leaves no rows to merge or part.
-    is_plain = best and names[best] in (*likely, *ids)
-    is_plain = is_plain and len(set(table.columns[names[str(best)]]) - {""}) == draft.size
+    is_plain = False
+    if best and ((at := names[best]) in ids or (_PART | {"author"}) & set(words(best))):
+        is_plain = at in (*likely, *ids) and len(set(table.columns[at]) - {""}) == draft.size
     answer = best if is_plain else draft.ask("study", text, choices, best)
     if answer in names:
         layout.columns["study"] = names[answer]
@@ -396,8 +403,15 @@ def check_merging(draft: Draft) -> None:
             "one": "They are the same people",
         }
         # Outcomes of one sample often differ in n, and splitting them would count it twice.
-        best = "separate" if column else None
+        # Nor does a stray DOI outweigh the same n in every row.
+        same_n = all(len({sizes[at] for at in g}) == 1 and sizes[g[0]] for g in unlike)
+        best = "separate" if column and not (same_n and "sample" in draft.sources) else None
+        choices |= {} if column else {"each row": "Every row has participants of its own"}
         answer = draft.ask("merge", text, choices, best, column=column or None, about=column or "n")
+        if answer == "each row":
+            for place, at in (each for rows in groups for each in enumerate(rows, 1)):
+                draft.values["sample"][at] = f"{draft.get('sample', at) or studies[at]} / {place}"
+            return
         of_study = [r for r in ("date", "citation") if column and draft.sources.get(r) == column]
         for rows in unlike:
             for at in (at for at in rows if cells[at]):

@@ -89,6 +89,8 @@ def lay_out(table: Table, mapped: Mapping[str, int | None], draft: Draft) -> Lay
         columns |= {
             role: at for role, at in find_result(table.header).items() if role not in mapped
         }
+    if "n2" in columns and "n1" not in {*columns, *mapped}:  # as with nT beside nC
+        columns |= conditions.find_sizes(table.header) | {"n2": columns["n2"]}
     draft.refusal = _half_swapped(table, layout)
     if (
         "study" not in {*columns, *mapped, *draft.recipe.values_for(table.sheet)}
