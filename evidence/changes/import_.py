@@ -77,20 +77,22 @@ def _read(
 ) -> Intake:
     """By the given recipe or, for a new version of a file, by the one that the ledger holds."""
     file = load(source) if isinstance(source, str | os.PathLike) else source
-    plain, failure = None, None
+    name = file.name if isinstance(file, Upload) else NAMELESS[1]
+
+    def recalled(plain: Intake | None) -> Intake | None:
+        if afresh or not store.database.exists():
+            return None
+        with store.reading() as snapshot:
+            return recall(
+                snapshot, recipe, name, plain, lambda each: gather(read_drafts(file, each))
+            )
+
     try:
         drafts = read_drafts(file, recipe)
-        progress(f"Checking {sum(draft.size for draft in drafts):,} rows")
-        plain = gather(drafts)
-    except InputError as error:
-        failure = error
-    if not afresh and store.database.exists():
-        name = file.name if isinstance(file, Upload) else NAMELESS[1]
-        with store.reading() as snapshot:
-            plain = (
-                recall(snapshot, recipe, name, plain, lambda r: gather(read_drafts(file, r)))
-                or plain
-            )
-    if plain is None:
-        raise failure or AssertionError
-    return plain
+    except InputError:
+        if intake := recalled(None):
+            return intake
+        raise
+    progress(f"Checking {sum(draft.size for draft in drafts):,} rows")
+    plain = gather(drafts)
+    return recalled(plain) or plain

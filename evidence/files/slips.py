@@ -20,6 +20,7 @@ _CODES = [*_NINES, 77, 88, 777, 888, 7777, 8888]
 MISSING_CODES = frozenset(map(float, [*_CODES, *(-code for code in _CODES), -9, -66]))
 # Signs are not marks: CS+ and CS- are different conditions, and so are A and A'.
 _MARKS = str.maketrans('.,;:()_!?"’', "          '")
+_NOT_LETTERS = bytes(code for code in range(1, 128) if not chr(code).isalnum())
 _JOINS = re.compile(r"(?<!\d) | (?!\d)|(?<=[^\W\d])-(?=[^\W\d])")
 
 
@@ -44,7 +45,13 @@ def near_namesakes(names: Iterable[str]) -> dict[str, str]:
     """Each name that differs from an earlier one only in punctuation, and that earlier one."""
     first: dict[str, str] = {}
     found = {}
-    for name in dict.fromkeys(names):
+    # Only names with the same letters and digits need the closer look, and most files have none.
+    distinct = list(dict.fromkeys(names))
+    plain = normalize("NFKC", "\0".join(distinct)).casefold().encode("ascii", "ignore")
+    rough = plain.translate(None, _NOT_LETTERS).split(b"\0")
+    if len(set(rough)) == len(rough) == len(distinct):
+        return {}
+    for name in distinct:
         bare = _JOINS.sub("", name_key(normalize("NFKC", name).translate(_MARKS)))
         known = first.setdefault(bare or name, name)
         if known is not name and name_key(known) != name_key(name):

@@ -35,6 +35,18 @@ def estimates(report):
         (f"{MEANS},t,df\n{ROW},2,19", "paired test", {"set": {"design": "between"}}, 0.5),
         (f"{MEANS},paired,r\n{ROW},yes,.875", "paired scores", {"set": {"design": "within"}}, 1),
         (f"{MEANS},Reversed\n{ROW},yes", "which way", {"map": {"reverse": "Reversed"}}, -0.5),
+        (
+            f"{MEANS},design,r\n{ROW},withn,.875\nB,9,1,1,9,0,1,between,",
+            "whether the scores are paired",
+            {"answer": {"paired-design": "within"}},
+            1,
+        ),
+        (
+            f"{MEANS},direction\n{ROW},-1\nB,9,1,1,9,0,1,1",
+            "which way",
+            {"answer": {"sign-direction": "flip -1"}},
+            -0.5,
+        ),
         ("study,ES,SE,type\nA,.3,.1,d", "scale", {"map": {"metric": "type"}}, 0.3),
         ("study,d,se,measure\nA,.3,.1,r", "name says d", {"map": {"metric": ""}}, 0.3),
         (

@@ -87,6 +87,12 @@ def test_a_recipe_is_not_applied_to_an_unrelated_file(imported, rows, effect):
     assert "treatment" in [question.name for question in report.questions]
 
 
+def test_an_effect_named_after_its_file_keeps_that_name(ledger):
+    ledger.import_(upload("study,r,n\nA,.3,50\n", "january.csv"), answer={"effect": "file"})
+    later = ledger.import_(upload("study,r,n\nA,.3,50\nB,.2,60\n", "february.csv"))
+    assert (later.effects, later.added) == (("january",), 1)
+
+
 def test_an_undone_imports_recipe_is_not_used(imported):
     imported.undo(1, reason="wrong signs")
     assert imported.import_(upload(HEADER + ROWS), dry_run=True).recipe_entry is None

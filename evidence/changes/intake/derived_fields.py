@@ -39,7 +39,7 @@ def complete(draft: Draft) -> None:
             _compose_test(draft, at, role)
     if paired := draft.counting(at for at in draft.filled("stat") if _check_test(draft, at)):
         column = draft.header_of("stat", paired[0])
-        ask_if_paired(draft, f'"{column}" has the df of a paired test', paired, column)
+        ask_if_paired(draft, f'"{column}" has the df of a paired test', paired, column, "within")
     settle(draft)
     for at in draft.filled("r"):
         # Beside means, r is their correlation or an effect size, and not a result of its own.

@@ -139,7 +139,9 @@ def _refusal(report: Import, recipe: Recipe) -> str:
     if report.recipe_written:
         lines.append(f'Wrote the recipe "{report.recipe_written}". Check it, then run this again.')
     elif report.questions:
-        lines.append('To answer in a file, with our readings filled in, add `recipe` "NAME.toml".')
+        lines.append(
+            "`recipe` with a new file's name writes these down, with our readings filled in."
+        )
     if report.command:
         lines += ["If our reading is right, run:", f"  {report.command}"]
     return "\n".join(lines)

@@ -27,6 +27,8 @@ def stored_recipe(intake: Intake) -> str | None:
         options["answer"] = {
             n: a for n, a in recipe.answer.items() if not n.endswith(_ASKED_EACH_TIME)
         }
+    if "effect" in intake.drafts[0].answered:  # The next version may have another name.
+        options["effect"] = PurePath(intake.drafts[0].file).stem
     about = {"file": intake.drafts[0].file, "header": _header(intake), "results": intake.batch.size}
     return to_json(options and {"options": options, **about, "skipped": _skipped(intake)})
 

@@ -143,15 +143,21 @@ def _pairing(draft: Draft, name: str, header: str, levels: Levels) -> None:
         return
     said = [each for each in levels if _PAIRED.search(" ".join(words(each)))]
     said += [each for each in levels if _yes(each)] if _PAIRED.search(header) else []
+    # Among designs that are ours, one that is not may be a misspelt "within".
+    if unclear := name == draft.sources.get("design") and any(draft.values["design"]):
+        said = list(levels)
     rows = _rows(draft, name, levels, said)
     if rows := [at for at in rows if draft.has(at, "mean1") and not draft.has(at, "design")]:
-        ask_if_paired(draft, f'"{name}" suggests paired scores', rows, name)
+        hint = "does not say whether the scores are paired" if unclear else "suggests paired scores"
+        ask_if_paired(draft, f'"{name}" {hint}', rows, name, None if unclear else "within")
 
 
-def ask_if_paired(draft: Draft, hint: str, rows: list[int], column: str | None) -> None:
+def ask_if_paired(
+    draft: Draft, hint: str, rows: list[int], column: str | None, best: str | None
+) -> None:
     choices = {"within": "The same people gave both means", "between": "Two separate groups did"}
     text = f"{hint} in {draft.place(rows)}."
-    design = draft.ask("paired", text, choices, "within", column=column, rows=rows)
+    design = draft.ask("paired", text, choices, best, column=column, rows=rows)
     for at in rows:
         draft.column("design")[at] = design
 

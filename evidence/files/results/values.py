@@ -56,7 +56,14 @@ def read_values(table: Table, layout: Layout, draft: Draft) -> Notation:
             values, faults = _read_distinct(signs, partial(read_choice, role))
         else:
             values, faults = _read_distinct(cells, _reader(role, cells, notation, draft))
-        if faults and role in _DESCRIBING and role not in layout.mapped and not draft.exact:
+        # A direction in other words than ours is asked about, like any column that speaks of one.
+        few_words = role == "direction" and not any(values) and len(set(cells)) <= 3
+        if (
+            faults
+            and (role in _DESCRIBING or few_words)
+            and role not in layout.mapped
+            and not draft.exact
+        ):
             layout.kept.add(place)
             note = f'"{header}" is kept as a moderator, since "{to_text(cells[min(faults)])}" is no'
             draft.notes.append((min(faults), f"{note} `{role}`."))
