@@ -16,6 +16,7 @@ Figures:
   forest       each sample's estimate and ratio, and the pooled estimate
   cumulative   the pooled estimate as each sample came in
   funnel       estimates against their standard errors
+  bubble       estimates against the numeric moderator --by, with its line
   likelihood   likelihood curves, with the prior size marked
   replication  original against replication, for one effect or for all
   means        one result's condition means and the two models' fits
@@ -47,7 +48,8 @@ def plot(
     figure (NAME): Which figure; the trail, or with no effect the overview.
     no_title: Leave the title to a caption.
     result (NUMBER): The result, for means.
-    by (COLUMN): Group a forest by unselected, or by another column or a moderator.
+    by (COLUMN): Group a forest by unselected, or by another column or a moderator; or a bubble
+        plot's moderator.
     raw: Draw the forest in the measure's own units.
     """
     from evidence.report import figures, saving

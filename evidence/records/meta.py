@@ -244,6 +244,7 @@ class Moderator(Record):
     intercept. `levels` has each category, or a continuous moderator's lowest and highest value, or
     each combination of those. `tau2`, `variances`, `i2` and `q` are what the model leaves, and `r2`
     is the percentage of τ² that this moderator removes. `missing` names the studies with no value.
+    `doubt` says why robust tests are unreliable: "one-cluster" or "few-df".
     """
 
     python_only = ("regression",)
@@ -264,6 +265,7 @@ class Moderator(Record):
     r2: float | None
     missing: tuple[str, ...]
     remarks: tuple[str, ...]
+    doubt: str | None
     regression: Regression = field(repr=False)
 
 

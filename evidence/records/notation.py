@@ -1,7 +1,8 @@
 """How numbers are written for people. Ratios are never shown as logs."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 MISSING = "–"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -90,6 +91,39 @@ def alike(
     if bounded and (gap := 1 - max(abs(low), abs(high))) <= 0.005:
         precision = max(min(precision, gap / 2), 1e-7)
     return [size(value, precision) for value in (estimate, low, high)]
+
+
+def most_decimals(rows: Iterable[Sequence[str]]) -> int:
+    """The decimals for a column: the most that any of its rows of written numbers needs."""
+    return max(map(_decimals, rows), default=0)
+
+
+def to_decimals(values: Sequence[float], written: Sequence[str], decimals: int) -> list[str]:
+    """A row of a column, written again with its decimals. Very large or small ones are left."""
+    if not 0 < _decimals(written) < decimals:
+        return list(written)
+    return [f"{round(value, decimals) + 0.0:.{decimals}f}" for value in values]
+
+
+def _decimals(written: Sequence[str]) -> int:
+    counts = {len(m[1]) if (m := re.fullmatch(r"-?\d+\.(\d+)", each)) else 0 for each in written}
+    return counts.pop() if len(counts) == 1 else 0
+
+
+def intervals(rows: Sequence[tuple[float, float, float]]) -> list[str]:
+    """A column of estimates with their intervals, all with the same decimals."""
+    written = [alike(*row) for row in rows]
+    decimals = most_decimals(written)
+    pairs = zip(rows, written, strict=True)
+    return ["{} [{}, {}]".format(*to_decimals(*pair, decimals)) for pair in pairs]
+
+
+def sizes(rows: Sequence[tuple[float | None, float | None]]) -> list[str]:
+    """A column of estimates, each given with its SE, all with the same decimals."""
+    written = [[size(value, se or 1)] for value, se in rows]
+    decimals = most_decimals(written)
+    pairs = zip(rows, written, strict=True)
+    return [to_decimals([value or 0], text, decimals)[0] for (value, _), text in pairs]
 
 
 def yes_or_no(flag: bool) -> str:

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from evidence.errors import InputError
 from evidence.files.outputs import save
+from evidence.records.meta import Meta
 from evidence.records.notation import listed
 from evidence.records.paths import path_of
 from evidence.records.transfers import Saved
 from evidence.report import figures
-from evidence.report.documents import html, latex, markdown
+from evidence.report.documents import html, latex, markdown, metafor
 from evidence.report.documents.compose import compose
 from evidence.report.documents.reproduction import Subject
 
@@ -50,7 +51,7 @@ def save_document(
 
 def formats_for(subject: Subject) -> list[str]:
     """The endings of the documents that this result can be."""
-    return ["docx", "html", "md", "tex"]
+    return ["docx", "html", "md", "tex", *["R"] * isinstance(subject, Meta)]
 
 
 def document_files(
@@ -62,6 +63,8 @@ def document_files(
     `prior` has keywords of `Ledger.replicate`, for the replication section of an effect's report.
     """
     format = _extension(path, formats_for(subject), "The format follows the file's name")
+    if isinstance(subject, Meta) and format == "R":
+        return {path: metafor.script(subject).encode()}, ()
     kind = _FIGURES[format]
     images: dict[str, bytes] = {}
     seen: Counter[str] = Counter()

@@ -137,6 +137,7 @@ class _Regression:
         own, categorical = design.columns(crossing), design.cells(crossing) is not None
         (names, lines), (labels, means) = design.coefficients(crossing), design.means(crossing)
         remarks = list(self._lone_cluster(crossing, np.vstack([lines, means])))
+        doubt = "one-cluster" if remarks else None
         coefficients = terms(names, self.inference.combine(lines))
         counts = [
             self._counts(crossing, unit).tolist() if categorical else [None] * len(labels)
@@ -151,6 +152,7 @@ class _Regression:
             remarks.append("There is no likelihood ratio, as it would rest on the working model.")
             if any(each.df and each.df < FEWEST_DF for each in coefficients[1:]):
                 remarks.append(f"Distrust a p that has under {FEWEST_DF} degrees of freedom.")
+                doubt = doubt or "few-df"
         else:
             full, less = (model.fit("ml", fit.varying) for model in (fit.model, reduced))
             ratio = max(full.log_likelihood - less.log_likelihood, 0)
@@ -179,6 +181,7 @@ class _Regression:
             r2=max(100 * (1 - fit.tau2 / without.tau2), 0) if without.tau2 else None,
             missing=self.missing,
             remarks=tuple(remarks),
+            doubt=doubt,
             regression=self._fitted_to(crossing),
         )
 

@@ -10,23 +10,24 @@ from evidence.records.fields import CORRECTIONS
 from evidence.records.metrics import DZ, METRICS, G, Z
 from evidence.records.notation import counted, listed, number, sides
 from evidence.records.replication import Replication
-from evidence.records.report import PooledEstimate, Report
-from evidence.report.blocks import Block, Heading, Link, Prose
+from evidence.records.report import PooledEstimate, Provenance, Report
+from evidence.report.blocks import Block
 from evidence.report.documents import apa_reading, apa_replication
 from evidence.report.documents.apa_style import (
     Spans,
     ends,
     estimate,
+    favouring,
+    manuscript,
     plain,
     probability,
-    ratio,
     say,
 )
-from evidence.report.documents.references import REFERENCES
 from evidence.report.views.report import file_drawer
 from evidence.stats.heterogeneity import prediction_interval, q_p_value
 
-_CORRECTION_SOURCES = {
+PRIMARY = "Where one of a sample's results was designated primary, only that one was used."
+CORRECTION_SOURCES = {
     "aicc": "Hurvich & Tsai, 1989",
     "aic": "Akaike, 1974",
     "bic": "Schwarz, 1978",
@@ -41,44 +42,41 @@ def paragraphs(
         return []
     if replication and not replication.measures:
         replication = None
-    sentences = list(_methods(report, results, replication))
-    own_words = "".join("".join(sentence) for sentence in sentences[1:])
-    cited = [entry for citation, entry in REFERENCES.items() if citation in own_words]
-    return [
-        Heading("Method", 3),
-        _joined(sentences),
-        Heading("Results", 3),
-        _joined(list(_results(report, replication))),
-        *([Heading("References", 3)] if cited else []),
-        *(_reference(entry) for entry in cited),
+    return manuscript(
+        [list(_methods(report, results, replication))], [list(_results(report, replication))]
+    )
+
+
+def replication_paragraphs(replication: Replication) -> list[Block]:
+    sizes = METRICS[replication.prior.metric].apa_sizes
+    method = [
+        software(replication.effect, replication.provenance),
+        say(f"Effect sizes were expressed as {sizes}."),
+        _replication_method(replication),
     ]
+    return manuscript([method], [[apa_replication.result(replication)]])
 
 
-def _reference(entry: str) -> Prose:
-    *_, doi = entry.split()
-    return Prose([*say(entry.removesuffix(doi)), Link(doi, doi)], hanging=True)
-
-
-def _joined(sentences: list[Spans]) -> Prose:
-    return Prose([span for sentence in sentences for span in (" ", *sentence)][1:])
+def software(effect: str, made: Provenance) -> Spans:
+    only = ", using only results with {}" * bool(made.where)
+    return say(
+        f"The evidence for {{}} was assessed with the evidence software (Version {made.version})"
+        f"{only}.",
+        effect,
+        listed(list(made.where)),
+    )
 
 
 def _methods(
     report: Report, results: Sequence[Listed], replication: Replication | None
 ) -> Iterator[Spans]:
     made, pooled = report.provenance, report.pooled
-    only = ", using only results with {}" * bool(made.where)
-    yield say(
-        f"The evidence for {{}} was assessed with the evidence software (Version {made.version})"
-        f"{only}.",
-        report.effect,
-        listed(list(made.where)),
-    )
+    yield software(report.effect, made)
     if report.log_lr is not None:
         rated = [result for result in results if result.log_lr is not None]
         yield from _ratio_methods(report, _counting(report, rated, "product"))
     if any(item.code == "not-primary" for item in report.left_out):
-        yield say("Where one of a sample's results was designated primary, only that one was used.")
+        yield say(PRIMARY)
     if report.results > report.samples:
         yield say(
             "Several results from one sample shared the weight of one: their log likelihood "
@@ -94,18 +92,23 @@ def _methods(
             "since both sizes are fixed, it needed no correction."
         )
     if replication and replication.overall:
-        prior = replication.prior
-        original = "original estimate" if len(prior.studies) == 1 else "pooled original estimate"
-        tested = "replications' pooled" if replication.overall.samples > 1 else "replication's"
-        yield say(
-            f"Failure to replicate was assessed by comparing the {tested} estimate with the "
-            f"{original}, using a likelihood ratio for two effect sizes against one that allows "
-            "for the error of both estimates, corrected with AIC (Akaike, 1974). Success was "
-            "assessed with a normal approximation to the replication Bayes factor (Verhagen & "
-            "Wagenmakers, 2014)."
-            + " The restriction of the results did not apply to the original."
-            * bool(made.where)
-        )
+        yield _replication_method(replication)
+
+
+def _replication_method(replication: Replication) -> Spans:
+    assert replication.overall
+    prior = replication.prior
+    original = "original estimate" if len(prior.studies) == 1 else "pooled original estimate"
+    tested = "replications' pooled" if replication.overall.samples > 1 else "replication's"
+    return say(
+        f"Failure to replicate was assessed by comparing the {tested} estimate with the "
+        f"{original}, using a likelihood ratio for two effect sizes against one that allows "
+        "for the error of both estimates, corrected with AIC (Akaike, 1974). Success was "
+        "assessed with a normal approximation to the replication Bayes factor (Verhagen & "
+        "Wagenmakers, 2014)."
+        + " The restriction of the results did not apply to the original."
+        * bool(replication.provenance.where)
+    )
 
 
 def _counting(report: Report, results: Sequence[Listed], part: str) -> list[Listed]:
@@ -135,7 +138,7 @@ def _ratio_methods(report: Report, results: list[Listed]) -> Iterator[Spans]:
             f"For {'the' if len(results) == 1 else 'each'} result"
             f"{' with enough data' * bool(published)}, a likelihood ratio (λ) compared {models} "
             "(Glover & Dixon, 2004), corrected for the number of parameters with "
-            f"{CORRECTIONS[correction]} ({_CORRECTION_SOURCES[correction]})."
+            f"{CORRECTIONS[correction]} ({CORRECTION_SOURCES[correction]})."
         )
     yield from (say(form.ratio_method) for form in _forms_of(computed) if form.ratio_method)
     if correction == "aicc" and unsized:
@@ -148,9 +151,7 @@ def _ratio_methods(report: Report, results: list[Listed]) -> Iterator[Spans]:
         yield say("The ratios of independent samples were multiplied.")
 
 
-def _pooling_methods(
-    report: Report, pooled: PooledEstimate, results: list[Listed]
-) -> Iterator[Spans]:
+def size_methods(pooled: PooledEstimate, results: list[Listed]) -> Iterator[Spans]:
     metric = METRICS[pooled.metric]
     yield say(f"Effect sizes were expressed as {metric.apa_sizes}.")
     yield from (say(form.size_method) for form in _forms_of(results) if form.size_method)
@@ -164,6 +165,12 @@ def _pooling_methods(
             "This scale was chosen because it kept the most samples; sizes that could not be "
             "converted to it were left out of the pool."
         )
+
+
+def _pooling_methods(
+    report: Report, pooled: PooledEstimate, results: list[Listed]
+) -> Iterator[Spans]:
+    yield from size_methods(pooled, results)
     if pooled.samples > 1:
         yield say(
             "Estimates were pooled in a random-effects model fitted by restricted maximum "
@@ -173,7 +180,7 @@ def _pooling_methods(
         )
     if report.adjusted:
         yield from map(say, apa_reading.methods(pooled, report.adjusted))
-    elif metric.has_null:
+    elif METRICS[pooled.metric].has_null:
         yield say("No Bayes factor was computed, because the scale has no standard unit.")
 
 
@@ -184,11 +191,11 @@ def _results(report: Report, replication: Replication | None) -> Iterator[Spans]
     yield say(f"The analysis included {counted(report.samples, independent)}{people}.")
     if report.log_bf is not None:
         assert pooled
-        yield from map(say, apa_reading.results(report, _basis(report, pooled)))
+        yield from map(say, apa_reading.results(report, basis(report, pooled)))
     if pooled:
         yield from _pooled_results(report, pooled)
     if report.log_lr is not None:
-        yield from _product_results(report, report.log_lr)
+        yield from product_results(report, report.log_lr)
     if (smallest := report.smallest) and smallest.log_lr is not None:
         symbol = "*r* = " if pooled and pooled.metric == Z.key else "a raw difference of "
         size = ("*d* = " if smallest.standardised else symbol) + number(smallest.size)
@@ -196,7 +203,7 @@ def _results(report: Report, replication: Replication | None) -> Iterator[Spans]
         yield say(
             f"For the smallest effect of interest, {size}, against no effect, the likelihood "
             f"ratio{part * (smallest.samples < report.samples)} was "
-            f"{_favouring(smallest.log_lr, 'that size', 'no effect')}."
+            f"{favouring(smallest.log_lr, 'that size', 'no effect')}."
         )
     if replication:
         yield apa_replication.result(replication)
@@ -204,11 +211,11 @@ def _results(report: Report, replication: Replication | None) -> Iterator[Spans]
         yield say(f"The following did not contribute: {drawer}.")
 
 
-def _product_results(report: Report, log_lr: float) -> Iterator[Spans]:
+def product_results(report: Report, log_lr: float) -> Iterator[Spans]:
     count = sum(step.log_lr is not None for step in report.steps or ())
     name = f"product of the {count:,} likelihood ratios" if count > 1 else "likelihood ratio"
     name += " of the one sample that gave one" * (count == 1 < report.samples)
-    yield say(f"The {name} was {_favouring(log_lr, *sides(report.rivals))}.")
+    yield say(f"The {name} was {favouring(log_lr, *sides(report.rivals))}.")
     if report.log_bf is None and report.reading == "inconclusive":
         yield say("This evidence is inconclusive.")
     if count > 1 and report.rivals:
@@ -223,7 +230,7 @@ def _product_results(report: Report, log_lr: float) -> Iterator[Spans]:
         )
 
 
-def _basis(report: Report, pooled: PooledEstimate) -> str:
+def basis(report: Report, pooled: PooledEstimate) -> str:
     """Which samples the estimate and the Bayes factor rest on, unless it is all of them."""
     samples = f"{pooled.samples:,} samples" if pooled.samples > 1 else "one sample"
     return f" in the {samples} with a comparable effect size" * (pooled.samples < report.samples)
@@ -232,7 +239,7 @@ def _basis(report: Report, pooled: PooledEstimate) -> str:
 def _pooled_results(report: Report, pooled: PooledEstimate) -> Iterator[Spans]:
     metric, k = METRICS[pooled.metric], pooled.samples
     yield say(
-        f"The {'pooled ' * (k > 1)}{metric.apa_noun}{_basis(report, pooled)} was "
+        f"The {'pooled ' * (k > 1)}{metric.apa_noun}{basis(report, pooled)} was "
         f"{estimate(metric.key, pooled.estimate, *pooled.ci)}."
     )
     if k > 1:
@@ -246,7 +253,3 @@ def _pooled_results(report: Report, pooled: PooledEstimate) -> Iterator[Spans]:
             f"{pooled.i2:.0f}%, *Q*({k - 1}) = {plain(q)}, {p}, "
             f"and the 95% prediction interval was [{low}, {high}]."
         )
-
-
-def _favouring(log_ratio: float, pro: str, con: str) -> str:
-    return f"λ = {ratio(log_ratio)} in favour of {pro if log_ratio >= 0 else con}"

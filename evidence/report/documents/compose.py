@@ -11,7 +11,7 @@ from evidence.records.replication import Replication, Scoreboard
 from evidence.records.report import Changes, LabReport, Report
 from evidence.report import figures, parts
 from evidence.report.blocks import Block, Code, Heading, Paragraph, Picture
-from evidence.report.documents import apa
+from evidence.report.documents import apa, apa_meta
 from evidence.report.documents.reproduction import Subject, command, reproduction
 from evidence.report.figures.forests import cumulative_chart, forest_chart, overview_chart
 from evidence.report.figures.replications import replication_chart
@@ -131,8 +131,12 @@ class _Writer:
         shown = view(meta)
         yield from shown.only("title", "lead", "summary")
         yield Heading("Figures")
-        yield from self._pictures("forest", [figures.forest(meta)])
+        for name, drawing in figures.of_meta(meta).items():
+            yield from self._pictures(name, drawing.pages(), drawing.title)
         yield from shown.without("title", "lead", "summary", "provenance")
+        report = self.ledger.report(meta.effect, **self.reading)
+        results = self.ledger.list(meta.effect, **self.reading).results
+        yield from (Heading("For a manuscript"), *apa_meta.paragraphs(meta, report, results))
 
     def replication(self, replication: Replication) -> Iterator[Block]:
         shown = view(replication)
@@ -140,6 +144,8 @@ class _Writer:
         if replication.studies:
             yield from self._pictures("replication", replication_chart(replication).pages())
         yield from shown["body"]
+        if replication.measures:
+            yield from (Heading("For a manuscript"), *apa.replication_paragraphs(replication))
 
     def scoreboard(self, board: Scoreboard) -> Iterator[Block]:
         yield from view(board).only("lead", "body")
@@ -154,8 +160,10 @@ class _Writer:
                 drawn = figures.draw(self.ledger, "trail", effect.effect, **self.reading)
                 yield from self._pictures("trail", [drawn])
 
-    def _pictures(self, name: str, sheets: list[figures.Sheet]) -> Iterator[Picture]:
-        title = figures.TITLES[name]
+    def _pictures(
+        self, name: str, sheets: list[figures.Sheet], title: str = ""
+    ) -> Iterator[Picture]:
+        title = title or figures.TITLES[name]
         for at, sheet in enumerate(sheets, 1):
             part = f"Part {at} of {len(sheets)}. " * (len(sheets) > 1)
             caption = part + (sheet.caption + self.only if at == len(sheets) else f"{title}.")

@@ -34,7 +34,7 @@ _STYLES: dict[str, tuple[float, dict[str, Any], dict[str, Any]]] = {
     "Body Text": (11, {}, {"first_line_indent": _INDENT, "line_spacing": 1.5}),
     "Bibliography": (11, {}, {"left_indent": _INDENT, "first_line_indent": -_INDENT}),
     "Conclusion": (11, {"bold": True}, {}),
-    "Note": (9, {}, {"space_before": Pt(4), "space_after": Pt(10)}),
+    "Note": (9, {}, {"space_before": Pt(4), "space_after": Pt(10), "keep_together": True}),
     "Fact": (11, {}, {"left_indent": _LABEL, "first_line_indent": -_LABEL, "space_after": Pt(3)}),
     "Command": (9, {"name": "Courier New"}, {}),
     "Figure": (11, {}, {"keep_with_next": True, "space_after": Pt(0)}),
@@ -97,7 +97,8 @@ class _Writer:
             case blocks.Paragraph(text, "note") if after_table:
                 self._paragraph("Note", blocks.Italic("Note. "), text)
             case blocks.Paragraph(text, style):
-                self._paragraph({"lead": "Conclusion", "note": "Note"}.get(style, "Normal"), text)
+                named = {"lead": "Conclusion", "note": "Note"}.get(style, "Normal")
+                self._paragraph(named, with_minus(text))
             case blocks.Prose(spans, hanging):
                 self._paragraph("Bibliography" if hanging else "Body Text", *spans)
             case blocks.Code(text):
@@ -149,7 +150,8 @@ class _Writer:
         run = self._paragraph("Figure").add_run()
         shape = run.add_picture(io.BytesIO(self.images[picture.source]), fitted)
         shape._inline.docPr.set("descr", printable(picture.title))
-        self._paragraph("Note", blocks.Italic("Note. "), picture.caption)
+        note = picture.caption.replace(f"{picture.title}.", "", 1).strip()
+        self._paragraph("Note", blocks.Italic("Note. "), note)
 
     def _table(self, table: Table) -> None:
         """Ruled above, below and under the headers, which repeat on each page."""

@@ -9,6 +9,7 @@ from evidence.report.figures.fits import means
 from evidence.report.figures.forests import cumulative, forest, overview
 from evidence.report.figures.funnels import funnel
 from evidence.report.figures.likelihoods import likelihood
+from evidence.report.figures.moderators import bubble, of_meta, subgroups
 from evidence.report.figures.replications import replication
 from evidence.report.figures.scoreboards import scoreboard
 from evidence.report.figures.sheet import FORMATS, Sheet, image, svg
@@ -16,4 +17,4 @@ from evidence.report.figures.trails import trail
 
 __all__ = ["FORMATS", "TITLES", "Sheet", "draw", "image", "offered", "svg"]
 __all__ += ["cumulative", "forest", "funnel", "likelihood", "means", "overview", "replication"]
-__all__ += ["scoreboard", "trail"]
+__all__ += ["bubble", "of_meta", "scoreboard", "subgroups", "trail"]

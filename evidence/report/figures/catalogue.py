@@ -13,6 +13,7 @@ from evidence.report.figures.forests import cumulative, forest, overview
 from evidence.report.figures.funnels import funnel
 from evidence.report.figures.grouping import by_column
 from evidence.report.figures.likelihoods import likelihood
+from evidence.report.figures.moderators import bubble
 from evidence.report.figures.replications import replication
 from evidence.report.figures.scoreboards import scoreboard
 from evidence.report.figures.sheet import Sheet
@@ -27,6 +28,7 @@ TITLES = {
     "forest": "Forest plot",
     "cumulative": "Cumulative forest plot",
     "funnel": "Funnel plot",
+    "bubble": "Bubble plot",
     "likelihood": "Likelihood curves",
     "replication": "Original against replication",
     "means": "Condition means and fits",
@@ -53,7 +55,7 @@ def draw(
     """One of the figures in TITLES. The keywords are those of `report` and `replicate`.
 
     `by` divides a forest by `unselected`, or by another column or a moderator. `raw` draws it in
-    the measure's own units.
+    the measure's own units. A bubble plot takes both, and `by` is its moderator.
     """
     if name not in TITLES:
         raise InputError(
@@ -67,8 +69,8 @@ def draw(
         raise InputError("A prior size is for an effect's likelihood and replication figures.")
     if result is not None and name != "means":
         raise InputError("`result` is for the means figure.")
-    if (by is not None or raw) and name != "forest":
-        raise InputError(f"`{'raw' if raw else 'by'}` is for the forest figure.")
+    if (by is not None or raw) and name not in ("forest", "bubble"):
+        raise InputError(f"`{'raw' if raw else 'by'}` is for the forest and bubble figures.")
     if name == "means":
         return means(_one_result(ledger, effect, result, reading), correction)
     if name == "overview":
@@ -81,6 +83,10 @@ def draw(
         raise InputError(f"The {name} figure shows one effect. Name it.")
     if name == "replication":
         return replication(ledger.replicate(effect, **priors, **reading))
+    if name == "bubble":
+        if by is None:
+            raise InputError("A bubble plot needs a moderator of numbers. Name it with `by`.")
+        return bubble(ledger.meta(effect, moderator=by, raw=raw, **reading))
     if name == "likelihood":
         return likelihood(ledger.curves(effect, **priors, **reading))
     report = ledger.report(effect, raw=raw, **reading)

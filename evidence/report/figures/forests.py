@@ -24,6 +24,8 @@ from evidence.stats.heterogeneity import prediction_interval
 from evidence.stats.pooling import pool, wald_interval, weights
 from evidence.stats.reading import ESTIMATE_ONLY
 
+# A result's own page gives the exact interval where there is one, which differs a little.
+WALD = "95% interval as the pool takes it (±1.96 SE, and so not quite a result's exact interval)"
 _ARROWS = " An arrow marks an interval that runs off the axis."
 _POOLED_KEY = ("Pooled estimate", {"color": BLUE, "lw": 0.7, "ls": (0, (2, 2))})
 _FACTORS = ("Pooled BF", "Adjusted BF")
@@ -45,7 +47,7 @@ _READING_MARKS = {
 @house_style()
 def forest(report: Report | Meta, grouping: Grouping | None = None) -> Sheet:
     if isinstance(report, Meta):
-        return _model_chart(report).figure()
+        return model_chart(report).figure()
     if not steps_of(report):
         return blank(report.effect, "Forest plot", NO_RESULTS)
     return forest_chart(report, grouping).figure()
@@ -60,10 +62,10 @@ def cumulative(report: Report) -> Sheet:
 
 def cumulative_chart(report: Report) -> Chart:
     steps, pooled = steps_of(report), report.pooled
-    scale = Scale(pooled.metric) if pooled else None
+    running = [wald(step.cumulative_estimate, step.cumulative_se) for step in steps]
+    scale = Scale(pooled.metric).fitting(running) if pooled else None
     rows = []
-    for at, step in enumerate(steps):
-        ends = wald(step.cumulative_estimate, step.cumulative_se)
+    for at, (step, ends) in enumerate(zip(steps, running, strict=True)):
         logs = (step.cumulative_log_lr, step.cumulative_log_bf, step.cumulative_log_bf_adjusted)
         cells = (_written(scale, ends), *map(odds, logs * _rated(report)))
         name = "+ " * (at > 0) + step.study + " *" * (step.role == "original")
@@ -103,7 +105,7 @@ def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
     replications = None if grouping else _without_originals(steps, everything)
     pooled = replications or everything
     apart = [bool(replications) and step.role == "original" for step in steps]
-    scale = Scale(pooled.metric) if pooled else None
+    scale = _scale_for(pooled, [wald(s.estimate, s.se) for s in steps]) if pooled else None
     errors = [math.inf if out else s.se or math.inf for s, out in zip(steps, apart, strict=True)]
     shares = weights(np.array(errors) ** 2, (pooled and pooled.tau2) or 0)
     largest, has_ratios = shares.max() or 1, _rated(report)
@@ -115,14 +117,14 @@ def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
         mark = "open" if step.role == "original" else "square"
         rows.append(Row(step.study, cells, ends, mark, weight / largest or 0.35))
     what = "Forest plot"
-    caption = "Forest plot. Each sample's estimate with its 95% interval"
+    caption = f"Forest plot. Each sample's estimate with its {WALD}"
     ratios = f", and its likelihood ratio ({CORRECTIONS[report.correction]}). "
     caption += ratios + ratio_key(report.rivals) if has_ratios else "."
     key = [key_entry("Original study", "open")] * _has_original(steps)
-    if pooled and pooled.samples > 1:
+    if pooled and scale and pooled.samples > 1:
         predicted = prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0)
         rows += _summaries(
-            pooled, predicted, [s.n for s, w in zip(steps, shares, strict=True) if w]
+            scale, pooled, predicted, [s.n for s, w in zip(steps, shares, strict=True) if w]
         )
         what += f": random effects (REML), I² = {pooled.i2:.0f}%"
         caption += (
@@ -227,9 +229,10 @@ def _total(sizes: list[int | None]) -> str:
     return _count(sum(filter(None, sizes))) if all(sizes) else ""
 
 
-def _model_chart(meta: Meta) -> Chart:
+def model_chart(meta: Meta) -> Chart:
     """The forest plot of the model that `meta` fitted, with a cluster's samples together."""
-    pooled, scale, samples = meta.pooled, Scale(meta.pooled.metric), list(meta.weights)
+    pooled, samples = meta.pooled, list(meta.weights)
+    scale = _scale_for(pooled, [wald(each.estimate, each.se) for each in samples])
     largest, rows = max(each.weight for each in samples), []
     for each in samples:
         ends = wald(each.estimate, each.se)
@@ -239,12 +242,12 @@ def _model_chart(meta: Meta) -> Chart:
         cells = (_count(each.n), _written(scale, ends), _percent(each.weight / 100), results)
         mark = "open" if each.role == "original" else "square"
         rows.append(Row(name, cells, ends, mark, each.weight / largest))
-    rows += _summaries(pooled, meta.prediction, [each.n for each in samples])
+    rows += _summaries(scale, pooled, meta.prediction, [each.n for each in samples])
     first = "Study" if meta.cluster in (None, "study") else f"{meta.cluster}: study"
     headers = (first, "n", _header(scale), "Weight", "Results" * (meta.rho is not None))
     section = Section(headers, rows, scale, limits_of(rows), pooled.estimate)
     caption = (
-        "Forest plot. Each sample's estimate with its 95% interval; a marker's area shows its "
+        f"Forest plot. Each sample's estimate with its {WALD}; a marker's area shows its "
         f"weight. The diamond is the pooled estimate: {model_phrase(meta)}."
     )
     if meta.prediction:
@@ -259,10 +262,17 @@ def _model_chart(meta: Meta) -> Chart:
     return Chart(meta.effect, what, caption + arrows(section), [section], [*key, _POOLED_KEY])
 
 
+def _scale_for(pooled: PooledEstimate, rows: list[tuple[float, float, float] | None]) -> Scale:
+    return Scale(pooled.metric).fitting([(pooled.estimate, *pooled.ci), *rows])
+
+
 def _summaries(
-    pooled: PooledEstimate, predicted: tuple[float, float] | None, sizes: list[int | None]
+    scale: Scale,
+    pooled: PooledEstimate,
+    predicted: tuple[float, float] | None,
+    sizes: list[int | None],
 ) -> list[Row]:
-    scale, ends = Scale(pooled.metric), (pooled.estimate, *pooled.ci)
+    ends = (pooled.estimate, *pooled.ci)
     name = f"Pooled, {counted(pooled.samples, 'sample')}"
     rows = [Row(name, (_total(sizes), scale.interval(*ends), "100%", ""), ends, "diamond")]
     if predicted:
@@ -281,6 +291,10 @@ def overview_chart(lab: LabReport) -> Chart:
         if reports:
             reports.sort(key=lambda report: -report.pooled.estimate if report.pooled else 0)
             scale = Scale(metric) if metric else None
+            if scale and metric != RAW.key:
+                scale = scale.fitting(
+                    r.pooled and (r.pooled.estimate, *r.pooled.ci) for r in reports
+                )
             rows = [_effect_row(report, scale) for report in reports]
             name = {RAW.key: "In own units", None: "With no size"}.get(metric, "Effect")
             headers = (name, "k", _header(scale), *_FACTORS, "Reading")

@@ -3,7 +3,7 @@
 from evidence.records.notation import counted, listed, odds
 from evidence.records.replication import Attempt, Prior, Replication
 from evidence.report.figures.charts import Chart, Row, Section, key_entry
-from evidence.report.figures.forests import arrows, limits_of, wald
+from evidence.report.figures.forests import WALD, arrows, limits_of, wald
 from evidence.report.figures.scales import Scale
 from evidence.report.figures.sheet import BLUE, PALE_BLUE, Sheet, Style, house_style
 from evidence.report.figures.subjects import subtitle
@@ -18,12 +18,14 @@ def replication(result: Replication) -> Sheet:
 
 
 def replication_chart(result: Replication) -> Chart:
-    prior, overall, scale = result.prior, result.overall, Scale(result.prior.metric)
-    rows = [_row(each.study, each, prior) for each in result.studies]
+    prior, overall = result.prior, result.overall
+    drawn: list[Prior | Attempt] = [prior, *result.studies, *([overall] if overall else [])]
+    scale = Scale(prior.metric).fitting(wald(each.estimate, each.se) for each in drawn)
+    rows = [_row(each.study, each, prior, scale) for each in result.studies]
     shown = {row.mark for row in rows}
     if overall and overall.samples > 1:
         rows.append(
-            _row(f"Pooled, {counted(overall.samples, 'replication')}", overall, prior, True)
+            _row(f"Pooled, {counted(overall.samples, 'replication')}", overall, prior, scale, True)
         )
     ends = wald(prior.estimate, prior.se or 0)
     assert ends is not None
@@ -38,7 +40,7 @@ def replication_chart(result: Replication) -> Chart:
     key += [("Its 95% interval", PALE_BLUE)] if band else []
     key += [key_entry(_VERDICTS[v], mark) for v, mark in _MARKS.items() if mark in shown]
     caption = (
-        "Original against replication. Each estimate with its 95% interval, under the size that "
+        f"Original against replication. Each estimate with its {WALD}, under the size that "
         "it set out to find. A ratio of 10:1 favours a different size"
         + ", allowing for the error of both estimates" * bool(prior.se)
         + "; at 3:1 that is a failure to replicate, unless the estimate is larger."
@@ -53,11 +55,11 @@ def prior_name(prior: Prior) -> str:
     return f"Prior: {listed(list(prior.studies))}" if prior.studies else "Prior size, as stated"
 
 
-def _row(name: str, attempt: Attempt, prior: Prior, pooled: bool = False) -> Row:
+def _row(name: str, attempt: Attempt, prior: Prior, scale: Scale, pooled: bool = False) -> Row:
     ends = wald(attempt.estimate, attempt.se)
     assert ends is not None
     ratio = attempt.log_lr if prior.se is None else attempt.log_lr_both_errors
-    cells = (Scale(prior.metric).interval(*ends), attempt.direction, odds(ratio))
+    cells = (scale.interval(*ends), attempt.direction, odds(ratio))
     if getattr(attempt, "role", None) == "original":
         return Row(f"{name} (original)", cells, ends, "open")
     return Row(name, cells, ends, "diamond" if pooled else _MARKS[attempt.verdict], 0.45)

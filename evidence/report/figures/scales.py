@@ -1,12 +1,14 @@
 """Axes of effect sizes. A size is placed on its pooled scale, and labelled as people read it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from evidence.records.metrics import FISHER, LOGIT, METRICS, Metric
+from evidence.records.notation import most_decimals, to_decimals
 from evidence.report.figures import lettering
 from evidence.report.figures.sheet import SMALL, Ticks
 from evidence.stats.arrays import Floats
@@ -17,6 +19,7 @@ Limits = tuple[float, float]
 @dataclass(frozen=True)
 class Scale:
     key: str
+    decimals: int = 0  # the fewest to write
 
     @property
     def metric(self) -> Metric:
@@ -26,8 +29,14 @@ class Scale:
     def label(self) -> str:
         return self.metric.label or self.metric.shown.capitalize()
 
+    def fitting(self, column: Iterable[tuple[float, float, float] | None]) -> "Scale":
+        """The scale that writes all these intervals with the same decimals."""
+        return Scale(self.key, most_decimals(self.metric.written(*row) for row in column if row))
+
     def interval(self, estimate: float, low: float, high: float) -> str:
-        return minus("{} [{}, {}]".format(*self.metric.written(estimate, low, high)))
+        read = [self.metric.back(value) for value in (estimate, low, high)]
+        written = to_decimals(read, self.metric.written(estimate, low, high), self.decimals)
+        return minus("{} [{}, {}]".format(*written))
 
     def range(self, low: float, high: float) -> str:
         return self.interval(low, low, high).partition(" ")[2]

@@ -6,7 +6,7 @@ from evidence.records.metrics import METRICS
 from evidence.records.notation import counted, favouring, interval, number, p_phrase, percent
 from evidence.report.blocks import Block, Facts, Heading, Paragraph, facts, table
 
-_NO_FIT = {
+NO_FIT = {
     "too-few": "it needs at least 3 samples",
     "all-significant": "every sample is significant in one direction, so none shows how often "
     "other results are reported",
@@ -50,7 +50,7 @@ def _adjusted(meta: Meta) -> list[Block]:
             ("Adjusted size", f"{size} if there is an effect, so this interval is no test"),
             ("Unselected samples alone", unselected),
         ),
-        table([("Account", "l"), ("Prior", "r"), ("Weight", "r")], rows),
+        table([("Account", "l"), ("Prior", "r"), ("Weight", "r")], rows, "Accounts of reporting"),
         Paragraph(
             "A weight is an account's probability given the results. Under selection, the two "
             "shares are how often a result is reported, relative to a significant one, if it is "
@@ -68,7 +68,7 @@ def _account(account: AccountWeight) -> str:
 
 def _selection(meta: Meta, fit: SelectionModel) -> list[Block]:
     if fit.problem:
-        return [Paragraph(f"It cannot be fitted: {_NO_FIT[fit.problem]}.")]
+        return [Paragraph(f"It cannot be fitted: {NO_FIT[fit.problem]}.")]
     assert fit.estimate is not None
     assert fit.ci
     size = METRICS[meta.pooled.metric].phrase(fit.estimate, *fit.ci)

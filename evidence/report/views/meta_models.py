@@ -5,7 +5,16 @@ import math
 from evidence.records.fields import CORRECTIONS
 from evidence.records.meta import JointTest, LevelVariance, Meta, Moderator, Term
 from evidence.records.metrics import METRICS
-from evidence.records.notation import counted, favouring, interval, listed, number, p_phrase, size
+from evidence.records.notation import (
+    counted,
+    favouring,
+    interval,
+    intervals,
+    listed,
+    number,
+    p_phrase,
+    size,
+)
 from evidence.report import parts
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table
 
@@ -101,7 +110,7 @@ def _variances(meta: Meta) -> list[Block]:
     if any(each.variance is None for each in meta.variances):
         note += " A level is not estimable if it has one unit, or as many as the level below."
     columns = [("Level", "l"), *((header, "r") for header in ("Units", "Variance", "SD", "I²"))]
-    return [table(columns, rows), Paragraph(note, "note")]
+    return [table(columns, rows, "Variance at each level"), Paragraph(note, "note")]
 
 
 def moderator(meta: Meta, found: Moderator) -> list[Block]:
@@ -122,9 +131,10 @@ def moderator(meta: Meta, found: Moderator) -> list[Block]:
     missing = list(found.missing[:_MOST_NAMES])
     if more := len(found.missing) - len(missing):
         missing.append(f"{more:,} more, which the JSON names")
+    means = intervals([(level.estimate, *level.ci) for level in found.levels])
     levels = [
-        (level.name, level.samples, level.results, interval(level.estimate, *level.ci))
-        for level in found.levels
+        (level.name, level.samples, level.results, mean)
+        for level, mean in zip(found.levels, means, strict=True)
     ]
     headers = ("Samples", "Results", METRICS[meta.pooled.metric].name)
     too_few = f"too few {'clusters' if meta.cluster else 'samples'}"
@@ -143,10 +153,11 @@ def moderator(meta: Meta, found: Moderator) -> list[Block]:
             ("Variances", ", ".join(variances) or None),
             ("No value, left out", "; ".join(missing) or None),
         ),
-        table([(name, "l"), *((header, "r") for header in headers)], levels),
+        table([(name, "l"), *((header, "r") for header in headers)], levels, f"Means by {name}"),
         table(
             [("Coefficient", "l"), *((header, "r") for header in ("Estimate", "SE", "df", "p"))],
             [_coefficient(term) for term in found.coefficients],
+            f"Coefficients of {name}",
         ),
         *parts.notes(*found.remarks),
     ]
@@ -154,20 +165,20 @@ def moderator(meta: Meta, found: Moderator) -> list[Block]:
 
 def _coefficient(term: Term) -> tuple[str | None, ...]:
     p = p_phrase(term.p).removeprefix("p ").removeprefix("= ")
-    df = None if term.df is None else _df(term.df)
+    df = None if term.df is None else degrees(term.df)
     return term.name, _precisely(term.estimate, term.ci), number(term.se, 3), df, p
 
 
 def _joint(test: JointTest) -> str:
-    name = f"χ²({test.df1})" if test.df2 is None else f"F({test.df1}, {_df(test.df2)})"
+    name = f"χ²({test.df1})" if test.df2 is None else f"F({test.df1}, {degrees(test.df2)})"
     return f"{name} = {test.statistic:.2f}, {p_phrase(test.p)}"
 
 
 def _statistic(df: float | None) -> str:
-    return "z" if df is None else f"t({_df(df)})"
+    return "z" if df is None else f"t({degrees(df)})"
 
 
-def _df(df: float) -> str:
+def degrees(df: float) -> str:
     return number(round(df, 1), 6)
 
 
