@@ -5,7 +5,8 @@ from functools import partial
 from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.forms.sheet import Sheet
-from evidence.forms.summaries.reported_test import error_df, explain_f, from_t_or_f
+from evidence.forms.summaries.degrees_of_freedom import error_df
+from evidence.forms.summaries.t_and_f import explain_f, from_t_or_f
 
 
 def _derive(given: Given, field: str) -> Derived:

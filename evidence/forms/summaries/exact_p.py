@@ -6,7 +6,8 @@ from evidence.forms import comparison
 from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given
 from evidence.forms.sheet import Sheet
-from evidence.forms.summaries.reported_test import error_df, from_t_or_f
+from evidence.forms.summaries.degrees_of_freedom import error_df
+from evidence.forms.summaries.t_and_f import from_t_or_f
 
 
 def _derive(given: Given) -> Derived:
