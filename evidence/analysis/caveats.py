@@ -1,4 +1,4 @@
-"""A report's notes on converted and outdated sizes, rival models, and other corrections."""
+"""A report's notes on its scale, converted and outdated sizes, rival models, and other corrections."""
 
 from collections import Counter, defaultdict
 
@@ -7,17 +7,38 @@ import numpy as np
 from evidence.analysis.samples import Samples
 from evidence.forms.catalogue import FORMS
 from evidence.records.base import from_json
-from evidence.records.metrics import METRICS
+from evidence.records.metrics import CHANGE, LOG_HR, LOG_RR, METRICS, RISK_DIFFERENCE
 from evidence.records.notation import counted, some
 from evidence.records.results import are_rivals
 from evidence.stats.arrays import Ints
 from evidence.store.snapshot import Snapshot
 
 _COLUMNS = ("id", "k1", "k2", "log_lr_none", "details")
-NEEDS_UNIT = (
+_OWN_UNITS = (
     "These estimates are in their own units. For a pooled Bayes factor, give the effect its unit: "
-    "how large a d is in them, which is one SD of the measure."
+    "how large a d is in them, which is "
 )
+_NEEDS_UNIT = _OWN_UNITS + "one SD of the measure."
+_RISK_NEEDS_UNIT = _OWN_UNITS + "√(p(1 − p)) at a typical risk p."
+_WIDE_PRIOR = (
+    "The Bayes factors expect large effects, half of them beyond a ratio of 0.28 or 3.6, so they "
+    "lean against a modest one. For a ratio of 0.8 or 1.25 instead, give the effect a unit of 0.32."
+)
+ASK_FOR_UNIT = (_NEEDS_UNIT, _RISK_NEEDS_UNIT, _WIDE_PRIOR)
+_UNCONTROLLED = (
+    "These changes have no control group, so they include whatever time, practice or regression "
+    "to the mean would have done."
+)
+
+
+def scale_remarks(key: str, unit: float | None, reading: str) -> list[str]:
+    """What a reading on this scale leaves unsaid. `unit` is the one that the effect states."""
+    metric = METRICS[key]
+    if metric.has_null and not metric.prior_unit(unit):
+        return [_RISK_NEEDS_UNIT if metric is RISK_DIFFERENCE else _NEEDS_UNIT]
+    if metric in (LOG_RR, LOG_HR) and not unit and reading not in ("effect", "opposite effect"):
+        return [_WIDE_PRIOR]
+    return [_UNCONTROLLED] * (metric is CHANGE)
 
 
 def count_rivals(snapshot: Snapshot, samples: Samples) -> Ints:

@@ -4,9 +4,11 @@ Each is worked out only for the effects where it can differ from the report's ow
 """
 
 import math
+from collections import defaultdict
 
 import numpy as np
 
+from evidence.analysis.gathered import are_gathered
 from evidence.analysis.holdings import Reason, nulled
 from evidence.analysis.samples import Samples, count_samples
 from evidence.records.metrics import METRICS
@@ -17,9 +19,12 @@ from evidence.stats.evidence import Evidence, weigh
 from evidence.stats.groups import Groups
 from evidence.stats.next_study import settling_study
 from evidence.stats.reading import CLEAR
+from evidence.store.snapshot import Snapshot
 
 # Participants times the variance of the estimate, for two equal groups, pairs and a correlation.
 _PEOPLE_PER_PRECISION = {"between": 4, "within": 1, "correlation": 1}
+# A Bayes factor for bias that unselected studies would reach in at most 1% of ledgers.
+_PLAINLY_SELECTED = math.log(100)
 
 
 def unselected_alone(samples: Samples) -> dict[int, Part]:
@@ -41,15 +46,27 @@ def preregistered_alone(samples: Samples) -> dict[int, Part]:
     return _parts(rest, np.full(len(rest), True))
 
 
-def readings_if_marked(samples: Samples, now: Evidence[Adjusted]) -> dict[int, str]:
-    """By the effect's index, where marking it as unselected would change its reading."""
+def readings_if_marked(
+    snapshot: Snapshot, samples: Samples, now: Evidence[Adjusted]
+) -> dict[int, str]:
+    """By the effect's index, where marking it as unselected would change its reading.
+
+    An effect is passed over where its studies or their results show that the mark would be false.
+    """
+    freed = samples.exposed & ~samples.exposed_if_marked
     # Exposure has no part in a reading until the pooled Bayes factor is clear.
-    freed = samples.count(samples.exposed & ~samples.exposed_if_marked) > 0
-    wanted = freed & (now.log_bf >= CLEAR)
+    wanted = (samples.count(freed) > 0) & (now.log_bf >= CLEAR)
+    wanted &= now.factors.log_bf_bias < _PLAINLY_SELECTED
     if not wanted.any():
         return {}
     marked = _weigh(samples, wanted[samples.effect], samples.exposed_if_marked).reading
-    return {at: marked[at] for at in np.flatnonzero(wanted & (marked != now.reading)).tolist()}
+    wanted &= marked != now.reading
+    rows = samples.lead[freed & wanted[samples.effect]]
+    studies: dict[int, list[int]] = defaultdict(list)
+    effects = samples.holdings.effect[rows].tolist()
+    for at, study in zip(effects, samples.holdings["study_id"][rows], strict=True):
+        studies[at].append(study)
+    return {at: marked[at] for at in studies.keys() - are_gathered(snapshot, studies)}
 
 
 def settling_studies(samples: Samples, now: Evidence[Adjusted]) -> dict[int, SettlingStudy]:

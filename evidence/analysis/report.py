@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evidence.analysis import arms, other_readings, priors, project, sentences
-from evidence.analysis.caveats import NEEDS_UNIT, conversions, count_rivals, other_corrections
+from evidence.analysis.caveats import conversions, count_rivals, other_corrections, scale_remarks
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import (
     DEFAULT_SCOPE,
@@ -31,6 +31,7 @@ from evidence.records.report import (
     SmallestSize,
     Step,
 )
+from evidence.stats.accounts import STRONGEST
 from evidence.stats.adjusted import Adjusted
 from evidence.stats.evidence import Evidence
 from evidence.stats.reading import ESTIMATE_ONLY, Factors
@@ -82,7 +83,7 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
     common = (samples.total(samples.y / samples.v) / samples.total(1 / samples.v)).tolist()
     unselected = other_readings.unselected_alone(samples)
     preregistered = other_readings.preregistered_alone(samples)
-    if_marked = other_readings.readings_if_marked(samples, final)
+    if_marked = other_readings.readings_if_marked(snapshot, samples, final)
     settling = other_readings.settling_studies(samples, final)
     pooled, smallest = samples.records(final.pooled), _smallest_sizes(samples)
     left_out, converted = samples.left_out(), conversions(samples)
@@ -116,7 +117,8 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
         else:
             multiplied = int(final.multiplied[at])
             sentence = sentences.product_sentence(reading, log_lr, multiplied, rivals[at])
-            remarks.append(NEEDS_UNIT if estimate else None)
+        if estimate:
+            remarks += scale_remarks(estimate.metric, effects["unit"][at], reading)
         remarks.insert(0, sentences.preregistered_remark(reading, preregistered.get(at)))
         reports.append(
             Report(
@@ -157,12 +159,13 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
 def adjusted_records(model: Adjusted) -> list[AdjustedEvidence | None]:
     """A record for each effect, or None where it has no Bayes factor."""
     factors = (model.log_bf, model.log_bf_face, model.log_bf_bias, model.log_bf_varies)
-    columns = map(nulled, (*factors, model.estimate, model.ci_low, model.ci_high, model.exposed))
+    sizes = (model.estimate, model.ci_low, model.ci_high)
+    columns = map(nulled, (*factors, *sizes, model.exposed, model.weights[:, STRONGEST]))
     return [
         None
         if log_bf is None
-        else AdjustedEvidence(log_bf, face, bias, varies, estimate, (low, high), exposed)
-        for log_bf, face, bias, varies, estimate, low, high, exposed in zip(*columns, strict=True)
+        else AdjustedEvidence(log_bf, face, bias, varies, estimate, (low, high), *rest)
+        for log_bf, face, bias, varies, estimate, low, high, *rest in zip(*columns, strict=True)
     ]
 
 

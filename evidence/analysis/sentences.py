@@ -74,16 +74,68 @@ def _odds(log_ratio: float) -> str:
 
 
 def _effect(found: Finding, basis: str) -> str:
-    adjusted = found.adjusted
-    claim = f"There is {strength(adjusted.log_bf)} evidence for {_CLAIMS[found.reading]}"
+    adjusted, alone = found.adjusted, found.unselected
+    claim = f"{strength(adjusted.log_bf)} evidence for {_CLAIMS[found.reading]}"
     factor = f"adjusted Bayes factor {_odds(adjusted.log_bf)}"
-    if not adjusted.exposed:
-        return f"{claim}: {factor}; {basis}, reported whatever the outcome."
     size = METRICS[found.pooled.metric].phrase(adjusted.estimate, *adjusted.ci)
+    if alone and alone.disputes(found.reading):
+        return (
+            f"{_unselected_sentence(alone)} Only with the {adjusted.exposed:,} that could have "
+            f"been selected is there {claim} ({factor}; adjusted size {size}), and the adjustment "
+            "may not remove all of their bias."
+        )
+    if lacks_direction(found.pooled, adjusted):
+        return (
+            f"There is {strength(adjusted.log_bf)} evidence for an effect, but its direction on "
+            f"average is uncertain: {factor}; {basis}."
+        )
+    if not adjusted.exposed:
+        return f"There is {claim}: {factor}; {basis}, reported whatever the outcome."
+    sizes = f"If it is real, its adjusted size is {size}; at face value, {basis}."
+    if may_be_overstated(found.reading, adjusted, alone):
+        return (
+            f"There is {claim}, unless selective reporting is even stronger than the model allows "
+            f"for, as it may be here: {factor}. {sizes}"
+        )
+    return f"There is {claim}, even allowing for selective reporting: {factor}. {sizes}"
+
+
+def lacks_direction(pooled: PooledEstimate, adjusted: AdjustedEvidence) -> bool:
+    """A few large effects of opposite sign can favour an effect, and leave its sign open."""
+    return covers_zero(pooled) and adjusted.ci[0] < 0 < adjusted.ci[1]
+
+
+def may_be_overstated(reading: str, adjusted: AdjustedEvidence, alone: Part | None) -> bool:
+    """Whether a claim of an effect rests on a model that is at its strongest selection.
+
+    Even that lets some null results through, so a literature with none looks like an effect.
+    """
+    return reading in _CLAIMS and adjusted.at_limit and not (alone and alone.reading == reading)
+
+
+def _unselected_sentence(alone: Part) -> str:
+    assert alone.pooled
+    assert alone.log_bf is not None
+    several = alone.samples > 1
+    shown = _CLAIMS.get(alone.reading, alone.reading)
     return (
-        f"{claim}, even allowing for selective reporting: {factor}. If it is real, its adjusted "
-        f"size is {size}; at face value, {basis}."
+        f"The {_samples(alone.samples)} reported whatever the outcome "
+        f"{'favour' if several else 'favours'} {shown}: pooled Bayes factor "
+        f"{_odds(alone.log_bf)}; {estimate_phrase(alone.pooled)}."
     )
+
+
+def _samples(count: int) -> str:
+    return f"{count:,} samples" if count > 1 else "one sample"
+
+
+def claim_remark(reading: str, adjusted: AdjustedEvidence | None, alone: Part | None) -> str | None:
+    """What a report's sentence holds against an effect, for where only the reading is named."""
+    if alone and alone.disputes(reading):
+        return f"{_unselected_sentence(alone)} The reading rests on those that could be selected."
+    if adjusted and may_be_overstated(reading, adjusted, alone):
+        return "Selective reporting may be stronger than the reading allows for."
+    return None
 
 
 def _no_effect(found: Finding, basis: str) -> str:
@@ -92,11 +144,11 @@ def _no_effect(found: Finding, basis: str) -> str:
         return f"The evidence favours no effect: {factor}; {basis}. {_room(found.pooled)}"
     alone = found.unselected and found.unselected.pooled
     assert alone
-    some = f"{alone.samples:,} samples" if alone.samples > 1 else "one sample"
     return (
         "The evidence favours no effect once selective reporting is allowed for: adjusted Bayes "
         f"factor {_odds(found.adjusted.log_bf)}. At face value {basis}, but "
-        f"{estimate_phrase(alone)} from the {some} reported whatever the outcome."
+        f"{estimate_phrase(alone)} from the {_samples(alone.samples)} reported whatever the "
+        "outcome."
     )
 
 
@@ -113,20 +165,16 @@ def _room(pooled: PooledEstimate) -> str:
 
 def _unconfirmed(found: Finding, basis: str) -> str:
     adjusted = found.adjusted
-    if found.decided_by == "adjusted.log_bf_face":
-        shown = f"show one (face-value Bayes factor {_odds(adjusted.log_bf_face)}; {basis})"
-    else:
-        shown = (
-            "show one in some samples, though not clearly on average (face-value Bayes factor "
-            f"{favouring(adjusted.log_bf_face)}; {basis})"
-        )
-    signs = "There is no clear sign of such selection"
+    signs = "though there is no clear sign of it"
     if adjusted.log_bf_bias >= CLEAR:
-        signs = f"There are signs of such selection (Bayes factor {_odds(adjusted.log_bf_bias)})"
+        signs = f"and there are signs of it ({_odds(adjusted.log_bf_bias)})"
+    shown = f"one ({_odds(adjusted.log_bf_face)}"
+    if found.decided_by != "adjusted.log_bf_face":
+        shown = f"one only in some samples (on average, {favouring(adjusted.log_bf_face)}"
     return (
-        f"An effect is possible but unconfirmed. As reported, the results {shown}, but selective "
-        f"reporting could account for that (adjusted Bayes factor {favouring(adjusted.log_bf)}). "
-        f"{signs}."
+        "These results leave an effect unconfirmed: selective reporting could account for them "
+        f"(adjusted Bayes factor {favouring(adjusted.log_bf)}), {signs}. At face value they show "
+        f"{shown}; {basis})."
     )
 
 
@@ -139,11 +187,8 @@ def _settling(study: SettlingStudy, pooled: PooledEstimate) -> str:
         return f"A preregistered study {size} would probably settle it."
     chance = f"{min(round(study.chance * 20) * 5, 75)}%"
     if study.chance >= 0.5:
-        return f"A preregistered study {size} would have a chance of about {chance} of settling it."
-    return (
-        f"No one preregistered study is likely to settle it: one {size} would have a chance of "
-        f"about {chance}, and a larger one little more."
-    )
+        return f"A preregistered study {size} is {chance} likely to settle it."
+    return f"No single study is likely to settle it: the best chance is about {chance}."
 
 
 def interval_remark(found: Finding) -> str | None:
@@ -166,7 +211,7 @@ def interval_remark(found: Finding) -> str | None:
             f"The interval excludes {zero}, but that is not clear evidence for an average effect: "
             f"its face-value Bayes factor is {favouring(found.adjusted.log_bf_face)}."
         )
-    if found.reading in _CLAIMS and covers:
+    if found.reading in _CLAIMS and covers and not lacks_direction(found.pooled, found.adjusted):
         return (
             f"The pooled interval includes {zero} because the samples differ in size. It takes "
             "their spread as found, while the Bayes factor also weighs how much effects usually "

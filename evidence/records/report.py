@@ -53,6 +53,7 @@ class AdjustedEvidence(Record):
     `log_bf_face` is the same with nothing selected, `log_bf_bias` is for selection against none,
     and `log_bf_varies` is for effects that vary. `estimate` and `ci` are the posterior median and
     central 95% of the mean given that there is an effect, so the interval is no test.
+    `weight_strongest` is the probability of the account with the strongest selection.
     """
 
     log_bf: float
@@ -62,6 +63,12 @@ class AdjustedEvidence(Record):
     estimate: float
     ci: tuple[float, float]
     exposed: int
+    weight_strongest: float = field(repr=False)
+
+    @property
+    def at_limit(self) -> bool:
+        """Whether selection may be stronger than any account allows for."""
+        return self.weight_strongest > 0.5
 
 
 class Part(Record):
@@ -73,11 +80,17 @@ class Part(Record):
     log_bf_adjusted: float | None
     pooled: PooledEstimate | None
 
+    def disputes(self, reading: str) -> bool:
+        """Whether `reading` claims an effect, and these samples show none or one the other way."""
+        claims = ("effect", "opposite effect")
+        return reading in claims and self.reading in {*claims, "no effect"} - {reading}
+
 
 class SettlingStudy(Record):
     """The smallest preregistered study with an 80% `chance` of reading as an effect or as none.
 
-    Where no study has that chance, it is the smallest near the best chance, and not `enough`.
+    It is never less precise than the effect's average sample. Where no study has that chance,
+    it is the smallest near the best chance, and not `enough`.
     `participants` is their total, or None on a scale where it does not follow from `se`.
     """
 
@@ -177,7 +190,8 @@ class Report(Record):
 
     `decided_by` names the number that gave the reading, such as "adjusted.log_bf".
     `unselected` and `preregistered` are those samples alone, where there are also others.
-    `reading_if_unselected` is set where marking the effect as unselected would change the reading.
+    `reading_if_unselected` is set where marking the effect as unselected would change the reading,
+    unless the ledger shows that its studies were selected or gathered from the literature.
     `rivals` counts the results in the product whose model 1 is a rival, and not "no effect".
     `product_remark` is the one of the `remarks` that says why the product points the other way.
 
@@ -231,6 +245,10 @@ class Report(Record):
     @property
     def log_bf_adjusted(self) -> float | None:
         return self.adjusted.log_bf if self.adjusted else None
+
+    @property
+    def disputed(self) -> bool:
+        return bool(self.unselected and self.unselected.disputes(self.reading))
 
 
 class LabReport(Record):

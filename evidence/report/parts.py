@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from evidence.analysis.caveats import NEEDS_UNIT
+from evidence.analysis.caveats import ASK_FOR_UNIT
 from evidence.records.fields import CORRECTIONS
 from evidence.records.report import LeftOut, Provenance
 from evidence.report.blocks import Block, Heading, Paragraph, table
 
 _PARTS = {"product": "the product", "pool": "the pool", "both": "everything"}
-_COMMANDS = {NEEDS_UNIT: "Use evidence effect --unit."}
+_COMMANDS = dict.fromkeys(ASK_FOR_UNIT, "Use evidence effect --unit.")
 
 
 def left_out(items: Sequence[LeftOut]) -> list[Block]:

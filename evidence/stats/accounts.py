@@ -58,6 +58,7 @@ ACCOUNTS = (
 )
 PRIORS = np.array([account.prior for account in ACCOUNTS])
 SIGNIFICANT = 1.96 - 1e-12  # 0.196/0.1 must not fall short by a rounding error
+STRONGEST = len(_STRENGTHS)  # the place in `ACCOUNTS` of the strongest selection
 
 _SELECTION, _INFLATION = slice(1, 6), slice(6, 10)
 _A, _B = np.array(_STRENGTHS).T[:, :, None]

@@ -51,6 +51,7 @@ class Settling:
 
     Where `possible`, it is the smallest that does so with the wanted probability. Elsewhere no
     study of up to `PEOPLE[-1]` does, and it is the smallest within 0.05 of the best chance.
+    None is tried whose variance is above the mean of the effect's samples.
     """
 
     possible: Bools
@@ -85,12 +86,14 @@ def settling_study(
     """The unselected study that would settle each effect. The input is as for `adjust`."""
     samples, found = adjusted.in_d(y, v, exposed, groups, unit), np.empty((3, len(groups)))
     for chosen, _, part in adjusted.batches(samples, np.full(len(groups), True), _BATCH):
-        found[:, chosen] = _smallest(_Posterior(part, 4 / PEOPLE[-1]), probability)
+        # A tiny study can tip a reading that is near a threshold, but nobody would call it settled.
+        fewest = np.minimum(4 * part.groups.sizes / part.groups.sum(part.v), PEOPLE[-1])
+        found[:, chosen] = _smallest(_Posterior(part, 4 / PEOPLE[-1]), fewest, probability)
     log_people, chance, chance_of_none = found
     return Settling(chance >= probability, 4 / np.exp(log_people) * unit**2, chance, chance_of_none)
 
 
-def _smallest(posterior: "_Posterior", probability: float) -> Floats:
+def _smallest(posterior: "_Posterior", fewest: Floats, probability: float) -> Floats:
     """ln people, the chance of settling and that of no effect; with a column for each effect."""
     each = np.arange(len(posterior.k))
 
@@ -106,7 +109,7 @@ def _smallest(posterior: "_Posterior", probability: float) -> Floats:
         return np.asarray(short + share.clip(0, 1) * (enough - short))
 
     # The chance need not rise all the way, so every size is tried.
-    ladder = np.stack([tried(np.full(len(each), np.log(n))) for n in PEOPLE], axis=1)
+    ladder = np.stack([tried(np.log(np.maximum(n, fewest))) for n in PEOPLE], axis=1)
     reached = ladder[1] >= probability
     near_best = ladder[1] >= ladder[1].max(axis=0) - _WORTHWHILE
     rung = np.where(reached.any(axis=0), reached.argmax(axis=0), near_best.argmax(axis=0))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evidence.analysis import arms
-from evidence.analysis.caveats import NEEDS_UNIT, conversions
+from evidence.analysis.caveats import conversions, scale_remarks
 from evidence.analysis.holdings import load
 from evidence.analysis.meta import diagnostics, estimates, ratios, selection, sensitivity
 from evidence.analysis.meta.inputs import Estimates
@@ -17,7 +17,7 @@ from evidence.analysis.other_readings import unselected_alone
 from evidence.analysis.report import adjusted_records
 from evidence.analysis.samples import Samples, count_samples
 from evidence.analysis.scales import keep_raw
-from evidence.analysis.sentences import basis_phrase
+from evidence.analysis.sentences import basis_phrase, claim_remark
 from evidence.errors import InputError
 from evidence.records.filters import Scope
 from evidence.records.meta import Asked, Meta, Term
@@ -68,13 +68,19 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
     if options.cluster:
         basis += f" in {counted(len(modelled.clusters), 'cluster')} by {options.cluster}"
     sentence = f"The pooled estimate is {basis}."
+    reading, adjusted = str(variants[0].reading), adjusted_records(final.factors)[0]
+    unselected = unselected_alone(reported).get(0)
     if has_null := METRICS[pooled.metric].has_null:
-        sentence += f" {sensitivity.survival(variants)}"
+        verdict = sensitivity.survival(variants, pooled if options.cluster else None)
+        sentence = " ".join(
+            filter(None, [sentence, verdict, claim_remark(reading, adjusted, unselected)])
+        )
+    remarks += scale_remarks(reported.scaled.metric[0], holdings.effects["unit"][0], reading)
     return Meta(
         effect=holdings.effects["name"][0],
-        reading=str(variants[0].reading),
+        reading=reading,
         sentence=sentence,
-        remarks=(*remarks, *[NEEDS_UNIT] * (has_null and not bayes)),
+        remarks=tuple(remarks),
         method=options.method,
         interval=options.interval,
         cluster=options.cluster,
@@ -98,9 +104,9 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         varying_effect=varying if has_null and len(once) > 1 else None,
         log_bf=variants[0].log_bf,
         bayes=bayes,
-        adjusted=adjusted_records(final.factors)[0],
+        adjusted=adjusted,
         accounts=selection.account_weights(final.factors),
-        unselected=unselected_alone(reported).get(0),
+        unselected=unselected,
         selection=selection.selection_model(once) if has_null else None,
         moderators=found_moderators,
         sensitivity=variants,

@@ -4,8 +4,10 @@ import numpy as np
 
 from evidence.analysis.holdings import Reason, nulled
 from evidence.analysis.samples import Samples, count_samples
+from evidence.analysis.sentences import covers_zero
 from evidence.records.meta import Variant
 from evidence.records.notation import listed
+from evidence.records.report import PooledEstimate
 from evidence.stats.adjusted import Adjusted
 from evidence.stats.arrays import Bools
 from evidence.stats.evidence import Evidence
@@ -52,13 +54,18 @@ def _variant(
     )
 
 
-def survival(found: tuple[Variant, ...]) -> str:
-    """Which variants keep the reading and which change it, in words."""
+def survival(found: tuple[Variant, ...], clustered: PooledEstimate | None) -> str:
+    """Which variants keep the reading and which change it; and whether clusters put it in doubt."""
     holds = [variant.name for variant in found if variant.survives]
     changes = [
         f'"{variant.reading}" {variant.name}' for variant in found if variant.survives is False
     ]
-    basis = ", which rests on the multiplied ratio," * (found[0].log_bf is None)
+    reasons = ["rests on the multiplied ratio"] * (found[0].log_bf is None)
+    reasons += ["ignores the clusters"] * bool(clustered)
+    basis = f", which {listed(reasons)}," if reasons else ""
     sentence = f'The reading{basis} is "{found[0].reading}"'
     sentence += f", and stays so {listed(holds)}." if holds else "."
-    return sentence + (f" It becomes {listed(changes)}." if changes else "")
+    sentence += f" It becomes {listed(changes)}." if changes else ""
+    if clustered and covers_zero(clustered) and found[0].reading in ("effect", "opposite effect"):
+        sentence += " Do not rely on it: with the clusters, the interval includes no effect."
+    return sentence

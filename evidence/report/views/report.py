@@ -199,9 +199,9 @@ def overview(lab: LabReport) -> Table:
 
 
 def marked_reading(report: Report) -> str:
-    """The reading, with a star where it rests on the product."""
+    """The reading, starred where it rests on the product; a dagger where it is disputed."""
     if report.log_bf is not None or report.log_lr is None:
-        return report.reading
+        return report.reading + " †" * report.disputed
     return reading_name(report.reading, report.rivals) + " *"
 
 
@@ -210,11 +210,13 @@ def overview_notes(lab: LabReport) -> list[Block]:
     ratios = ratio_key(sum(report.rivals for report in reports))
     key = (
         f"k counts samples. {ratios} The pooled Bayes factor (BF) takes every sample at face "
-        "value, and counts an effect in any; the adjusted one asks for an effect on average, and "
-        "allows for selective reporting. The reading rests on these"
+        "value, and counts an effect in any. The adjusted one asks for an effect on average, and "
+        "allows for selective reporting. To read as an effect, both must reach 3:1."
     )
-    on_product = any(r.log_bf is None and r.log_lr is not None for r in reports)
-    key += ", or where marked * on the product, with no direction." if on_product else "."
+    if any(r.log_bf is None and r.log_lr is not None for r in reports):
+        key += " * From the product alone, which has no direction and allows for no selection."
+    if any(report.disputed for report in reports):
+        key += " † The samples that were reported whatever the outcome say otherwise."
     counts = [sum(getattr(r, n) for r in reports) for n in ("planned", "abandoned", "retracted")]
     drawer = file_drawer(*counts)
     incomplete = [report.effect for report in reports if report.left_out and not report.steps]
