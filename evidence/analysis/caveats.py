@@ -1,4 +1,4 @@
-"""A report's notes on its scale, converted and outdated sizes, rival models, and other corrections."""
+"""A report's notes on its scale, converted and outdated sizes, rival models and corrections."""
 
 from collections import Counter, defaultdict
 

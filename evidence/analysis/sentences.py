@@ -168,9 +168,9 @@ def _unconfirmed(found: Finding, basis: str) -> str:
     signs = "though there is no clear sign of it"
     if adjusted.log_bf_bias >= CLEAR:
         signs = f"and there are signs of it ({_odds(adjusted.log_bf_bias)})"
-    shown = f"one ({_odds(adjusted.log_bf_face)}"
+    shown = f"an effect ({_odds(adjusted.log_bf_face)}"
     if found.decided_by != "adjusted.log_bf_face":
-        shown = f"one only in some samples (on average, {favouring(adjusted.log_bf_face)}"
+        shown = f"effects in some samples (on average, {favouring(adjusted.log_bf_face)}"
     return (
         "These results leave an effect unconfirmed: selective reporting could account for them "
         f"(adjusted Bayes factor {favouring(adjusted.log_bf)}), {signs}. At face value they show "

@@ -83,7 +83,8 @@ class Part(Record):
     def disputes(self, reading: str) -> bool:
         """Whether `reading` claims an effect, and these samples show none or one the other way."""
         claims = ("effect", "opposite effect")
-        return reading in claims and self.reading in {*claims, "no effect"} - {reading}
+        others = {*claims, "no effect"} - {reading}
+        return reading in claims and self.reading in others and self.log_bf is not None
 
 
 class SettlingStudy(Record):

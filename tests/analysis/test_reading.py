@@ -121,9 +121,9 @@ def test_an_effect_quotes_the_adjusted_factor_and_both_sizes(ledger):
 def test_unconfirmed_says_what_is_shown_what_could_account_for_it_and_what_to_do(ledger):
     report = holding(ledger, [(0.45, 0.05)] * 4)
     assert (report.reading, report.decided_by) == ("unconfirmed", "adjusted.log_bf_face")
-    assert f"face-value Bayes factor {math.exp(report.adjusted.log_bf_face):.3g}" in report.sentence
-    assert "selective reporting could account for that" in report.sentence
-    assert "There are signs of such selection" in report.sentence
+    assert f"show an effect ({math.exp(report.adjusted.log_bf_face):.3g}" in report.sentence
+    assert "selective reporting could account for them" in report.sentence
+    assert "there are signs of it" in report.sentence
     people = report.settling_study.participants
     assert f"study of about {people:,} participants in two groups" in report.sentence
     forecast = ledger.plan("e", n=people // 2).next_study.readings

@@ -207,7 +207,7 @@ def test_a_log_ratio_is_a_ratio_in_every_sentence(ledger):
     shown = " ratio = 0.50 [0.34, 0.74] from 1 sample"  # 0.5 · exp(±1.96 · 0.2)
     assert f"at face value,{shown}" in ledger.report("e").sentence
     assert f"is{shown}" in ledger.meta("e").sentence
-    assert "replicate ratio = 0.25:" in ledger.replicate("e", prior=math.log(0.25)).sentence
+    assert "where ratio = 0.25 was expected" in ledger.replicate("e", prior=math.log(0.25)).sentence
 
 
 def test_what_is_left_out_has_a_code(ledger):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evidence.analysis.sentences import covers_zero, strength
+from evidence.analysis.sentences import covers_zero, lacks_direction, may_be_overstated, strength
 from evidence.records.metrics import METRICS
 from evidence.records.report import AdjustedEvidence, PooledEstimate, Report
 from evidence.report.documents.apa_style import estimate, ratio
@@ -88,11 +88,18 @@ def results(report: Report, basis: str) -> Iterator[str]:
             "Given that there is an effect, its adjusted size (posterior median) was "
             f"{size.replace('95% CI', '95% credible interval')}."
         )
+    if may_be_overstated(report.reading, adjusted, report.unselected):
+        yield (
+            "The account with the strongest selection was the most probable one, so selection may "
+            "have been stronger than the model allows for, and the effect may be overstated."
+        )
     if (alone := report.unselected) and alone.pooled and alone.log_bf is not None:
         yield (
             f"The {_samples(alone.samples)} reported whatever the outcome gave "
             f"{estimate(pooled.metric, alone.pooled.estimate, *alone.pooled.ci)}, "
-            f"{_first_name(alone.pooled)} {_factor(alone.log_bf)}."
+            f"{_first_name(alone.pooled)} {_factor(alone.log_bf)}"
+            + ", and so did not support this conclusion" * report.disputed
+            + "."
         )
 
 
@@ -107,6 +114,8 @@ def _conclusion(
     weight = strength((report.log_bf or 0) if on_pooled else adjusted.log_bf)
     after = "Allowing for selective reporting, there" if adjusted.exposed else "There"
     lead = f"{'There' if on_pooled else after} was {weight} evidence for"
+    if report.reading in _CLAIMS and lacks_direction(pooled, adjusted):
+        return f"{lead} an effect{basis}, {factor}, but the sign of its mean was uncertain."
     if report.reading in _CLAIMS:
         return f"{lead} {_CLAIMS[report.reading]}{basis}, {factor}."
     tested = pooled if on_pooled else report.unselected and report.unselected.pooled
