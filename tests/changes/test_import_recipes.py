@@ -144,3 +144,11 @@ def test_a_changed_paired_t_is_still_a_conflict(ledger):
     ledger.log("e", study="A", design="within", n=25, mean1=11, mean2=10, sd1=2, sd2=2, sd_diff=2)
     text = "study,design,n,mean1,sd1,mean2,sd2,t,df\nA,within,25,11,2,10,2,3.5,24"
     assert len(ledger.import_(upload(text), effect="e", dry_run=True).conflicts) == 1
+
+
+def test_a_row_held_by_its_estimate_is_unchanged_when_its_means_are_recognised(ledger):
+    means = dict(zip(HEADER.strip().split(",")[3:], (20, 5, 2, 20, 4, 2), strict=True))
+    ledger.log("e", study="A", estimate=0.49, variance=0.1, moderators=means)
+    text = f"study,yi,vi,{','.join(means)}\nA,0.49,0.1,20,5,2,20,4,2\n"
+    assert ledger.import_(upload(text), effect="e").unchanged == 1
+    assert ledger.import_(upload(text.replace(",5,", ",5.2,")), effect="e", dry_run=True).conflicts

@@ -6,9 +6,10 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from evidence.changes.intake.disagreements import PRECISIONS
 from evidence.changes.intake.rows import Intake
 from evidence.files.results.identity import SERIAL
-from evidence.files.results.names import NAMES, key
+from evidence.files.results.names import ESTIMATES, NAMES, key
 from evidence.forms.batch import Batch
 from evidence.records.base import Row, from_json, rows_of, to_json
 from evidence.records.notation import some
@@ -37,6 +38,7 @@ def recognise(snapshot: Snapshot, intake: Intake) -> Batch:
     _keep_former_names(snapshot, intake, batch)
     _part_numbered(snapshot, intake, batch, numbered)
     _keep_earlier_readings(snapshot, intake, batch)
+    _keep_own_estimates(snapshot, intake, batch)
     return _without_new_tests(snapshot, intake, batch)
 
 
@@ -189,6 +191,27 @@ def _keep_earlier_readings(snapshot: Snapshot, intake: Intake, batch: Batch) -> 
                     text = "The ledger holds this row in a less fitting form; `update` amends it."
                     draft.notes.append((at, text))
                 break
+
+
+def _keep_own_estimates(snapshot: Snapshot, intake: Intake, batch: Batch) -> None:
+    """A row that is held by its estimate, with its groups' numbers as moderators, is unchanged."""
+    leads = {
+        id(draft): role
+        for draft in intake.drafts
+        for role in ("mean1", "events1")
+        if role in draft.sources and key(draft.sources[role]) not in NAMES[role]
+        if draft.sources.keys() & {"estimate", *ESTIMATES} and not draft.recipe.update
+    }
+    studies = batch.described["study"]
+    held = _held(snapshot, set(filter(None, studies)) if leads else set())
+    for row, draft, at in intake.places if held else ():
+        role = leads.get(id(draft))
+        for result in _rivals(held, batch, row, studies[row] or "") if role else ():
+            kept, before = from_json(result["moderators"]), from_json(result["input"])
+            cells = {h: draft.get(r, at) for r, h in draft.sources.items() if h in kept}
+            same = draft.sources[str(role)] in cells and cells.items() <= kept.items()
+            if same and "estimate" in before and not before.keys().isdisjoint(PRECISIONS):
+                batch.stored["input"][row] = result["input"]
 
 
 def _without_new_tests(snapshot: Snapshot, intake: Intake, batch: Batch) -> Batch:
