@@ -55,7 +55,7 @@ def test_a_reading_from_some_of_the_samples_says_so(ledger):
 def test_a_prior_is_named_on_the_scale_of_the_estimate_beside_it(ledger):
     ledger.log("e", "first", estimate=math.log(2), se=0.25, metric="log-odds", role="original")
     ledger.log("e", "again", events1=30, n1=100, events2=28, n2=100)
-    assert "replicate odds ratio = 2:" in ledger.replicate("e").sentence
+    assert "original found odds ratio = 2" in ledger.replicate("e").sentence
 
 
 def test_the_one_sided_bayes_factor_follows_the_original(ledger):

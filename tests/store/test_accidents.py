@@ -314,7 +314,7 @@ def test_so_does_one_that_is_met_after_the_reading(large, run, table, spoilt, co
 
 def test_so_does_one_on_a_page(large):
     tamper("evidence.db", "entries", "UPDATE entries SET at = 'x' WHERE id = 1")
-    page = create_app(Settings(db="evidence.db")).test_client().get("/history")
+    page = create_app(Settings(db="evidence.db")).test_client().get("/entry/1")
     assert (page.status_code, "evidence check says where" in page.text) == (503, True)
 
 
@@ -322,7 +322,7 @@ def test_a_bug_is_not_blamed_on_a_sound_ledger(sample, run, monkeypatch):
     monkeypatch.setattr("evidence.report.views.history.local_time", int)
     with pytest.raises(ValueError, match="invalid literal"):
         run("history")
-    assert create_app(Settings(db="evidence.db")).test_client().get("/history").status_code == 500
+    assert create_app(Settings(db="evidence.db")).test_client().get("/entry/1").status_code == 500
 
 
 def test_a_reading_command_creates_nothing(db, lab):

@@ -163,7 +163,7 @@ def test_reading_one_effect_scans_no_table(sample, monkeypatch):
         sample.log("typeface", study="new", primary=True, **MEANS)
         sample.log("typeface", study="new", outcome="other", **t_test(1))
         sample.report("typeface")
-        sample.report("typeface", as_of=5)
+        sample.report("brain-image", as_of=5)
         sample.amend(99, sd1=3, reason="r")
         sample.retract("new", reason="r")
         sample.history("typeface")
