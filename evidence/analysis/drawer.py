@@ -1,55 +1,137 @@
-"""The file drawer: registered studies, and whether each is planned, completed or abandoned."""
+"""The file drawer: registered studies, what each has achieved, and its plan as a document."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from datetime import date
 
+from evidence.analysis.exposure import registered_in_advance
+from evidence.analysis.registered import frozen_plans, settings_of, sites_of
+from evidence.errors import InputError, NotFoundError
 from evidence.records.base import Row, rows_of
 from evidence.records.contents import Drawer, Registration
 from evidence.records.fields import ACTIVE, RETRACTED
 from evidence.records.filters import AsOf
+from evidence.records.notation import some
+from evidence.records.protocol import PlanChange, Protocol
 from evidence.store import lookup
 from evidence.store.access import Store
 from evidence.store.snapshot import Snapshot
+
+_RESULT_COLUMNS = ("id", "effect_id", "study_id", "sample_id", "participants", "state", "study_state")
 
 
 def drawer(store: Store, effect: str | None, as_of: AsOf) -> Drawer:
     with store.reading(as_of) as snapshot:
         ids = None if effect is None else [lookup.find(snapshot, "effects", effect)["id"]]
-        return Drawer(registrations_of(snapshot, effect_id=ids))
+        return Drawer(registrations_of(snapshot, today=day_of(snapshot, as_of), effect_id=ids))
+
+
+def day_of(snapshot: Snapshot, as_of: AsOf) -> str:
+    """The day on which a reading is made, for telling what is overdue."""
+    if as_of is None:
+        return date.today().isoformat()
+    if lookup.is_number(str(as_of)):
+        return "".join(snapshot.entries([snapshot.entry])["at"])[:10]
+    return str(as_of).strip()[:10]
 
 
 def registrations_of(
-    snapshot: Snapshot, **having: Collection[int] | None
+    snapshot: Snapshot, *, today: str | None = None, **having: Collection[int] | None
 ) -> tuple[Registration, ...]:
     """The registrations with one of the given `effect_id` or `study_id`."""
     versions = snapshot.versions("registrations", None, **having)
     if not versions["id"]:
         return ()
+    today = today or date.today().isoformat()
     entries = {row["id"]: row for row in rows_of(snapshot.entries(versions["entry"]))}
     first = {row["id"]: entries[row["entry"]] for row in reversed(list(rows_of(versions)))}
     effects, studies = (
         {row["id"]: row for row in rows_of(snapshot.current(table, id=versions[column]))}
         for table, column in (("effects", "effect_id"), ("studies", "study_id"))
     )
-    results = snapshot.current("results", ["effect_id", "study_id"], study_id=studies)
-    done = set(zip(*results.values(), strict=True))
+    latest = {row["id"]: row for row in rows_of(versions)}.values()
+    plans = [row for row in latest if row["state"] == ACTIVE]
+    sites = sites_of(snapshot, plans)
+    skipped = {(plan["effect_id"], plan["study_id"]) for plan in plans if plan["abandoned"]}
+    results: dict[tuple[int, int], list[Row]] = defaultdict(list)
+    for row in rows_of(snapshot.results(_RESULT_COLUMNS, study_id=set(studies).union(*sites.values()))):
+        results[row["effect_id"], row["study_id"]].append(row)
 
-    def status(row: Row) -> str:
-        if studies[row["study_id"]]["state"] == RETRACTED:
-            return RETRACTED
-        if (row["effect_id"], row["study_id"]) in done:
-            return "completed"
-        return "abandoned" if row["abandoned"] else "planned"
-
-    return tuple(
-        Registration(
-            effects[row["effect_id"]]["name"],
-            studies[row["study_id"]]["name"],
-            status(row),
-            row["planned_n"],
-            row["notes"],
-            first[row["id"]]["made_at"] or first[row["id"]]["at"],
-            entries[row["entry"]]["reason"] if row["abandoned"] else None,
+    def record(plan: Row) -> Registration:
+        settings, effect, own = settings_of(plan), plan["effect_id"], sites[plan["id"]]
+        held = [row for site in own for row in results[effect, site]]
+        whole = results[effect, plan["study_id"]]
+        standing = [row for row in held or whole if not lookup.is_retracted(row)]
+        # A sample's first result gives its size, and a later analysis of it adds nobody.
+        sizes = {r["sample_id"]: r["participants"] for r in sorted(standing, key=lambda r: -r["id"])}
+        n = sum(filter(None, sizes.values())) if any(sizes.values()) else None
+        wanted = settings.get("sites")
+        wanted = len(wanted) if isinstance(wanted, list) else wanted
+        ended = sum(bool(results[effect, site]) or (effect, site) in skipped for site in own)
+        status = "abandoned" if plan["abandoned"] else "planned"
+        if studies[plan["study_id"]]["state"] == RETRACTED:
+            status = RETRACTED
+        elif held and (ended < wanted if wanted else (n or 0) < (plan["planned_n"] or 0)):
+            status = "stopped" if plan["abandoned"] else "running"
+        elif held or whole:
+            status = "completed"
+        due = settings.get("due")
+        return Registration(
+            effects[effect]["name"],
+            studies[plan["study_id"]]["name"],
+            status,
+            plan["planned_n"],
+            plan["notes"],
+            first[plan["id"]]["made_at"] or first[plan["id"]]["at"],
+            entries[plan["entry"]]["reason"] if plan["abandoned"] else None,
+            achieved_n=n,
+            planned_sites=wanted,
+            achieved_sites=len({row["study_id"] for row in standing} & own.keys()) if wanted or held else None,
+            due=due,
+            overdue=bool(due and due < today[: len(due)] and status in ("planned", "running")),
+            id=plan["id"],
         )
-        for row in {row["id"]: row for row in rows_of(versions)}.values()
-        if row["state"] == ACTIVE
+
+    return tuple(map(record, plans))
+
+
+def registration(store: Store, effect: str, study: str | None, as_of: AsOf) -> Protocol:
+    with store.reading(as_of) as snapshot:
+        claim = lookup.find(snapshot, "effects", effect)
+        ids = None if study is None else [lookup.find(snapshot, "studies", study)["id"]]
+        plans = list(rows_of(snapshot.current("registrations", effect_id=[claim["id"]], study_id=ids)))
+        plans = [plan for plan in plans if plan["protocol"]] or plans
+        if not plans:
+            which = "No study is" if study is None else f'"{study}" is not'
+            raise NotFoundError(f'{which} registered for "{claim["name"]}".')
+        if len(plans) > 1:
+            names = snapshot.current("studies", ["name"], id=[p["study_id"] for p in plans])["name"]
+            quoted = some([f'"{name}"' for name in sorted(names)])
+            raise InputError(f"Say which registration with `study`: there are {quoted}.")
+        return protocol_of(snapshot, plans[0])
+
+
+def protocol_of(snapshot: Snapshot, plan: Row) -> Protocol:
+    [effect] = rows_of(snapshot.current("effects", id=[plan["effect_id"]]))
+    [study] = snapshot.current("studies", ["name"], id=[plan["study_id"]])["name"]
+    fixed = plan["entry"]
+    for version in reversed(list(rows_of(snapshot.versions("registrations", id=[plan["id"]])))):
+        if any(version[name] != plan[name] for name in ("protocol", "planned_n", "notes")):
+            break
+        fixed = version["entry"]
+    [entry] = rows_of(snapshot.entries([fixed]))
+    changes = [change for each in frozen_plans(snapshot, [plan]) for change in each.changes]
+    return Protocol(
+        effect=effect["name"],
+        description=effect["description"],
+        study=study,
+        settings=settings_of(plan),
+        notes=plan["notes"],
+        in_advance=(effect["id"], plan["study_id"]) in registered_in_advance(snapshot, [effect["id"]]),
+        changes=tuple(PlanChange(**change) for change in changes),
+        entry=fixed,
+        at=entry["made_at"] or entry["at"],
+        author=entry["author"],
+        hash=entry["hash"],
+        copied=bool(entry["made_at"]) or entry["action"] != "register",
     )

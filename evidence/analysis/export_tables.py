@@ -9,6 +9,8 @@ import numpy as np
 import orjson
 
 from evidence.analysis.contents import results_of
+from evidence.analysis.deviations import for_export
+from evidence.analysis.registered import frozen_of
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.exposure import registered_in_advance
 from evidence.analysis.holdings import Holdings, Objects, load, nulled
@@ -47,7 +49,7 @@ def results(snapshot: Snapshot, effect: str | None, scope: Scope) -> Built:
     """Each result as entered, in order of entry, followed by what was derived from it."""
     wanted = (*_DESCRIBING, *_DERIVED, "input", "moderators", "details")
     holdings = load(snapshot, effect, scope, wanted)
-    kept = holdings.included
+    kept = ~holdings.retracted & holdings.passes(*scope.filters)
     retracted = _as_entered(
         snapshot, holdings, holdings.retracted & holdings.passes(*scope.filters)
     )
@@ -72,11 +74,18 @@ def _registrations(snapshot: Snapshot, effect_ids: list[int]) -> Columns:
     ids = dict(zip(*effects.values(), strict=True))
     announced = registered_in_advance(snapshot, effect_ids)
     pairs = [(ids[p.effect], studies[key]["id"]) for p, key in zip(plans, keys, strict=True)]
+    frozen = {each.row["id"]: each for each in frozen_of(snapshot, effect_ids)}
+    own = [frozen.get(plan.id) for plan in plans]
+    protocols = {
+        "protocol": [each and each.row["protocol"] for each in own],
+        "deviations": [each and for_export(snapshot, each) for each in own],
+    }
     return {
         **{n: [getattr(p, n) for p in plans] for n in ("effect", "study", "planned_n", "notes")},
         "abandoned": [plan.status == "abandoned" for plan in plans],
         "in_advance": [pair in announced for pair in pairs],
         **{name: [studies[key][name] for key in keys] for name in STUDY_FIELDS},
+        **{name: column for name, column in protocols.items() if _any(column)},
     }
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
+from evidence.analysis.registered import is_earlier, sites_of
 from evidence.records.base import Columns, Row, rows_of
 from evidence.store.snapshot import Snapshot
 
@@ -38,14 +39,16 @@ def registered_in_advance(snapshot: Snapshot, effect_ids: Collection[int]) -> se
     """The registrations made before the ledger held any result of that study for that effect.
 
     A result counts from when it was first entered, under whatever study, and even if it has
-    since been moved, retracted or undone.
+    since been moved, retracted or undone. A project's registration covers its sites.
     """
     plans = list(rows_of(snapshot.current("registrations", effect_id=effect_ids)))
     if not plans:
         return set()
     made = _first_entries(snapshot, "registrations", [plan["id"] for plan in plans])
     effects = _namesakes(snapshot, "effects", {plan["effect_id"] for plan in plans})
-    studies = _namesakes(snapshot, "studies", {plan["study_id"] for plan in plans})
+    sites = sites_of(snapshot, plans)
+    covered = {plan["id"]: [plan["study_id"], *sites[plan["id"]]] for plan in plans}
+    studies = _namesakes(snapshot, "studies", set().union(*covered.values()))
     seen = _results_entered(snapshot, set().union(*studies.values()))
     numbers = set(made.values()).union(*seen.values())
     entries = {entry["id"]: entry for entry in rows_of(snapshot.entries(numbers))}
@@ -54,20 +57,15 @@ def registered_in_advance(snapshot: Snapshot, effect_ids: Collection[int]) -> se
         own = made[plan["id"]]
         # An import brings a registration and its results at once, with word of which came first.
         return plan["in_advance"] is not False and all(
-            plan["in_advance"] if number == own else _is_earlier(entries[own], entries[number])
+            plan["in_advance"] if number == own else is_earlier(entries[own], entries[number])
             for effect in effects[plan["effect_id"]]
-            for study in studies[plan["study_id"]]
+            for each in covered[plan["id"]]
+            for study in studies[each]
             for number in seen.get((effect, study), ())
         )
 
-    return {(plan["effect_id"], plan["study_id"]) for plan in plans if came_first(plan)}
-
-
-def _is_earlier(one: Row, other: Row) -> bool:
-    """A merge numbers another ledger's entries after ours, so then the clocks must decide."""
-    if not (one["made_at"] or other["made_at"]):
-        return bool(one["id"] < other["id"])
-    return bool((one["made_at"] or one["at"]) < (other["made_at"] or other["at"]))
+    early = filter(came_first, plans)
+    return {(plan["effect_id"], study) for plan in early for study in covered[plan["id"]]}
 
 
 def _first_entries(snapshot: Snapshot, table: str, ids: Collection[int]) -> dict[int, int]:

@@ -1,6 +1,8 @@
 """What `init`, `log`, `list`, `show`, `effect` and `drawer` return."""
 
 from evidence.records.base import Record, Rows
+from evidence.records.history import Revised
+from evidence.records.protocol import Protocol
 from evidence.records.report import Report
 from evidence.records.results import Result
 
@@ -8,6 +10,7 @@ from evidence.records.results import Result
 class Registration(Record):
     """A study announced for an effect: planned, completed, abandoned or retracted.
 
+    A project with only some of its sites in is running or, once abandoned, stopped.
     `registered` is when, in UTC, and `reason` is why it was abandoned.
     """
 
@@ -18,6 +21,18 @@ class Registration(Record):
     notes: str | None
     registered: str
     reason: str | None
+    achieved_n: int | None = None
+    planned_sites: int | None = None
+    achieved_sites: int | None = None
+    due: str | None = None
+    overdue: bool = False
+    id: int | None = None
+
+
+class Registered(Revised):
+    """What `register` changed, and the plan as it now stands."""
+
+    protocol: Protocol
 
 
 class Drawer(Record):

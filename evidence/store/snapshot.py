@@ -103,6 +103,13 @@ class Snapshot:
         query = sa.select(*chosen).where(source.c.entry + 0 <= self.entry)
         return self._fetch(query.order_by(*source.primary_key), source, having)
 
+    def studies_containing(self, text: str) -> Columns:
+        """The id, name and key of every version of a study whose key holds this text."""
+        held = schema.studies.c
+        query = sa.select(held.id, held.name, held.name_key).where(held.entry + 0 <= self.entry)
+        query = query.where(held.name_key.contains(text, autoescape=True))
+        return bulk.fetch(self.connection, query.order_by(held.id, held.entry))
+
     def names_around(self, table: str, key: str, reach: int = 500) -> list[str]:
         """The names that sort nearest to this key: where a misspelt one is likely to be."""
         source = TABLES[table]

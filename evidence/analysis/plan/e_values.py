@@ -24,7 +24,7 @@ def e_value(snapshot: Snapshot, samples: Samples) -> EValue | None:
     if not (d or raw):
         return None
     samples, size = priors.at_size(samples, [d or raw], standardised=bool(d))
-    (positive, exact), (negative, _) = (_log_ratios(samples, way * size[0]) for way in (1, -1))
+    (positive, exact), (negative, _) = (log_ratios(samples, way * size[0]) for way in (1, -1))
     positive, negative = samples.mean(positive), samples.mean(negative)
     counts = ~np.isnan(positive)
 
@@ -51,7 +51,7 @@ def e_value(snapshot: Snapshot, samples: Samples) -> EValue | None:
     )
 
 
-def _log_ratios(samples: Samples, size: float) -> tuple[Floats, Bools]:
+def log_ratios(samples: Samples, size: float) -> tuple[Floats, Bools]:
     """Each result's density at this size over that at zero, and whether its mean is exactly 1.
 
     Fitting the variance under each model, as the other ratios do, would raise that mean above 1.

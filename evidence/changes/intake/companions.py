@@ -7,6 +7,7 @@ from typing import Any, Self
 from evidence.changes.append import add_names
 from evidence.changes.intake.details import effect_details
 from evidence.changes.match import Match
+from evidence.changes.protocol import as_exported
 from evidence.changes.register import Plan
 from evidence.errors import InputError
 from evidence.files.results.companions import EFFECTS, REGISTRATIONS, Records
@@ -76,4 +77,5 @@ def _plan(row: dict[str, str], effect: object) -> Plan:
     )
     abandoned = checked("abandoned", values.flag, row.get("abandoned", "no"))
     early = checked("in_advance", values.flag, row["in_advance"]) if "in_advance" in row else None
-    return replace(plan, columns=plan.columns | {"abandoned": abandoned, "in_advance": early})
+    columns = {"abandoned": abandoned, "in_advance": early}
+    return replace(plan, columns=plan.columns | columns | as_exported(row))

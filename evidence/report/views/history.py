@@ -38,24 +38,30 @@ def revised_view(revised: Revised) -> list[Block]:
 
 def drawer_view(drawer: Drawer) -> list[Block]:
     if not drawer.studies:
-        return [Paragraph("No study is registered. Announce one with evidence register.")]
-    columns = [("Effect", "l"), ("Study", "l"), ("Registered", "r"), ("Planned n", "r")]
+        return [Paragraph("No study is registered.", terminal="Announce one with evidence register.")]
+    columns = [("Effect", "l"), ("Study", "l"), ("Registered", "r"), ("Due", "r")]
+    columns += [("n", "r"), ("Sites", "r"), ("Status", "l"), ("Notes", "l")]
     rows = [
         (
             each.effect,
             each.study,
             local_time(each.registered)[:10],
-            each.planned_n,
-            each.status + f": {each.reason}" * bool(each.reason and each.status == "abandoned"),
+            each.due,
+            parts.achieved(each.achieved_n, each.planned_n),
+            parts.achieved(each.achieved_sites, each.planned_sites),
+            each.status
+            + f": {each.reason}" * bool(each.reason and each.status in ("abandoned", "stopped"))
+            + ", overdue" * each.overdue,
             each.notes,
         )
         for each in drawer.studies
     ]
+    effects, studies = ([row[at] for row in rows] for at in (0, 1))
     counts = Counter(each.status for each in drawer.studies)
     total = listed([f"{count:,} {status}" for status, count in counts.items()])
     return [
-        table([*columns, ("Status", "l"), ("Notes", "l")], rows),
-        Paragraph(f"{total}.", "note"),
+        table(columns, rows, effect=("Effect", effects), study=("Study", studies)),
+        Paragraph(f"{total}. n and sites are those analysed, of those planned.", "note"),
     ]
 
 
