@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from evidence.records.history import *
     from evidence.records.meta import *
     from evidence.records.plan import *
+    from evidence.records.protocol import *
     from evidence.records.replication import *
     from evidence.records.report import *
     from evidence.records.results import *
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from evidence.records.upkeep import *
 
 _RECORDS = "report results contents meta plan replication history transfers upkeep anova sites"
+_RECORDS += " protocol"
 _MODULES = ["errors", "ledger", *(f"records.{name}" for name in _RECORDS.split())]
 
 

@@ -6,7 +6,7 @@ Each method imports its own module, so that `--help` and each command load only 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
 from datetime import date
 from typing import TYPE_CHECKING, overload
@@ -16,11 +16,20 @@ from evidence.records.fields import DEFAULT_CORRECTION
 if TYPE_CHECKING:
     from evidence.files.sources import Source
     from evidence.records.anova import Anova
-    from evidence.records.contents import Created, Drawer, Effect, Listing, Logged, Study
+    from evidence.records.contents import (
+        Created,
+        Drawer,
+        Effect,
+        Listing,
+        Logged,
+        Registered,
+        Study,
+    )
     from evidence.records.filters import AsOf, Scope, Where
     from evidence.records.history import Entry, History, Revised
     from evidence.records.meta import Meta
     from evidence.records.plan import Plan
+    from evidence.records.protocol import Protocol
     from evidence.records.replication import Curves, Replication, Scoreboard
     from evidence.records.report import Changes, Combined, Demo, LabReport, Provenance, Report
     from evidence.records.results import Calculation, Result
@@ -135,6 +144,9 @@ class Ledger:
 
         With `by`, or a file of `data` for each site, every site is a study, named "STUDY: SITE".
         A site's corrected data, with a `reason`, amends that site alone.
+
+        A study that was registered with its analysis needs only `data`. Any other analysis of it
+        needs a `reason`, and is reported as a deviation.
 
         moderators (NAME=VALUE): Any other fact about it.
         join: It is from the study of this name that someone else entered.
@@ -475,14 +487,16 @@ class Ledger:
         ratio: float | str = 10,
         probability: float | str = 0.8,
         n: int | str | None = None,
+        allocation: Number = None,
         correction: str = DEFAULT_CORRECTION,
         where: Where = None,
         as_of: AsOf = None,
     ) -> Plan:
-        """Find the n for the next study, and what it is likely to show.
+        """Say whether to stop or go on, and find the n for the next study.
 
-        For an effect in the ledger, the size is its smallest size of interest, or else its pooled
-        estimate; there is also a forecast of its reading, and its e-value.
+        For an effect in the ledger it gives the reading now, whether a registered stopping rule is
+        met, and the study that would settle the reading. The size to plan for is its smallest size
+        of interest, or else its pooled estimate.
 
         d (SIZE): The size to plan for, as a d.
         dz (SIZE): The same for pairs or one sample.
@@ -490,13 +504,14 @@ class Ledger:
         design (between|within|one-sample|correlation): The study's design.
         ratio (RATIO): The likelihood ratio to reach.
         probability (P): The probability of reaching it.
-        n (N): A study to assess: people, in each group if between.
+        n (N): A study to assess: people, in each group if between, or in the smaller.
+        allocation (RATIO): The sizes of unequal groups, such as 2:1.
         """
         from evidence.analysis.plan.plan import Goal, plan
         from evidence.analysis.plan.target import Stated
 
         scope = _scope(correction, where, as_of)
-        goal = Goal.of(ratio, probability, n, scope.correction)
+        goal = Goal.of(ratio, probability, n, scope.correction, allocation)
         return plan(self._store, effect, goal, Stated.of(d, dz, r, design), scope)
 
     def list(
@@ -657,25 +672,62 @@ class Ledger:
 
     def register(
         self,
-        effect: str,
+        effect: str | None = None,
         *,
-        study: str,
+        study: str | None = None,
+        plan: Location | None = None,
         planned_n: int | str | None = None,
+        sites: int | str | Collection[str] | None = None,
+        by: str | None = None,
+        smallest: Number = None,
+        smallest_d: Number = None,
+        due: str | date | None = None,
+        stop_for: Number = None,
+        stop_against: Number = None,
+        max_n: int | str | None = None,
+        pilot: object = None,
         notes: str | None = None,
         reason: str | None = None,
         **facts: object,
-    ) -> Revised:
-        """Announce a planned study, before it has results.
+    ) -> Registered:
+        """Announce a study, and freeze its analysis before the data.
 
-        Logging a result for it completes it. Registering it again changes the plan, or reopens it.
+        With `model2`, log then needs only the study and its data, and reports any other analysis
+        as a deviation. Registering it again changes the plan, or reopens it; once results have
+        come, that needs a `reason` and is a deviation. An empty value clears a setting.
 
-        planned_n (N): The planned participants.
-        notes (TEXT): The plan, or a link to it.
-        facts: What describes a study in `log`, such as `date` and `lab`.
+        plan (FILE): A TOML file with any of these options, as in planned_n = 120.
+        planned_n (N): The planned participants, in all and after exclusions.
+        sites (N|NAMES): How many sites there will be, or their names with commas.
+        by (COLUMN): The column that names the site.
+        smallest (SIZE): The smallest size of interest, in raw units.
+        smallest_d (D): The same as a d.
+        due (DATE): When the results are expected.
+        stop_for (RATIO): Stop when the smallest size is favoured this much over no effect.
+        stop_against (RATIO): Stop when no effect is favoured this much over the smallest size.
+        max_n (N): Stop at this many participants.
+        pilot (FILE): Pilot or made-up data to try the analysis on; none of it is saved.
+        notes (TEXT): Anything else about the plan, or a link to it.
+        facts: The analysis, `role`, and what describes a study, all as in `log`.
         """
         from evidence.changes.register import register
 
-        return register(self._store, effect, study, planned_n, notes, reason, facts)
+        names = {"effect": effect, "study": study, "notes": notes, "due": due}
+        sizes = {"planned_n": planned_n, "smallest": smallest, "smallest_d": smallest_d}
+        rule = {"stop_for": stop_for, "stop_against": stop_against, "max_n": max_n}
+        options = {**names, **sizes, **rule, "sites": sites, "by": by, **facts}
+        return register(self._store, options, plan, pilot, reason)
+
+    def registration(
+        self, effect: str, *, study: str | None = None, as_of: AsOf = None
+    ) -> Protocol:
+        """Show a registered plan as a document to post in a registry.
+
+        study (NAME): The study or project, if the effect has several.
+        """
+        from evidence.analysis.drawer import registration
+
+        return registration(self._store, effect, study, as_of)
 
     def abandon(self, effect: str, *, study: str, reason: str) -> Revised:
         """Record that a planned study will give no result."""

@@ -15,7 +15,7 @@ from typing import Any
 
 from evidence.errors import InputError
 from evidence.ledger import Ledger
-from evidence.records.fields import FIELDS, Field, Group, fields_of
+from evidence.records.fields import ANALYSIS, FIELDS, Field, Group, fields_of
 
 _LINE = re.compile(r"^(\w+)(?: \((\S+)\))?: (.+(?:\n    .+)*)", re.MULTILINE)
 
@@ -103,7 +103,10 @@ _FURTHER: dict[Callable[..., Any], list[Option]] = {
     Ledger.calc: [*_with_sites(_fields(Group.SUMMARY, Group.TABLE)), *_QUESTIONS, _EXPLAIN],
     Ledger.show: _QUESTIONS,
     Ledger.amend: _fields(*Group),
-    Ledger.register: _fields(Group.STUDY),
+    Ledger.register: [
+        *(field_option(FIELDS[n]) for n in (*ANALYSIS, "role")),
+        *_fields(Group.STUDY),
+    ],
 }
 
 

@@ -10,7 +10,7 @@ from evidence.analysis.holdings import Holdings
 from evidence.analysis.registered import RESULT_COLUMNS, Frozen
 from evidence.records.base import Row, from_json, rows_of, to_json
 from evidence.records.notation import counted
-from evidence.records.protocol import Deviation, Finding, in_words
+from evidence.records.protocol import AnalysisResult, Deviation, in_words
 from evidence.records.sites import study_name
 from evidence.records.values import name_key
 from evidence.stats.groups import Groups
@@ -94,24 +94,26 @@ def for_export(snapshot: Snapshot, plan: Frozen) -> str | None:
     return to_json({k: v for k, v in {"changes": plan.changes, "results": results}.items() if v})
 
 
-def _finding(rows: list[Row]) -> Finding | None:
+def _finding(rows: list[Row]) -> AnalysisResult | None:
     if not rows:
         return None
     ids = tuple(row["id"] for row in rows if "id" in row)
     n = sum(row["participants"] or 0 for row in rows) or None
     if len({row["metric"] for row in rows}) > 1 or not all(row["variance"] for row in rows):
-        return Finding(ids, n, None, None, None)
+        return AnalysisResult(ids, n, None, None, None)
     y, v = (np.array([row[name] for row in rows], float) for name in ("estimate", "variance"))
     fit = pool(y, v, Groups.single(len(y)))
     ci = float(fit.ci_low[0]), float(fit.ci_high[0])
-    return Finding(ids, n, rows[0]["metric"], float(fit.estimate[0]), ci)
+    return AnalysisResult(ids, n, rows[0]["metric"], float(fit.estimate[0]), ci)
 
 
 def _unplanned_sites(
     snapshot: Snapshot, plan: Frozen, study: str, results: list[Row]
 ) -> Iterator[Deviation]:
     planned = plan.settings.get("sites")
-    first = {r["study_id"]: r for r in reversed(results) if not (is_retracted(r) or plan.is_recut(r))}
+    first = {
+        r["study_id"]: r for r in reversed(results) if not (is_retracted(r) or plan.is_recut(r))
+    }
     ran = [site for site in reversed(first) if site in plan.sites]
     if isinstance(planned, list):
         known = {name_key(study_name(None, site)) for site in planned}
@@ -132,7 +134,9 @@ def remark(deviations: Collection[Deviation]) -> str | None:
     if not deviations:
         return None
     text = f"{counted(len(deviations), 'deviation')} from a registered plan."
-    if standing := sum(len(each.found.results) for each in deviations if each.counted and each.found):
+    if standing := sum(
+        len(each.found.results) for each in deviations if each.counted and each.found
+    ):
         return (
             f"{text} This evidence includes {counted(standing, 'result')} from an analysis that "
             "was not the registered one."

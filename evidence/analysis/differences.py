@@ -22,6 +22,7 @@ _RESULT_COLUMNS = (
 )
 _ANALYSIS = ("model1", "model2", "contrast", "where", "subject", "within", "missing", "same")
 _UNSHOWN = ("id", "entry", "state", "name_key", "effect_id", "study_id", "abandoned")
+_UNSHOWN_TEXTS = ("protocol", "deviations")
 
 # By table, the ids to read; None for all of them.
 Scope = Mapping[str, Collection[int] | None]
@@ -48,7 +49,9 @@ class Names:
     def fields(self, table: str, row: Row) -> Row:
         """A stored row as the fields that a user enters, with names in place of ids."""
         if table != "results":
-            return {name: value for name, value in row.items() if name not in _UNSHOWN}
+            shown = {n: value for n, value in row.items() if n not in _UNSHOWN + _UNSHOWN_TEXTS}
+            plan = from_json(row.get("protocol")).items()
+            return shown | {n: ", ".join(v) if isinstance(v, list) else v for n, v in plan}
         study, sample = self.of(row, "study_id"), self.of(row, "sample_id")
         return {
             "effect": self.of(row, "effect_id"),

@@ -17,7 +17,15 @@ from evidence.store import lookup
 from evidence.store.access import Store
 from evidence.store.snapshot import Snapshot
 
-_RESULT_COLUMNS = ("id", "effect_id", "study_id", "sample_id", "participants", "state", "study_state")
+_RESULT_COLUMNS = (
+    "id",
+    "effect_id",
+    "study_id",
+    "sample_id",
+    "participants",
+    "state",
+    "study_state",
+)
 
 
 def drawer(store: Store, effect: str | None, as_of: AsOf) -> Drawer:
@@ -54,7 +62,9 @@ def registrations_of(
     sites = sites_of(snapshot, plans)
     skipped = {(plan["effect_id"], plan["study_id"]) for plan in plans if plan["abandoned"]}
     results: dict[tuple[int, int], list[Row]] = defaultdict(list)
-    for row in rows_of(snapshot.results(_RESULT_COLUMNS, study_id=set(studies).union(*sites.values()))):
+    for row in rows_of(
+        snapshot.results(_RESULT_COLUMNS, study_id=set(studies).union(*sites.values()))
+    ):
         results[row["effect_id"], row["study_id"]].append(row)
 
     def record(plan: Row) -> Registration:
@@ -63,7 +73,9 @@ def registrations_of(
         whole = results[effect, plan["study_id"]]
         standing = [row for row in held or whole if not lookup.is_retracted(row)]
         # A sample's first result gives its size, and a later analysis of it adds nobody.
-        sizes = {r["sample_id"]: r["participants"] for r in sorted(standing, key=lambda r: -r["id"])}
+        sizes = {
+            r["sample_id"]: r["participants"] for r in sorted(standing, key=lambda r: -r["id"])
+        }
         n = sum(filter(None, sizes.values())) if any(sizes.values()) else None
         wanted = settings.get("sites")
         wanted = len(wanted) if isinstance(wanted, list) else wanted
@@ -86,7 +98,9 @@ def registrations_of(
             entries[plan["entry"]]["reason"] if plan["abandoned"] else None,
             achieved_n=n,
             planned_sites=wanted,
-            achieved_sites=len({row["study_id"] for row in standing} & own.keys()) if wanted or held else None,
+            achieved_sites=len({row["study_id"] for row in standing} & own.keys())
+            if wanted or held
+            else None,
             due=due,
             overdue=bool(due and due < today[: len(due)] and status in ("planned", "running")),
             id=plan["id"],
@@ -99,7 +113,9 @@ def registration(store: Store, effect: str, study: str | None, as_of: AsOf) -> P
     with store.reading(as_of) as snapshot:
         claim = lookup.find(snapshot, "effects", effect)
         ids = None if study is None else [lookup.find(snapshot, "studies", study)["id"]]
-        plans = list(rows_of(snapshot.current("registrations", effect_id=[claim["id"]], study_id=ids)))
+        plans = list(
+            rows_of(snapshot.current("registrations", effect_id=[claim["id"]], study_id=ids))
+        )
         plans = [plan for plan in plans if plan["protocol"]] or plans
         if not plans:
             which = "No study is" if study is None else f'"{study}" is not'
@@ -127,7 +143,8 @@ def protocol_of(snapshot: Snapshot, plan: Row) -> Protocol:
         study=study,
         settings=settings_of(plan),
         notes=plan["notes"],
-        in_advance=(effect["id"], plan["study_id"]) in registered_in_advance(snapshot, [effect["id"]]),
+        in_advance=(effect["id"], plan["study_id"])
+        in registered_in_advance(snapshot, [effect["id"]]),
         changes=tuple(PlanChange(**change) for change in changes),
         entry=fixed,
         at=entry["made_at"] or entry["at"],

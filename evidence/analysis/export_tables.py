@@ -10,11 +10,11 @@ import orjson
 
 from evidence.analysis.contents import results_of
 from evidence.analysis.deviations import for_export
-from evidence.analysis.registered import frozen_of
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.exposure import registered_in_advance
 from evidence.analysis.holdings import Holdings, Objects, load, nulled
 from evidence.analysis.meta.inputs import Estimates
+from evidence.analysis.registered import frozen_of
 from evidence.analysis.report import report_on
 from evidence.analysis.samples import Samples, count_samples
 from evidence.files.results import companions

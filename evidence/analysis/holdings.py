@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from evidence.analysis import outdated, shared_groups
 from evidence.analysis.counts import COUNT_COLUMNS, with_counts_as_asked
 from evidence.analysis.exposure import with_exposure
+from evidence.analysis.registered import Frozen, frozen_of, set_aside
 from evidence.records.base import Columns
 from evidence.records.fields import ACTIVE, DEFAULT_CORRECTION
 from evidence.records.filters import Filter, Scope
@@ -60,6 +61,7 @@ class Holdings:
     outdated: frozenset[int]  # ids of results that are stored as a wrong formula gave them
     as_stored: bool  # whether those have been left so, for a report of the past
     _merged_rows: Ints | None = None
+    plans: Sequence[Frozen] = ()
     _merged: Mapping[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -171,7 +173,12 @@ def load(
         as_stored,
     )
     holdings = holdings.without(holdings.retracted, Reason("retracted", "retracted"))
-    return holdings.filtered(scope.filters) if filtered else holdings
+    holdings = holdings.filtered(scope.filters) if filtered else holdings
+    if plans := frozen_of(snapshot, effects["id"]):
+        aside = set_aside(snapshot, plans, set(holdings["id"][holdings.included]))
+        reason = Reason("deviation", "a deviation from the registered analysis")
+        holdings = holdings.without(np.isin(holdings.numbers("id"), aside), reason)
+    return replace(holdings, plans=plans)
 
 
 def read_effects(snapshot: Snapshot, effect: str | Sequence[str] | None) -> Columns:

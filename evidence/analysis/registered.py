@@ -7,10 +7,12 @@ matter whether a result came by `log`, `amend`, `import` or `merge`.
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from evidence.records.base import Row, from_json, rows_of
-from evidence.records.protocol import ANALYSIS, differing, in_words
+from evidence.records.fields import ANALYSIS
+from evidence.records.protocol import differing, in_words
 from evidence.store.snapshot import Snapshot
 
 NOT_FROM_DATA = "numbers entered directly, in place of data"
@@ -27,7 +29,9 @@ def is_project(settings: Row) -> bool:
     return "by" in settings or "sites" in settings
 
 
-def sites_of(snapshot: Snapshot, plans: Collection[Row], new_key: str = "") -> dict[int, dict[int, str]]:
+def sites_of(
+    snapshot: Snapshot, plans: Collection[Row], new_key: str = ""
+) -> dict[int, dict[int, str]]:
     """By each registration's id, the studies that were ever its sites, with each site's name.
 
     A site is a study named "PROJECT: SITE". Earlier names count, so renaming changes nothing.
@@ -39,7 +43,11 @@ def sites_of(snapshot: Snapshot, plans: Collection[Row], new_key: str = "") -> d
     keys: dict[int, set[str]] = defaultdict(set)
     for identity, key in zip(*own.values(), strict=True):
         keys[identity].add(key)
-    by_name = {(plan["effect_id"], key): plan for plan in plans for key in keys[plan["study_id"]] or {new_key}}
+    by_name = {
+        (plan["effect_id"], key): plan
+        for plan in plans
+        for key in keys[plan["study_id"]] or {new_key}
+    }
     starts = tuple({f"{key}: " for _, key in by_name})
     every = zip(*snapshot.studies_containing(": ").values(), strict=True) if plans else ()
     named = [(study, name, key) for study, name, key in every if key.startswith(starts)]
@@ -138,11 +146,13 @@ def _late_changes(snapshot: Snapshot, versions: list[Row], studies: set[int]) ->
     if len(versions) == 1:
         return []
     held = snapshot.versions("results", ["effect_id", "entry"], study_id=studies)
-    came = {n for effect, n in zip(*held.values(), strict=True) if effect == versions[-1]["effect_id"]}
+    came = {
+        n for effect, n in zip(*held.values(), strict=True) if effect == versions[-1]["effect_id"]
+    }
     numbers = came | {version["entry"] for version in versions}
     entries = {entry["id"]: entry for entry in rows_of(snapshot.entries(numbers))}
     changes = []
-    for before, after in zip(versions, versions[1:], strict=False):
+    for before, after in pairwise(versions):
         old, new, entry = settings_of(before), settings_of(after), entries[after["entry"]]
         changed = differing(old, new, tuple(old | new))
         if changed and not all(is_earlier(entry, entries[number]) for number in came):

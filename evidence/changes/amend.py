@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from evidence.analysis.contents import results_of
+from evidence.changes import follow_plan
 from evidence.changes.append import append_conditions
 from evidence.changes.effect import DETAILS
 from evidence.changes.match import RESULT_COLUMNS, merged_moderators
@@ -46,6 +47,7 @@ def amend(
     study = None if moving else str(fields.pop("study"))
     if study and what is not None and not fields and not (moderators or rename or recompute):
         raise InputError("Say what to change. To give a study another name, use `rename`.")
+    fields = follow_plan.for_amendment(store, what, study, fields)
     asked = Amendment.of(fields, moderators or {}, rename, recompute=recompute)
     with store.writing("amend", required(reason)) as change:
         table, held = lookup.find_target(change.before, what, study)

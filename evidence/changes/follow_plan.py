@@ -1,6 +1,6 @@
 """Running a registered analysis: `log` and `amend` take from the plan what they were not given."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -10,8 +10,9 @@ from evidence.errors import InputError, NotFoundError
 from evidence.forms.sites import Split
 from evidence.forms.tables.model_comparison import as_text
 from evidence.records.base import Row, from_json, rows_of
-from evidence.records.fields import FIELDS, Group, fields_of
-from evidence.records.protocol import ANALYSIS, STOPPING, differing, in_words
+from evidence.records.fields import ANALYSIS, FIELDS, Group, fields_of
+from evidence.records.protocol import STOPPING, differing, in_words
+from evidence.records.report import Report
 from evidence.records.values import LONGEST_NAME, name_key
 from evidence.store import lookup
 from evidence.store.access import Store
@@ -36,7 +37,11 @@ class Following:
         try:
             yield
         except InputError as error:
-            settings = settings_of(self.plan.row) if self.plan and self.fields.get("data") is not None else {}
+            settings = (
+                settings_of(self.plan.row)
+                if self.plan and self.fields.get("data") is not None
+                else {}
+            )
             if type(error) is not InputError or "model2" not in settings:
                 raise
             taken = {n: (None, v) for n, v in settings.items() if n in (*ANALYSIS, "by")}
@@ -44,15 +49,21 @@ class Following:
                 f"{error}\nThe registered plan has {in_words(taken).replace(' added', '')}."
             ) from None
 
-    def remarks(self, store: Store, effect: str, entry: int | None) -> tuple[str, ...]:
+    def remarks(self, store: Store, before: Report | None, after: Report | None) -> tuple[str, ...]:
         """Whether the plan was followed, and where its stopping rule stands."""
-        if not self.plan:
+        if not (self.plan and after):
             return ()
-        said = ["This is the registered analysis."] * ("model2" in self.plan.settings and not self.departure)
+        said = ["This is the registered analysis."] * (
+            "model2" in self.plan.settings and not self.departure
+        )
         if settings_of(self.plan.row).keys() & set(STOPPING) and not self.departure:
-            with store.reading(entry) as snapshot:
-                [name] = snapshot.current("studies", ["name"], id=[self.plan.row["study_id"]])["name"]
-                said += [r.sentence for r in stopping_rules(snapshot, effect) if r.study == name]
+            with store.reading(after.provenance.entry) as snapshot:
+                [name] = snapshot.current("studies", ["name"], id=[self.plan.row["study_id"]])[
+                    "name"
+                ]
+                said += [
+                    r.sentence for r in stopping_rules(snapshot, after.effect) if r.study == name
+                ]
         return tuple(said)
 
 
@@ -66,8 +77,8 @@ def for_log(
     settings = settings_of(plan.row)
     fields = {name: value for name, value in fields.items() if value is not None}
     if split.by is None and split.site is None and name_key(study or "") == project["name_key"]:
-        # Several files are a site each, unless they have the column.
-        split = replace(split, by=settings.get("by") if "data" in fields else None)
+        unnamed = "data" in fields and not isinstance(fields["data"], Mapping)
+        split = replace(split, by=settings.get("by") if unnamed else None)
     split = replace(split, by=split.by or None)
     inherited = {"role": settings.get("role")}
     inherited |= {name: project[name] for name in _OF_EVERY_SITE if is_project(settings)}
@@ -76,14 +87,18 @@ def for_log(
     fields = {name: value for name, value in inherited.items() if value is not None} | fields
     if "model2" not in plan.settings:
         return Following(fields, split, reason, plan)
-    if not fields.keys() & {field.name for field in fields_of(Group.SUMMARY, Group.TABLE)} - {*ANALYSIS}:
+    if not fields.keys() & {field.name for field in fields_of(Group.SUMMARY, Group.TABLE)} - {
+        *ANALYSIS
+    }:
         raise InputError(f'"{project["name"]}" has a registered analysis. Give its `data` file.')
-    if is_project(settings) and "data" in fields and not split.applies(fields["data"]):
-        if name_key(study or "") == project["name_key"]:
-            raise InputError(
-                f'"{project["name"]}" is registered with several sites. Say which site this data '
-                "is from with `site`, or which column names it with `by`."
-            )
+    is_whole = name_key(study or "") == project["name_key"] and not split.applies(
+        fields.get("data")
+    )
+    if is_project(settings) and "data" in fields and is_whole:
+        raise InputError(
+            f'"{project["name"]}" is registered with several sites. Say which site this data is '
+            "from with `site`, or which column names it with `by`."
+        )
     used = {n: as_text(v) for n in ANALYSIS if (v := FIELDS[n].parse(fields.get(n)))}
     used["by"] = split.by or plan.settings.get("by")
     names = (*ANALYSIS, *["by"] * ("by" in plan.settings))
@@ -111,16 +126,20 @@ def _plan_for(store: Store, effect: str, study: str | None) -> tuple[Frozen | No
     with store.reading() as snapshot:
         effects = lookup.ids_by_key(snapshot, "effects", [name_key(str(effect))])
         plans = {plan.row["study_id"]: plan for plan in frozen_of(snapshot, list(effects.values()))}
-        studies = sorted(rows_of(snapshot.current("studies", id=plans)), key=lambda s: -len(s["name"]))
+        studies = sorted(
+            rows_of(snapshot.current("studies", id=plans)), key=lambda s: -len(s["name"])
+        )
     for held in studies:
         plan = plans[held["id"]]
-        if key == held["name_key"] or (is_project(plan.settings) and key.startswith(f"{held['name_key']}: ")):
+        if key == held["name_key"] or (
+            is_project(plan.settings) and key.startswith(f"{held['name_key']}: ")
+        ):
             return plan, held
     return None, {}
 
 
 def for_amendment(store: Store, what: int | str | None, study: str | None, fields: Row) -> Row:
-    """New data for a registered study's result is analysed as the old was, unless told otherwise."""
+    """New data for a registered result is analysed as the old was, unless told otherwise."""
     if fields.get("data") is None:
         return fields
     with store.reading() as snapshot:
@@ -128,7 +147,11 @@ def for_amendment(store: Store, what: int | str | None, study: str | None, field
             table, held = lookup.find_target(snapshot, what, study)
         except NotFoundError:
             return fields
-        results = [held] if table == "results" else list(rows_of(snapshot.current("results", study_id=[held["id"]])))
+        results = (
+            [held]
+            if table == "results"
+            else list(rows_of(snapshot.current("results", study_id=[held["id"]])))
+        )
         plans = frozen_of(snapshot, [result["effect_id"] for result in results])
     for plan in plans if len(results) == 1 else ():
         if results[0]["study_id"] in plan.studies:

@@ -1,13 +1,14 @@
 """`init` and `log`: one result at a time."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from evidence.analysis import arms, outdated
 from evidence.analysis.contents import results_of
 from evidence.analysis.holdings import DEFAULT_SCOPE, load
 from evidence.analysis.report import brief_report, reports_of
 from evidence.analysis.samples import count_samples
-from evidence.changes import copies, upgrade
+from evidence.changes import copies, follow_plan, upgrade
 from evidence.changes.append import append
 from evidence.changes.match import Match, Status, match
 from evidence.changes.revision import authors_of, new_effect_remarks
@@ -48,8 +49,29 @@ def log(
     reason: str | None = None,
     split: Split = WHOLE,
 ) -> Logged | Sites:
-    if split.applies(fields.get("data")):
-        return log_sites(store, effect, study, moderators, fields, split, reason, join, distinct)
+    plan = follow_plan.for_log(store, effect, study, fields, split, reason)
+    given = store, effect, study, moderators, plan.fields
+    logged: Logged | Sites
+    with plan.naming_the_plan():
+        if plan.split.applies(fields.get("data")):
+            logged = log_sites(*given, plan.split, plan.reason, join, distinct, plan.vouched)
+        else:
+            logged = _log_one(*given, plan.reason, join, distinct)
+    return replace(
+        logged, remarks=logged.remarks + plan.remarks(store, logged.before, logged.after)
+    )
+
+
+def _log_one(
+    store: Store,
+    effect: str,
+    study: str | None,
+    moderators: Mapping[str, object] | None,
+    fields: dict[str, object],
+    reason: str | None,
+    join: bool,
+    distinct: bool,
+) -> Logged:
     questions = Questions.taken_from(fields)
     batch = prepare_one({"effect": effect, "study": study, **fields}, moderators, named=True)
     created = store.database.create()

@@ -11,15 +11,17 @@ from evidence.forms.tables.formula import parse_formula
 from evidence.forms.tables.model_comparison import as_text
 from evidence.records import values
 from evidence.records.base import Row, from_json, to_json
-from evidence.records.fields import FIELDS, STUDY_FIELDS, checked
+from evidence.records.fields import ANALYSIS, FIELDS, STUDY_FIELDS, checked
 from evidence.records.filters import parse_conditions
 from evidence.records.metrics import METRICS
-from evidence.records.protocol import ANALYSIS, SIZES
+from evidence.records.protocol import SIZES
 
 
 def _sites(value: object) -> int | list[str]:
     """How many, or their names."""
-    names = list(map(values.name, value.split(",") if isinstance(value, str) else values.several(value)))
+    names = list(
+        map(values.name, value.split(",") if isinstance(value, str) else values.several(value))
+    )
     if len(names) == 1 and not isinstance(value, list):
         try:
             values.number(names[0])
@@ -115,17 +117,27 @@ def as_exported(row: Mapping[str, str]) -> Row:
     def replaced(old: Row) -> Row:
         numbers = {n: old[n] and values.number(old[n]) for n in ("estimate", "variance")}
         size = old["participants"] and values.size(old["participants"])
-        return numbers | {"participants": size, "metric": old["metric"] and METRICS[old["metric"]].key}
+        return numbers | {
+            "participants": size,
+            "metric": old["metric"] and METRICS[old["metric"]].key,
+        }
 
     try:
         settings, past = (from_json(row.get(name)) for name in ("protocol", "deviations"))
         protocol = whole({name: SETTINGS[name](value) for name, value in settings.items()}, None)
         changes = [
-            {"on": values.date(c["on"]), "reason": text(c["reason"]), "changed": changed(c["changed"])}
+            {
+                "on": values.date(c["on"]),
+                "reason": text(c["reason"]),
+                "changed": changed(c["changed"]),
+            }
             for c in past.get("changes", ())
         ]
         results = {
-            key: {"reason": text(r["reason"]), "replaced": r["replaced"] and replaced(r["replaced"])}
+            key: {
+                "reason": text(r["reason"]),
+                "replaced": r["replaced"] and replaced(r["replaced"]),
+            }
             for key, r in past.get("results", {}).items()
         }
     except (ValueError, TypeError, LookupError, AttributeError):

@@ -16,9 +16,9 @@ from evidence.forms.sites import Split, analyse_sites
 from evidence.records import values
 from evidence.records.base import Row, from_json, rows_of, to_json
 from evidence.records.contents import Registered
-from evidence.records.fields import FIELDS, STUDY_FIELDS, checked
+from evidence.records.fields import ANALYSIS, FIELDS, STUDY_FIELDS, checked
 from evidence.records.history import Revised
-from evidence.records.protocol import ANALYSIS, SIZES, differing, in_words
+from evidence.records.protocol import SIZES, differing, in_words
 from evidence.store import lookup
 from evidence.store.access import Store, required
 from evidence.store.change import Change
@@ -60,7 +60,9 @@ def abandon(store: Store, effect: str, study: str, reason: str) -> Revised:
         if _has_results(change, claim, planned) and not any(
             each.status in ("running", "stopped") for each in states
         ):
-            raise InputError(_completed(claim, planned, "it cannot be abandoned. It can be retracted"))
+            raise InputError(
+                _completed(claim, planned, "it cannot be abandoned. It can be retracted")
+            )
         if not (held := _registration(change, claim, planned)):
             raise NotFoundError(
                 f'"{planned["name"]}" is not registered for "{claim["name"]}". Register it first.'

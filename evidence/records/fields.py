@@ -227,6 +227,11 @@ def fields_of(*groups: Group) -> list[Field]:
 
 
 STUDY_FIELDS = [field.name for field in fields_of(Group.STUDY)]
+# What decides the result that is worked out from a data file, rather than how the file is read.
+ANALYSIS = (
+    *("model1", "model2", "contrast", "where", "missing", "subject", "within"),
+    *("design", "direction", "reverse", "fixed_size"),
+)
 
 
 def refuse_unknown(names: Iterable[str], *groups: Group) -> None:

@@ -155,10 +155,19 @@ def percent(probability: float) -> str:
     return f"{100 * probability:.1f}".removesuffix(".0") + "%"
 
 
-def people(n: int | None, design: str) -> str:
+def people(n: int | None, design: str, allocation: float = 1) -> str:
     """The size of a planned study. None means larger than any that was searched."""
     count = "more than ten million" if n is None else f"{n:,}"
+    if n and allocation != 1:
+        return f"{count} in one group and {math.ceil(round(n * allocation, 6)):,} in the other"
     return f"{count} {'per group' if design == 'between' else 'participants'}"
+
+
+def achieved(done: int | None, planned: int | None) -> str | None:
+    """Such as "84 of 120"."""
+    if not planned:
+        return None if done is None else f"{done:,}"
+    return f"{done or 0:,} of {planned:,}"
 
 
 def p_phrase(p: float) -> str:

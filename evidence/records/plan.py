@@ -64,6 +64,8 @@ class EValue(Record):
 class Plan(Record, kw_only=True):
     """Every n counts people in each group of a between design, and otherwise people.
 
+    With an `allocation` above 1, n is the smaller group, and the other is that many times n.
+
     `size` is a d, d_z or r, as `metric` says; its `source` is "stated", "smallest" or "pooled".
     `n` is the one given, or else `n_needed`, which is None where no study could do it.
     """
@@ -81,6 +83,7 @@ class Plan(Record, kw_only=True):
     correction: str
     n_needed: int | None
     n: int | None
+    allocation: float = field(repr=False)
     measures: tuple[MeasurePlan, ...]
     failure: FailurePlan
     next_study: NextStudy | None

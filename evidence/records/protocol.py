@@ -8,11 +8,6 @@ from evidence.records.base import Record, Row
 from evidence.records.metrics import METRICS
 from evidence.records.notation import abridged, counted
 
-# The fields of `log` that decide what is worked out from a data file, and not how it is read.
-ANALYSIS = (
-    *("model1", "model2", "contrast", "where", "missing", "subject", "within"),
-    *("design", "direction", "reverse", "fixed_size"),
-)
 STOPPING = ("stop_for", "stop_against", "max_n")
 SIZES = ("smallest", "smallest_d")
 
@@ -25,7 +20,7 @@ class PlanChange(Record):
     changed: Mapping[str, tuple[Any, Any]]
 
 
-class Finding(Record):
+class AnalysisResult(Record):
     """What one analysis found: its estimate on the scale `metric`, pooled if there are several."""
 
     results: tuple[int, ...]
@@ -56,8 +51,8 @@ class Deviation(Record):
     reason: str | None
     sites: tuple[str, ...] = ()
     counted: bool | None = None
-    found: Finding | None = None
-    registered: Finding | None = None
+    found: AnalysisResult | None = None
+    registered: AnalysisResult | None = None
 
     @property
     def sentence(self) -> str:

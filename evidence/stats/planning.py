@@ -30,19 +30,25 @@ class Studies:
     """Planned studies of one design, one for each `n`.
 
     `n` counts people in each group of a between design, and otherwise people. A size is d for
-    "between", r for "correlation", and d_z for the rest.
+    "between", r for "correlation", and d_z for the rest. With unequal groups, `n` is the smaller
+    and the other is `allocation` times as large.
     """
 
     design: str
     n: Floats
+    allocation: float = 1
+
+    @property
+    def other_group(self) -> Floats:
+        return np.ceil(np.round(self.n * self.allocation, 6))
 
     @property
     def participants(self) -> Floats:
-        return 2 * self.n if self.design == "between" else self.n
+        return self.n + self.other_group if self.design == "between" else self.n
 
     @property
     def n_effective(self) -> Floats:
-        return self.n / 2 if self.design == "between" else self.n
+        return self.n * self.other_group / self.participants if self.design == "between" else self.n
 
     @property
     def df(self) -> Floats:

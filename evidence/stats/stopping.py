@@ -25,7 +25,12 @@ class Looks(NamedTuple):
 
 
 def looks(
-    positive: Floats, negative: Floats, n: Floats, stop_for: float, stop_against: float, max_n: float
+    positive: Floats,
+    negative: Floats,
+    n: Floats,
+    stop_for: float,
+    stop_against: float,
+    max_n: float,
 ) -> Looks:
     """From each sample's log ratios and size, along the last axis. Infinity is no limit."""
     positive, negative, n = (np.cumsum(each, axis=-1) for each in (positive, negative, n))

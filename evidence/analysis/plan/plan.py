@@ -37,14 +37,18 @@ class Goal:
     probability: float
     n: int | None
     correction: str
+    allocation: float
 
     @classmethod
-    def of(cls, ratio: object, chance: object, n: object, correction: str) -> Self:
+    def of(
+        cls, ratio: object, chance: object, n: object, correction: str, allocation: object
+    ) -> Self:
         return cls(
             checked("ratio", _log_ratio, ratio),
             checked("probability", _chance, chance),
             None if n is None else checked("n", _study_size, n),
             correction,
+            1 if allocation is None else checked("allocation", _allocation, allocation),
         )
 
 
@@ -63,9 +67,11 @@ def _forecast(
     goal: Goal, target: Target, samples: Samples | None = None, e_value: EValue | None = None
 ) -> Plan:
     size = target.metric.back(target.size)
+    if goal.allocation != 1 and target.design != "between":
+        raise InputError(f"`allocation` is for two groups, and the `design` is {target.design}.")
 
     def chances(measure: str, n: Floats) -> tuple[planning.Chances, planning.Chances]:
-        studies = Studies(target.design, n)
+        studies = Studies(target.design, n, goal.allocation)
         return planning.chances(studies, size, goal.log_ratio, measure, goal.correction)
 
     def needed(measure: str, truth: int) -> int | None:
@@ -87,7 +93,7 @@ def _forecast(
     if samples is not None:
         left_out = samples.left_out(np.full(len(samples.holdings), None, object))[0]
         if target.factor and n:
-            study = Studies(target.design, np.array([float(n)]))
+            study = Studies(target.design, np.array([float(n)]), goal.allocation)
             next_study = _next_study(samples, target.factor, study, goal)
         elif n and samples.scaled.metric[0]:
             remarks += (_NO_FORECAST,)
@@ -103,6 +109,7 @@ def _forecast(
         correction=goal.correction,
         n_needed=n_needed,
         n=n,
+        allocation=goal.allocation,
         measures=measures,
         failure=_failure(goal, target, samples, n),
         next_study=next_study,
@@ -124,7 +131,7 @@ def _failure(goal: Goal, target: Target, samples: Samples | None, n: int | None)
             variance, shown = float(fit.se[0] * target.factor) ** 2, target.metric.back(size)
 
     def chance(n: Floats) -> Floats:
-        studies = Studies(target.design, n)
+        studies = Studies(target.design, n, goal.allocation)
         return planning.failure_chance(studies, size, variance, goal.log_ratio, goal.correction)
 
     at_n = None if n is None else float(chance(np.array([float(n)]))[0])
@@ -146,10 +153,11 @@ def _sentence(size: str, design: str, goal: Goal, plan: MeasurePlan) -> str:
         f"a likelihood ratio of {number(math.exp(goal.log_ratio))} : 1 "
         f"({CORRECTIONS[goal.correction]}) for the effect"
     )
-    chance, needed = percent(goal.probability), people(plan.n_if_effect, design)
+    chance, needed = percent(goal.probability), people(plan.n_if_effect, design, goal.allocation)
     if goal.n and plan.if_effect:
+        study = people(goal.n, design, goal.allocation)
         return (
-            f"If {size}, a study of {people(goal.n, design)} reaches {aim} with probability "
+            f"If {size}, a study of {study} reaches {aim} with probability "
             f"{percent(plan.if_effect.strong)}. For {chance} it needs {needed}."
         )
     return f"If {size}, it takes {needed} to reach {aim} with probability {chance}."
@@ -159,6 +167,13 @@ def _log_ratio(value: object) -> float:
     if not 0 < (log := values.log_of_ratio(value)) <= math.log(_LARGEST_RATIO):
         raise ValueError("must be above 1 and at most 1e12, such as 10")
     return log
+
+
+def _allocation(value: object) -> float:
+    """The larger group over the smaller."""
+    if (log := abs(values.log_of_ratio(value))) > math.log(1000):
+        raise ValueError("must be at most 1000:1")
+    return float(f"{math.exp(log):.12g}")
 
 
 def _chance(value: object) -> float:

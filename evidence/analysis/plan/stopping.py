@@ -5,19 +5,17 @@ import math
 import numpy as np
 
 from evidence.analysis import priors
-from evidence.analysis.holdings import PRIOR_COLUMNS, Reason, load
+from evidence.analysis.exposure import registered_in_advance
+from evidence.analysis.holdings import DEFAULT_SCOPE, PRIOR_COLUMNS, Holdings, Reason, load
 from evidence.analysis.plan.e_values import log_ratios
 from evidence.analysis.registered import Frozen, settings_of
 from evidence.analysis.samples import count_samples
 from evidence.records.base import Row
-from evidence.records.filters import Scope
 from evidence.records.notation import counted, number, odds
 from evidence.records.protocol import SIZES, STOPPING, StoppingRule, smallest_size
 from evidence.stats.stopping import OUTCOMES, looks
 from evidence.store.lookup import is_retracted
 from evidence.store.snapshot import Snapshot
-from evidence.analysis.exposure import registered_in_advance
-from evidence.analysis.holdings import DEFAULT_SCOPE, Holdings
 
 _OTHER = Reason("set-aside", "not part of this registration")
 
@@ -103,7 +101,9 @@ def _sentence(rule: Row, *, abandoned: bool) -> str:
     elif rule["steps"] and size:
         now = f"No result can be tested against {size}"
     if rule["met"]:
-        at = f" at step {rule['step']} of {rule['steps']} ({rule['at_study']})" * (rule["steps"] > 1)
+        at = f" at step {rule['step']} of {rule['steps']} ({rule['at_study']})" * (
+            rule["steps"] > 1
+        )
         if rule["met"] == "max-n":
             text = f"Stop {name}: it reached its largest n, {settings['max_n']:,},{at}".rstrip(",")
             text += ", with no verdict from its rule." if now else "."
@@ -121,6 +121,12 @@ def _sentence(rule: Row, *, abandoned: bool) -> str:
     ]
     if "max_n" in settings:
         limits.append(f"{settings['max_n']:,} participants")
-    text = f"{name} was abandoned with its rule not met" if abandoned else f"Go on with {name}: its rule is not met"
+    text = (
+        f"{name} was abandoned with its rule not met"
+        if abandoned
+        else f"Go on with {name}: its rule is not met"
+    )
     text += f" after {counted(rule['n'], 'participant')}" * bool(rule["n"])
-    return " ".join(filter(None, [f"{text}.", now and f"{now}.", f"It stops at {' or '.join(limits)}."]))
+    return " ".join(
+        filter(None, [f"{text}.", now and f"{now}.", f"It stops at {' or '.join(limits)}."])
+    )

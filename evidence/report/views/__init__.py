@@ -17,6 +17,8 @@ VIEWS = {
     "History": "history.history_view",
     "Revised": "history.revised_view",
     "Drawer": "history.drawer_view",
+    "Registered": "protocol.registered_view",
+    "Protocol": "protocol.protocol_view",
     "Meta": "meta.meta_view",
     "Plan": "plan.plan_view",
     "Replication": "replication.replication_view",

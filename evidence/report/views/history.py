@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from evidence.records.contents import Drawer
 from evidence.records.history import Difference, Entry, History, Moved, Revised
-from evidence.records.notation import counted, listed, odds
+from evidence.records.notation import achieved, counted, listed, odds
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Link, Paragraph, View, cell, table
 
@@ -38,7 +38,9 @@ def revised_view(revised: Revised) -> list[Block]:
 
 def drawer_view(drawer: Drawer) -> list[Block]:
     if not drawer.studies:
-        return [Paragraph("No study is registered.", terminal="Announce one with evidence register.")]
+        return [
+            Paragraph("No study is registered.", terminal="Announce one with evidence register.")
+        ]
     columns = [("Effect", "l"), ("Study", "l"), ("Registered", "r"), ("Due", "r")]
     columns += [("n", "r"), ("Sites", "r"), ("Status", "l"), ("Notes", "l")]
     rows = [
@@ -47,8 +49,8 @@ def drawer_view(drawer: Drawer) -> list[Block]:
             each.study,
             local_time(each.registered)[:10],
             each.due,
-            parts.achieved(each.achieved_n, each.planned_n),
-            parts.achieved(each.achieved_sites, each.planned_sites),
+            achieved(each.achieved_n, each.planned_n),
+            achieved(each.achieved_sites, each.planned_sites),
             each.status
             + f": {each.reason}" * bool(each.reason and each.status in ("abandoned", "stopped"))
             + ", overdue" * each.overdue,

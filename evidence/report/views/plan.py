@@ -16,7 +16,10 @@ _SOURCES = {
 
 
 def plan_view(plan: Plan) -> View:
-    given = facts(("Size", f"{_size(plan)}, {_SOURCES[plan.source]}"), ("Design", plan.design))
+    given = facts(
+        ("Size", f"{_size(plan)}, {_SOURCES[plan.source]}"),
+        ("Design", plan.design, plan.allocation),
+    )
     return View(
         title=[Heading(f"Plan for {plan.effect}" if plan.effect else "Plan", 1)],
         lead=[Paragraph(plan.sentence, "lead")],
@@ -27,6 +30,10 @@ def plan_view(plan: Plan) -> View:
         left_out=parts.left_out(plan.left_out),
         provenance=[parts.provenance(plan.provenance)] if plan.provenance else [],
     )
+
+
+def _people(plan: Plan) -> str:
+    return people(plan.n, plan.design, plan.allocation)
 
 
 def _size(plan: Plan) -> str:
@@ -54,14 +61,15 @@ def _measures(plan: Plan) -> list[Block]:
     ]
     columns = [("Measure", "l"), ("If", "l"), ("n needed", "r")]
     columns += [("Strong", "r"), ("Weak", "r"), ("Misleading", "r")]
+    group = ", in each group," if plan.allocation == 1 else ", in the smaller group,"
     key = (
-        f"n needed{', in each group,' * (plan.design == 'between')} gives "
+        f"n needed{group * (plan.design == 'between')} gives "
         f"{number(plan.ratio)} : 1 for the truth with probability {percent(plan.probability)}; "
         "none means that no n up to ten million does."
     )
     if plan.n:
         key += (
-            f" The percentages are for {people(plan.n, plan.design)}: that ratio for the truth "
+            f" The percentages are for {_people(plan)}: that ratio for the truth "
             "(strong), for neither side (weak), or for the wrong side or sign (misleading)."
         )
     return [table(columns, rows), Paragraph(key, "note")]
@@ -79,10 +87,10 @@ def _failure(plan: Plan) -> str:
             "original is too imprecise to be contradicted that firmly."
         )
     else:
-        needed = people(failure.n_needed, plan.design)
+        needed = people(failure.n_needed, plan.design, plan.allocation)
         text = f"If there is no effect, it takes {needed} to reach {aim} with probability {chance}."
     if plan.n and failure.probability is not None:
-        text += f" With {people(plan.n, plan.design)} it is {percent(failure.probability)}."
+        text += f" With {_people(plan)} it is {percent(failure.probability)}."
     return text
 
 
@@ -93,7 +101,7 @@ def _next_study(plan: Plan, study: NextStudy) -> list[Block]:
         if share or reading == study.reading_now
     ]
     return [
-        Heading(f"The reading after one more preregistered study of {people(plan.n, plan.design)}"),
+        Heading(f"The reading after one more preregistered study of {_people(plan)}"),
         table([("Reading", "l"), ("Probability", "r")], rows),
         Paragraph(
             f"It would read as an effect, by {number(plan.ratio)} : 1 or more, with probability "

@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evidence.records.contents import Registered
-from evidence.records.metrics import METRICS
-from evidence.records.notation import abridged, counted, number
+from evidence.records.notation import number
 from evidence.records.protocol import (
     STOPPING,
     Deviation,
-    Finding,
     Protocol,
     because,
     in_words,
@@ -69,7 +67,10 @@ def protocol_view(protocol: Protocol) -> list[Block]:
             ("Effect", protocol.effect),
             ("Claim", protocol.description),
             ("Role", settings.get("role")),
-            ("Planned n", settings.get("planned_n") and f"{settings['planned_n']:,} in all, after exclusions"),
+            (
+                "Planned n",
+                settings.get("planned_n") and f"{settings['planned_n']:,} in all, after exclusions",
+            ),
             ("Sites", ", ".join(sites) if isinstance(sites, list) else sites),
             ("Smallest size", smallest_size(settings)),
             ("Due", settings.get("due")),
