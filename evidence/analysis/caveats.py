@@ -18,7 +18,7 @@ _OWN_UNITS = (
     "These estimates are in their own units. For a pooled Bayes factor, give the effect its unit: "
     "how large a d is in them, which is "
 )
-_NEEDS_UNIT = _OWN_UNITS + "one SD of the measure."
+_NEEDS_UNIT = _OWN_UNITS + "one SD of the measure, or 1 if they are d or g already."
 _RISK_NEEDS_UNIT = _OWN_UNITS + "√(p(1 − p)) at a typical risk p."
 _WIDE_PRIOR = (
     "The Bayes factors expect large effects, half of them beyond a ratio of 0.28 or 3.6, so they "

@@ -24,7 +24,6 @@ from evidence.stats.tau_integral import Nodes, log_sum
 # The studies that are tried, as people in two equal groups. Their variance of d is 4/people.
 PEOPLE = np.array([20, 80, 300, 1200, 5000, 20_000])
 _SETTLES = np.array([reading in READINGS[:3] for reading, _ in RULE])
-_SHOWS_NONE = np.array([reading == "no effect" for reading, _ in RULE])
 _BATCH = 400  # rows
 _WORTHWHILE = 0.05  # the gain in the chance of settling that justifies a larger study
 _PARTS = 6
@@ -57,7 +56,6 @@ class Settling:
     possible: Bools
     variance: Floats  # of its estimate, on the effect's scale
     chance: Floats  # of reading `effect`, `opposite effect` or `no effect` after it
-    chance_of_none: Floats  # the part of that which is for `no effect`
 
 
 def outlook(
@@ -84,25 +82,22 @@ def settling_study(
     y: Floats, v: Floats, exposed: Bools, groups: Groups, unit: Floats, probability: float = 0.8
 ) -> Settling:
     """The unselected study that would settle each effect. The input is as for `adjust`."""
-    samples, found = adjusted.in_d(y, v, exposed, groups, unit), np.empty((3, len(groups)))
+    samples, found = adjusted.in_d(y, v, exposed, groups, unit), np.empty((2, len(groups)))
     for chosen, _, part in adjusted.batches(samples, np.full(len(groups), True), _BATCH):
         # A tiny study can tip a reading that is near a threshold, but nobody would call it settled.
         fewest = np.minimum(4 * part.groups.sizes / part.groups.sum(part.v), PEOPLE[-1])
         found[:, chosen] = _smallest(_Posterior(part, 4 / PEOPLE[-1]), fewest, probability)
-    log_people, chance, chance_of_none = found
-    return Settling(chance >= probability, 4 / np.exp(log_people) * unit**2, chance, chance_of_none)
+    log_people, chance = found
+    return Settling(chance >= probability, 4 / np.exp(log_people) * unit**2, chance)
 
 
 def _smallest(posterior: "_Posterior", fewest: Floats, probability: float) -> Floats:
-    """ln people, the chance of settling and that of no effect; with a column for each effect."""
+    """ln people and the chance of settling, with a column for each effect."""
     each = np.arange(len(posterior.k))
 
     def tried(log_people: Floats) -> Floats:
         chance, factors = posterior.outcomes(4 / np.exp(log_people), points=24)
-        row = rule_row(factors)
-        return np.array(
-            [log_people, *((chance * of[row]).sum(0) for of in (_SETTLES, _SHOWS_NONE))]
-        )
+        return np.array([log_people, (chance * _SETTLES[rule_row(factors)]).sum(0)])
 
     def between(short: Floats, enough: Floats) -> Floats:
         share = (probability - short[1]) / np.maximum(enough[1] - short[1], 1e-12)

@@ -97,3 +97,16 @@ def test_a_change_says_that_it_has_no_control(ledger):
     ledger.log("e", "a", n=30, mean_pre=10, sd_pre=5, mean_post=14, r=0.6)
     for found in (ledger.report("e"), ledger.meta("e")):
         assert "no control group" in found.remarks[-1]
+
+
+def test_a_ratio_nearer_to_one_is_called_weaker(ledger):
+    holding(ledger, [(np.log(0.5), 0.04)], metric="log-rr")
+    assert "the new effect is weaker" in ledger.replicate("e", prior=np.log(0.25)).sentence
+
+
+def test_a_moderator_of_few_samples_shows_how_much_of_its_ratio_is_the_correction(ledger):
+    holding(ledger, [(y, 0.04) for y in (0.1, 0.5, 0.2, 0.6, 0.3)], dose=[1, 2, 3, 4, 5])
+    [found] = ledger.meta("e", moderator="dose").moderators
+    [under_aic] = ledger.meta("e", moderator="dose", correction="aic").moderators
+    assert f"Under AIC the ratio is {np.exp(-under_aic.log_lr):.2f} : 1" in found.remarks[0]
+    assert under_aic.remarks == ()

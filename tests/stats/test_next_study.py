@@ -57,7 +57,6 @@ def test_the_settling_study_settles_as_often_as_stated_and_half_of_it_does_not(c
     assert (found.possible[0], found.chance[0]) == (True, 0.8)
     reading = simulated(*CASES[case][:3], found.variance[0]).reading
     assert np.isin(reading, READINGS[:3]).mean() == pytest.approx(0.8, abs=0.02)
-    assert np.mean(reading == "no effect") == pytest.approx(found.chance_of_none[0], abs=0.02)
     reading = simulated(*CASES[case][:3], 2 * found.variance[0]).reading
     assert np.isin(reading, READINGS[:3]).mean() < 0.78
 

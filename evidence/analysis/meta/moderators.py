@@ -14,10 +14,11 @@ from evidence.analysis.meta.ratios import corrected
 from evidence.analysis.samples import Samples
 from evidence.errors import InputError
 from evidence.records.meta import Level, Moderator, Regression
-from evidence.records.notation import counted, listed
+from evidence.records.notation import counted, favouring, listed
 from evidence.records.values import name_key
 from evidence.stats.arrays import Floats, Ints
 from evidence.stats.linear import first_dependent
+from evidence.stats.reading import CLEAR
 from evidence.stats.robust import FEWEST_DF, ClusterRobust
 
 _LINE_POINTS = 15
@@ -160,6 +161,11 @@ class _Regression:
             log_lr = corrected(ratio, self.correction, k2 - int(own.sum()), k2, len(estimates))
             if log_lr is None:
                 remarks.append(f"AICc needs at least {counted(k2 + 2, 'sample')} for this model.")
+            elif self.correction == "aicc" and (aic := ratio - int(own.sum())) - log_lr >= CLEAR:
+                remarks.append(
+                    "With so few samples, AICc leans hard against any moderator. Under AIC the "
+                    f"ratio is {favouring(aic, 'it', 'none')}."
+                )
         kind = "categorical" if categorical else "continuous"
         return Moderator(
             name=_name(crossing),

@@ -20,8 +20,8 @@ def sentence(outcome: str, prior: Prior, overall: Overall, log_lr: float, log_bf
     if outcome in ("failed", "larger"):
         opening = f"The effect is larger than {name}, which is no failure to find it."
         if outcome == "failed":
-            how = "has the opposite sign" if opposite else "is smaller"
-            opening = f"This is a failure to replicate {name}: the new estimate {how}."
+            how = "has the opposite sign" if opposite else "is weaker"
+            opening = f"This is a failure to replicate {name}: the new effect {how}."
         differ = f"There is {strength(log_lr)} evidence that the two sizes differ, {_odds(log_lr)}."
         return f"{opening} {sizes} {differ}"
 
