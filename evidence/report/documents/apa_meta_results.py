@@ -131,7 +131,7 @@ def _heterogeneity(meta: Meta) -> Iterator[Spans]:
 
 def _moderator(meta: Meta, found: Moderator) -> Iterator[Spans]:
     noun = "interaction" if found.kind == "interaction" else "moderator"
-    lead = f"For {'the interaction ' * (noun == 'interaction')}{{}} (*k* = {found.samples:,})"
+    lead = f"For the {noun} “{{}}” (*k* = {found.samples:,})"
     lead += ", adjusted for {}" * bool(found.adjusted_for)
     names = found.name, listed(list(found.adjusted_for))
     if found.doubt == "one-cluster" or not found.test:
@@ -150,7 +150,7 @@ def _moderator(meta: Meta, found: Moderator) -> Iterator[Spans]:
         yield say(f"The slope per {per}{_on_scale(meta)} was {_slope(found.coefficients[-1])}.")
     elif found.levels[0].samples is not None and len(found.levels) <= _MOST_LEVELS:
         means = [
-            f"{estimate(meta.pooled.metric, each.estimate, *each.ci)} for {{}} "
+            f"{estimate(meta.pooled.metric, each.estimate, *each.ci)} for “{{}}” "
             f"(*k* = {each.samples:,})"
             for each in found.levels
         ]

@@ -63,7 +63,9 @@ def _preface(meta: Meta) -> Iterator[str]:
         yield from _comment(item, "- ")
     yield ""
     yield "library(metafor)"
-    yield from ["library(clubSandwich)"] * (meta.interval == "robust")
+    if meta.interval == "robust":
+        yield "library(clubSandwich)"
+        yield "in_full <- function(table) print.data.frame(table, digits = 6, row.names = FALSE)"
     yield 'options(width = 120, contrasts = c("contr.treatment", "contr.poly"))'
     yield 'heading <- function(text) cat("\\n==", text, "==\\n")'
 
@@ -74,10 +76,13 @@ def _not_reproduced(meta: Meta) -> Iterator[str]:
         yield "the likelihood ratios and support intervals;"
     if meta.variances:
         yield "I-squared in a model with several levels;"
-    if meta.moderators:
-        yield "the share of tau-squared that a moderator removes, where it is not metafor's R^2;"
+    if meta.asked.together or any(m.variances or m.kind == "interaction" for m in meta.moderators):
+        yield "the share of tau-squared that a moderator removes;"
     if meta.asked.together:
-        yield "a moderator's intercept, which evidence gives at the averages of the others;"
+        yield (
+            "a moderator's intercept, or the coefficients within an interaction, which evidence "
+            "gives at the averages of the other moderators;"
+        )
     for each in meta.moderators:
         if not _has_means(each):
             yield f"the means of {each.name}, as other moderators interact;"
@@ -115,7 +120,7 @@ def _pooled(meta: Meta) -> Iterator[str]:
         yield "print(fit)"
         yield f"robust <- conf_int(fit, {_robust(meta)})"
         yield _heading("Robust estimate")
-        yield f"print(robust, digits = 6)\nprint(coef_test(fit, {_robust(meta)}), digits = 6)"
+        yield f"in_full(robust)\nin_full(coef_test(fit, {_robust(meta)}))"
         yield "ends <- c(robust$beta, robust$CI_L, robust$CI_U)"
         if meta.prediction:
             yield f"tau2 <- {'sum(fit$sigma2)' if meta.variances else 'fit$tau2'}"
@@ -132,7 +137,7 @@ def _pooled(meta: Meta) -> Iterator[str]:
     for other in meta.other_rhos:
         yield _heading(f"With rho = {other.rho:g}")
         yield f"other <- {_fit(meta, meta.variances, rho=other.rho)}"
-        yield f"print(conf_int(other, {_robust(meta)}), digits = 6)"
+        yield f"in_full(conf_int(other, {_robust(meta)}))"
 
 
 def _fit(
@@ -177,8 +182,8 @@ def _moderator(meta: Meta, found: Moderator) -> Iterator[str]:
     yield f"fit <- {_fit(meta, found.variances, 'mods')}"
     yield "print(fit)"
     if robust:
-        yield f"print(conf_int(fit, {_robust(meta)}), digits = 6)"
-        yield f"print(coef_test(fit, {_robust(meta)}), digits = 6)"
+        yield f"in_full(conf_int(fit, {_robust(meta)}))"
+        yield f"in_full(coef_test(fit, {_robust(meta)}))"
 
     if _has_means(found):
         # R varies the first column fastest, and evidence the last.
@@ -204,10 +209,11 @@ def _moderator(meta: Meta, found: Moderator) -> Iterator[str]:
             column = f"model.matrix(~ {name}, d)[, -1, drop = FALSE]"
             yield f"d${name} <- scale({column}, scale = FALSE)"
         yield f"fit <- {_fit(meta, found.variances, 'mods')}"
+        yield f"in_full(conf_int(fit, {_robust(meta)}))" if robust else "print(coef(summary(fit)))"
     term = fitted.terms.index(fitted.tested) + 1
     yield f'tested <- which(attr(model.matrix(mods, d), "assign") == {term})'
     if robust:
-        yield f"print(Wald_test(fit, constrain_zero(tested), {_robust(meta)}), digits = 6)"
+        yield f"in_full(Wald_test(fit, constrain_zero(tested), {_robust(meta)}))"
     else:
         yield "print(anova(fit, btt = tested))"
 

@@ -159,8 +159,9 @@ class _Writer:
         made = self.document.add_table(2, len(table.headers))
         made.autofit = False
         widths = [width + _GAP for width in column_widths(table, _LINE, _GAP)]
+        letter = _WIDTH / max(sum(widths), _LINE / 1.3)  # A narrow table is not stretched far.
         for column, width, side in zip(made.columns, widths, table.align, strict=True):
-            column.width = Inches(_WIDTH * width / sum(widths))
+            column.width = Inches(letter * width)
             for cell in column.cells:
                 cell.width = column.width
                 [paragraph] = cell.paragraphs

@@ -142,7 +142,12 @@ def _subgroup_chart(meta: Meta, found: Moderator) -> Chart:
     limits = limits_of([row for rows in groups.values() for row in rows])
     header = f"{scale.metric.shown} [95% CI]"
     sections = [
-        Section((lettering.wrap(name, 200, 1, bold=True)[0], header), rows, scale, limits)
+        Section(
+            (lettering.wrap(f"{found.name}: {name}", 200, 1, bold=True)[0], header),
+            rows,
+            scale,
+            limits,
+        )
         for name, rows in groups.items()
     ]
     what = f"Forest plot by {found.name}"
