@@ -6,8 +6,8 @@ from itertools import takewhile
 
 import numpy as np
 
-from evidence.analysis.holdings import Holdings
 from evidence.analysis.registered import RESULT_COLUMNS, Frozen
+from evidence.analysis.samples import Samples
 from evidence.records.base import Row, from_json, rows_of, to_json
 from evidence.records.notation import counted
 from evidence.records.protocol import AnalysisResult, Deviation, in_words
@@ -22,17 +22,17 @@ _NUMBERS = ("participants", "metric", "estimate", "variance")
 _NAMING = ("study", "sample", "outcome", "state", "study_state")
 
 
-def deviations_of(
-    snapshot: Snapshot, holdings: Holdings, counting: Collection[int]
-) -> dict[int, list[Deviation]]:
-    """By the effect's id. `counting` has the results that are in the evidence."""
+def deviations_of(snapshot: Snapshot, samples: Samples) -> dict[int, list[Deviation]]:
+    """By the effect's id."""
     found: dict[int, list[Deviation]] = defaultdict(list)
-    for plan in holdings.plans:
-        found[plan.row["effect_id"]] += of_plan(snapshot, plan, counting)
+    plans = samples.holdings.plans
+    counting = set(samples.holdings["id"][samples.members]) if plans else set()
+    for plan in plans:
+        found[plan.row["effect_id"]] += _of_plan(snapshot, plan, counting)
     return found
 
 
-def of_plan(snapshot: Snapshot, plan: Frozen, counting: Collection[int]) -> Iterator[Deviation]:
+def _of_plan(snapshot: Snapshot, plan: Frozen, counting: Collection[int]) -> Iterator[Deviation]:
     [study] = snapshot.current("studies", ["name"], id=[plan.row["study_id"]])["name"]
     for change in plan.changes:
         what = f"on {change['on']}, after results had come: {in_words(change['changed'])}"
@@ -63,7 +63,8 @@ def _deviating(snapshot: Snapshot, plan: Frozen, results: list[Row]) -> list[Row
     versions: dict[int, list[Row]] = defaultdict(list)
     held = snapshot.versions("results", RESULT_COLUMNS + _NUMBERS, id=[row["id"] for row in rows])
     for version in rows_of(held):
-        versions[version["id"]].insert(0, version | {"what": plan.departure(version)})
+        version["what"] = plan.departure(version)
+        versions[version["id"]].insert(0, version)
     entries = snapshot.entries(held["entry"])
     reasons = dict(zip(entries["id"], entries["reason"], strict=True))
     imported = from_json(plan.row["deviations"]).get("results", {})
@@ -133,7 +134,12 @@ def remark(deviations: Collection[Deviation]) -> str | None:
     """A line for the top of a report."""
     if not deviations:
         return None
-    text = f"{counted(len(deviations), 'deviation')} from a registered plan."
+    there = (
+        "There is a deviation"
+        if len(deviations) == 1
+        else f"There are {len(deviations)} deviations"
+    )
+    text = f"{there} from what was registered."
     if standing := sum(
         len(each.found.results) for each in deviations if each.counted and each.found
     ):

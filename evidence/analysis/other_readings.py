@@ -69,9 +69,11 @@ def readings_if_marked(
     return {at: marked[at] for at in studies.keys() - are_gathered(snapshot, studies)}
 
 
-def settling_studies(samples: Samples, now: Evidence[Adjusted]) -> dict[int, SettlingStudy]:
-    """By the effect's index, for each that is unconfirmed."""
-    wanted = now.reading == "unconfirmed"
+def settling_studies(
+    samples: Samples, now: Evidence[Adjusted], reading: str = "unconfirmed"
+) -> dict[int, SettlingStudy]:
+    """By the effect's index, for each that has this reading."""
+    wanted = now.reading == reading
     if not wanted.any():
         return {}
     rows = wanted[samples.effect] & ~np.isnan(samples.y)
@@ -86,12 +88,12 @@ def settling_studies(samples: Samples, now: Evidence[Adjusted]) -> dict[int, Set
         usual = np.median(known) if len(known) else None
         each = _PEOPLE_PER_PRECISION.get(METRICS[samples.scaled.metric[at]].design or "", usual)
         variance, chance = float(found.variance[place]), float(found.chance[place])
-        people = None if each is None else _rounded_up(each / variance)
+        people = None if each is None else rounded_up(each / variance)
         studies[at] = SettlingStudy(bool(found.possible[place]), chance, variance**0.5, people)
     return studies
 
 
-def _rounded_up(people: float) -> int:
+def rounded_up(people: float) -> int:
     """To tens, and to two significant digits."""
     step: int = 10 ** max(len(str(round(people))) - 2, 1)
     return step * max(math.ceil(round(people) / step), 1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evidence.analysis import arms, other_readings, priors, project, sentences
+from evidence.analysis import arms, deviations, other_readings, priors, project, sentences
 from evidence.analysis.caveats import conversions, count_rivals, other_corrections, scale_remarks
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import (
@@ -93,6 +93,7 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
     unpooled = samples.count(np.isnan(samples.y) & ~np.isnan(samples.log_lr)).tolist()
     drawer = registrations_of(snapshot, effect_id=effects["id"])
     registered = Counter((study.effect, study.status) for study in drawer)
+    departures = deviations.deviations_of(snapshot, samples)
     results = np.bincount(holdings.effect[samples.members], minlength=size).tolist()
     retracted = np.bincount(holdings.effect[holdings.retracted], minlength=size).tolist()
     participants, log_lrs, log_bfs = map(
@@ -120,6 +121,8 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
         if estimate:
             remarks += scale_remarks(estimate.metric, effects["unit"][at], reading)
         remarks.insert(0, sentences.preregistered_remark(reading, preregistered.get(at)))
+        departed = tuple(departures.get(effects["id"][at], ()))
+        remarks.insert(0, deviations.remark(departed))
         reports.append(
             Report(
                 effect=effects["name"][at],
@@ -148,6 +151,7 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
                 planned=registered[effects["name"][at], "planned"],
                 abandoned=registered[effects["name"][at], "abandoned"],
                 retracted=retracted[at],
+                deviations=departed,
                 steps=None if all_steps is None else all_steps[end - count : end],
                 left_out=tuple(left_out.get(at, ())),
                 provenance=holdings.provenance,

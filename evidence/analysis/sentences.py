@@ -55,7 +55,7 @@ def pooled_sentence(found: Finding, settling: SettlingStudy | None) -> str:
         return _no_effect(found, basis)
     if found.reading == "unconfirmed":
         assert settling
-        return f"{_unconfirmed(found, basis)} {_settling(settling, found.pooled)}"
+        return f"{_unconfirmed(found, basis)} {settling_sentence(settling, found.pooled)}"
     if found.reading == "mixed":
         average = "zero" if covers_zero(found.pooled) else "small or zero"
         return (
@@ -178,7 +178,7 @@ def _unconfirmed(found: Finding, basis: str) -> str:
     )
 
 
-def _settling(study: SettlingStudy, pooled: PooledEstimate) -> str:
+def settling_sentence(study: SettlingStudy, pooled: PooledEstimate) -> str:
     size = f"with a standard error of about {study.se:.2g}"
     if study.participants:
         groups = " in two groups" * (METRICS[pooled.metric].design == "between")

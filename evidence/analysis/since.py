@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 
+from evidence.analysis.drawer import day_of, registrations_of
 from evidence.analysis.holdings import load, provenance_of
+from evidence.analysis.registered import settings_of
 from evidence.analysis.report import reports_of
 from evidence.errors import InputError
 from evidence.records.base import Row, rows_of
 from evidence.records.filters import Scope
-from evidence.records.report import Changes, EffectChange, Report, ResultChange
+from evidence.records.report import Changes, EffectChange, RegistrationChange, Report, ResultChange
 from evidence.store import lookup
 from evidence.store.access import Store, entry_at
 from evidence.store.snapshot import Snapshot
@@ -37,6 +39,7 @@ def since(store: Store, since: int | str | date, effect: str | None, scope: Scop
         lenient = tuple(replace(condition, strict=False) for condition in scope.filters)
         then = _state(snapshot.at(start), ids, replace(scope, filters=lenient))
         provenance = provenance_of(snapshot, scope)
+        planned = tuple(_registration_changes(snapshot, start, ids, day_of(snapshot, scope.as_of)))
     results = list(_result_changes(then, now))
     effects = _effect_changes(then, now)
     return Changes(
@@ -46,8 +49,34 @@ def since(store: Store, since: int | str | date, effect: str | None, scope: Scop
         effects=tuple(sorted(effects, key=lambda change: not change.reading_changed)),
         unchanged=len(now.reports) - len(effects),
         results=tuple(results),
+        registrations=planned,
         provenance=provenance,
     )
+
+
+def _registration_changes(
+    snapshot: Snapshot, start: int, ids: list[int] | None, today: str
+) -> Iterator[RegistrationChange]:
+    """A study that is overdue is listed for as long as it is, whenever it fell due."""
+    then, now = (
+        {row["id"]: row for row in rows_of(each.current("registrations", effect_id=ids))}
+        for each in (snapshot.at(start), snapshot)
+    )
+    for each in registrations_of(snapshot, today=today, effect_id=ids):
+        old, new = then.get(each.id), now[each.id]
+        happened = {
+            "registered": not old and not new["abandoned"],
+            "plan changed": old and settings_of(old) != settings_of(new),
+            "reopened": old and old["abandoned"] and not new["abandoned"],
+            "abandoned": new["abandoned"] and not (old and old["abandoned"]),
+            "overdue": each.overdue,
+        }
+        for change in filter(happened.get, happened):
+            reason = None
+            if change not in ("registered", "overdue"):
+                [reason] = snapshot.entries([new["entry"]])["reason"]
+            facts = each.planned_n, each.achieved_n, each.due
+            yield RegistrationChange(change, each.effect, each.study, *facts, reason)
 
 
 def _day_before(written: str) -> str:

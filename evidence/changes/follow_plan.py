@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from evidence.analysis.plan.stopping import stopping_rules
 from evidence.analysis.registered import NOT_FROM_DATA, Frozen, frozen_of, is_project, settings_of
+from evidence.changes.revision import deviation_remarks
 from evidence.errors import InputError, NotFoundError
 from evidence.forms.sites import Split
 from evidence.forms.tables.model_comparison import as_text
@@ -64,7 +65,7 @@ class Following:
                 said += [
                     r.sentence for r in stopping_rules(snapshot, after.effect) if r.study == name
                 ]
-        return tuple(said)
+        return (*said, *deviation_remarks(before, after))
 
 
 def for_log(
@@ -99,7 +100,7 @@ def for_log(
             f'"{project["name"]}" is registered with several sites. Say which site this data is '
             "from with `site`, or which column names it with `by`."
         )
-    used = {n: as_text(v) for n in ANALYSIS if (v := FIELDS[n].parse(fields.get(n)))}
+    used: Row = {n: as_text(v) for n in ANALYSIS if (v := FIELDS[n].parse(fields.get(n)))}
     used["by"] = split.by or plan.settings.get("by")
     names = (*ANALYSIS, *["by"] * ("by" in plan.settings))
     changed = differing(plan.settings, used, names)

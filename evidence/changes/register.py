@@ -39,8 +39,8 @@ def register(
     for name in ("effect", "study"):
         if name not in given:
             raise InputError(f"`{name}` is missing: a registration needs an effect and a study.")
-    names = (str(given.pop(name)) for name in ("effect", "study"))
-    plan = Plan.of(*names, given.pop("planned_n", None), given.pop("notes", None), given)
+    effect, study = (str(given.pop(name)) for name in ("effect", "study"))
+    plan = Plan.of(effect, study, given.pop("planned_n", None), given.pop("notes", None), given)
     if not store.database.exists():  # so that a refusal leaves no empty ledger
         _try_out(whole(plan.settings, plan.columns.get("planned_n")), pilot)
     remarks = [f"Created the ledger {store.location}."] * store.database.create()
@@ -107,8 +107,9 @@ def _append_registration(change: Change, plan: Plan, pilot: object) -> tuple[int
     study = named(change, "studies", plan.study, **plan.facts)
     refuse_retracted(study)
     held = _registration(change, effect, study)
-    columns = {"planned_n": held and held["planned_n"]} | plan.columns
-    settings = whole(from_json(held and held["protocol"]) | plan.settings, columns["planned_n"])
+    columns: Row = {name: (held or {}).get(name) for name in ("planned_n", "protocol")}
+    columns |= plan.columns
+    settings = whole(from_json(columns["protocol"]) | plan.settings, columns["planned_n"])
     columns["protocol"] = to_json(settings)
     remarks = _try_out(settings, pilot)
     if _has_results(change, effect, study):

@@ -32,7 +32,16 @@ def conclude(change: Change, remarks: Iterable[str], *, always: bool = False) ->
             "Amend or retract one of the two first."
         )
     [entry] = differences.latest(after, 1)
-    return Revised(entry, tuple(remarks), _moved(change.before, after))
+    moved = _moved(change.before, after)
+    said = [text for each in moved for text in deviation_remarks(each.before, each.after)]
+    return Revised(entry, (*remarks, *said), moved)
+
+
+def deviation_remarks(before: Report | None, after: Report | None) -> list[str]:
+    """A sentence for each deviation from a plan that a change has brought about."""
+    known = before.deviations if before else ()
+    found = after.deviations if after else ()
+    return [f"Deviation: {each.sentence}" for each in found if each not in known]
 
 
 def _moved(before: Snapshot, after: Snapshot) -> tuple[Moved, ...]:

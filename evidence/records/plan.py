@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import field
 
 from evidence.records.base import Record
-from evidence.records.report import LeftOut, Provenance
+from evidence.records.protocol import StoppingRule
+from evidence.records.report import LeftOut, Provenance, SettlingStudy
 
 
 class Chances(Record):
@@ -61,6 +62,22 @@ class EValue(Record):
     log_e_since: float | None
 
 
+class Advice(Record):
+    """Stop or go on. `evidence` is the report's sentence, and `sentence` what follows from it.
+
+    A reading is `settled` if it is an effect, the opposite or none; else `settling_study` would
+    settle it, if the effect has a Bayes factor. `deviations` counts those from registered plans.
+    """
+
+    reading: str
+    evidence: str
+    stopping: tuple[StoppingRule, ...]
+    settled: bool
+    settling_study: SettlingStudy | None
+    sentence: str | None
+    deviations: int
+
+
 class Plan(Record, kw_only=True):
     """Every n counts people in each group of a between design, and otherwise people.
 
@@ -73,6 +90,7 @@ class Plan(Record, kw_only=True):
     rows_field = "measures"
 
     effect: str | None
+    advice: Advice | None
     sentence: str
     design: str
     metric: str

@@ -5,6 +5,7 @@ from dataclasses import field
 from typing import Any, ClassVar, Self
 
 from evidence.records.base import Record, Rows
+from evidence.records.protocol import Deviation
 
 
 class Provenance(Record):
@@ -235,6 +236,7 @@ class Report(Record):
     planned: int = field(repr=False)
     abandoned: int = field(repr=False)
     retracted: int = field(repr=False)
+    deviations: tuple[Deviation, ...] = field(repr=False)
     steps: Rows[Step] | None
     left_out: tuple[LeftOut, ...]
     provenance: Provenance = field(repr=False)
@@ -318,6 +320,18 @@ class ResultChange(Record):
     log_lr: float | None
 
 
+class RegistrationChange(Record):
+    """`change` is "registered", "plan changed", "reopened", "abandoned" or "overdue"."""
+
+    change: str
+    effect: str
+    study: str
+    planned_n: int | None
+    achieved_n: int | None
+    due: str | None
+    reason: str | None
+
+
 class Changes(Record):
     """The difference between the ledger at `since_entry` and at the entry of `provenance`."""
 
@@ -329,6 +343,7 @@ class Changes(Record):
     effects: tuple[EffectChange, ...]
     unchanged: int
     results: tuple[ResultChange, ...]
+    registrations: tuple[RegistrationChange, ...]
     provenance: Provenance = field(repr=False)
 
 

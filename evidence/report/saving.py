@@ -14,6 +14,7 @@ from evidence.files.outputs import save
 from evidence.records.meta import Meta
 from evidence.records.notation import listed
 from evidence.records.paths import path_of
+from evidence.records.protocol import Protocol
 from evidence.records.transfers import Saved
 from evidence.report import figures
 from evidence.report.documents import html, latex, markdown, metafor
@@ -40,7 +41,7 @@ def save_figure(
 
 
 def save_document(
-    ledger: "Ledger", subject: Subject, output: Destination, *, overwrite: bool = False
+    ledger: "Ledger", subject: Subject | Protocol, output: Destination, *, overwrite: bool = False
 ) -> Saved:
     """Write a result of `report`, `since`, `meta` or `replicate`, as `document_files` gives it."""
     path = path_of(output)
@@ -49,13 +50,13 @@ def save_document(
     return Saved(str(output), tuple(map(str, files))[1:], None, notes)
 
 
-def formats_for(subject: Subject) -> list[str]:
+def formats_for(subject: Subject | Protocol) -> list[str]:
     """The endings of the documents that this result can be."""
     return ["docx", "html", "md", "tex", *["R"] * isinstance(subject, Meta)]
 
 
 def document_files(
-    ledger: "Ledger", subject: Subject, path: Path, **prior: Any
+    ledger: "Ledger", subject: Subject | Protocol, path: Path, **prior: Any
 ) -> tuple[dict[Path, bytes], tuple[str, ...]]:
     """A document in the format of its name, with any notes for its maker. Nothing is written.
 

@@ -1,13 +1,14 @@
 """`plan`: how large the next study must be, and what it is likely to show."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from evidence.analysis.holdings import PRIOR_COLUMNS, load
 from evidence.analysis.plan import e_values
+from evidence.analysis.plan.advice import advise
 from evidence.analysis.plan.target import Stated, Target, target_of
 from evidence.analysis.samples import Samples, count_samples
 from evidence.errors import InputError
@@ -60,7 +61,8 @@ def plan(store: Store, effect: str | None, goal: Goal, stated: Stated, scope: Sc
     with store.reading(scope.as_of) as snapshot:
         samples = count_samples(load(snapshot, str(effect), scope, PRIOR_COLUMNS))
         e_value = e_values.e_value(snapshot, samples)
-    return _forecast(goal, target_of(stated, samples), samples, e_value)
+        advice = advise(snapshot, samples, goal.allocation)
+    return replace(_forecast(goal, target_of(stated, samples), samples, e_value), advice=advice)
 
 
 def _forecast(
@@ -99,6 +101,7 @@ def _forecast(
             remarks += (_NO_FORECAST,)
     return Plan(
         effect=None if samples is None else samples.holdings.effects["name"][0],
+        advice=None,
         sentence=_sentence(f"{metric} = {size:.3g}", target.design, goal, measures[0]),
         design=target.design,
         metric=metric,

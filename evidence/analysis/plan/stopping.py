@@ -41,8 +41,8 @@ def _standing(snapshot: Snapshot, holdings: Holdings, plan: Frozen) -> StoppingR
         exact &= not samples.any(~of_t | (holdings.numbers("k2") > 3)).any()
     order = np.argsort(holdings.numbers("id")[samples.lead])
     limits = [settings.get(name, math.inf) for name in STOPPING]
-    each = (np.nan_to_num(column[order]) for column in (positive, negative, samples.participants))
-    seen = looks(*each, *limits)
+    plus, minus, n = np.nan_to_num([positive, negative, samples.participants])[:, order]
+    seen = looks(plus, minus, n, *limits)
     first = next(iter(np.flatnonzero(seen.outcome).tolist()), None)
     met = None if first is None else OUTCOMES[seen.outcome[first]]
     tested = not np.isnan(positive).all()

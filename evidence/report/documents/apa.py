@@ -93,6 +93,9 @@ def _methods(
         )
     if replication and replication.overall:
         yield _replication_method(replication)
+    if report.deviations:
+        yield say("The deviations from what was registered were as follows.")
+        yield from (say("{}", each.sentence) for each in report.deviations)
 
 
 def _replication_method(replication: Replication) -> Spans:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from evidence.records.meta import Meta
 from evidence.records.notation import counted, listed, reading_name
+from evidence.records.protocol import Protocol
 from evidence.records.replication import Replication, Scoreboard
 from evidence.records.report import Changes, LabReport, Report
 from evidence.report import figures, parts
@@ -28,9 +29,12 @@ Place = Callable[[figures.Sheet, str], str]
 
 
 def compose(
-    ledger: "Ledger", subject: Subject, place: Place, prior: Mapping[str, Any]
+    ledger: "Ledger", subject: Subject | Protocol, place: Place, prior: Mapping[str, Any]
 ) -> Iterator[Block]:
     """Whatever else is read from the ledger is read at the subject's entry."""
+    if isinstance(subject, Protocol):  # It ends with its own proof.
+        yield from view(subject)
+        return
     made = subject.provenance
     reading = {"correction": made.correction, "where": made.where, "as_of": made.entry}
     writer = _Writer(ledger, reading, place, prior)

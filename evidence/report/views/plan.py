@@ -4,9 +4,10 @@ import math
 
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import counted, magnitude, number, people, percent
-from evidence.records.plan import Chances, EValue, NextStudy, Plan
+from evidence.records.plan import Advice, Chances, EValue, NextStudy, Plan
 from evidence.report import parts
 from evidence.report.blocks import Block, Heading, Paragraph, View, facts, table
+from evidence.report.views.protocol import error_rates
 
 _SOURCES = {
     "stated": "as stated",
@@ -18,11 +19,14 @@ _SOURCES = {
 def plan_view(plan: Plan) -> View:
     given = facts(
         ("Size", f"{_size(plan)}, {_SOURCES[plan.source]}"),
-        ("Design", plan.design, plan.allocation),
+        ("Design", plan.design),
     )
     return View(
         title=[Heading(f"Plan for {plan.effect}" if plan.effect else "Plan", 1)],
-        lead=[Paragraph(plan.sentence, "lead")],
+        lead=_advice(plan.advice) if plan.advice else [Paragraph(plan.sentence, "lead")],
+        size=[Heading("One more study, on its own"), Paragraph(plan.sentence)]
+        if plan.advice
+        else [],
         summary=[given, *parts.notes(*plan.remarks), *_measures(plan)],
         failure=[Heading("Failure to replicate"), Paragraph(_failure(plan))],
         next_study=_next_study(plan, plan.next_study) if plan.next_study else [],
@@ -30,6 +34,23 @@ def plan_view(plan: Plan) -> View:
         left_out=parts.left_out(plan.left_out),
         provenance=[parts.provenance(plan.provenance)] if plan.provenance else [],
     )
+
+
+def _advice(advice: Advice) -> list[Block]:
+    now = f"The evidence now reads “{advice.reading}”. {advice.evidence}"
+    going_on = any(not rule.met for rule in advice.stopping)
+    blocks: list[Block] = [Paragraph(now, "lead")]
+    blocks += [Paragraph(rule.sentence, "lead") for rule in advice.stopping]
+    blocks += parts.notes(None if going_on and advice.settled else advice.sentence)
+    if advice.deviations:
+        blocks += parts.notes(f"The report lists {counted(advice.deviations, 'deviation')}.")
+    for rule in advice.stopping:
+        if rates := error_rates(rule.settings, exact=rule.exact):
+            if rule.void:
+                rates = f"Its error rates do not hold, because {rule.void}."
+            about = f"The rule of “{rule.study}” uses only its own results, and no filter."
+            blocks.append(Paragraph(f"{about} {rates}", "note"))
+    return blocks
 
 
 def _people(plan: Plan) -> str:

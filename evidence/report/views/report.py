@@ -21,6 +21,7 @@ from evidence.records.shell import command_line
 from evidence.report import parts
 from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, View, facts, table
 from evidence.report.views.exclusions import exclusions_section
+from evidence.report.views.protocol import deviations
 from evidence.stats.reading import ESTIMATE_ONLY
 
 
@@ -47,6 +48,7 @@ def opening(report: Report) -> list[Block]:
         *parts.notes(*report.remarks),
         *marking_hint(report),
         _summary(report),
+        *deviations(report.deviations),
     ]
 
 
@@ -220,6 +222,7 @@ def overview_notes(lab: LabReport) -> list[Block]:
     counts = [sum(getattr(r, n) for r in reports) for n in ("planned", "abandoned", "retracted")]
     drawer = file_drawer(*counts)
     incomplete = [report.effect for report in reports if report.left_out and not report.steps]
+    deviating = abridged([r.effect for r in reports if r.deviations and not r.steps], 10)
     names = abridged(incomplete, 10)
     unmarked = abridged([r.effect for r in reports if r.reading_if_unselected and not r.steps], 10)
     hint = Paragraph(
@@ -232,6 +235,7 @@ def overview_notes(lab: LabReport) -> list[Block]:
         *[hint] * bool(unmarked),
         *parts.notes(
             drawer and f"Not counted: {drawer}.",
+            deviating and f"Deviations from a registered plan are in the reports of: {deviating}.",
             names and f"Some results are left out, which each effect's own report names: {names}.",
         ),
     ]

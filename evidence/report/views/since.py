@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from evidence.records.notation import counted, listed, odds, reading_name
+from evidence.records.notation import achieved, counted, listed, odds, reading_name
 from evidence.records.report import Changes, EffectChange
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Paragraph, View, table
@@ -17,7 +17,7 @@ def changes_view(changes: Changes) -> View:
         for each in changes.effects
         if each.reading_changed
     ]
-    blocks: list[Block] = [Paragraph(_lead(changes, len(turned)), "lead")]
+    blocks: list[Block] = [Paragraph(_lead(changes, len(turned)) + _drawer(changes), "lead")]
     if turned:
         blocks += [Heading("Readings that changed"), Bullets(turned)]
     if changes.effects:
@@ -43,6 +43,13 @@ def changes_view(changes: Changes) -> View:
             for r in changes.results
         ]
         blocks += [Heading("Results"), table(columns, results)]
+    if planned := changes.registrations:
+        columns = [("Change", "l"), ("Effect", "l"), ("Study", "l"), ("n", "r"), ("Due", "r")]
+        plans = [
+            (r.change, r.effect, r.study, achieved(r.achieved_n, r.planned_n), r.due, r.reason)
+            for r in planned
+        ]
+        blocks += [Heading("Registered studies"), table([*columns, ("Reason", "l")], plans)]
     return View(
         title=[Heading(title, 1)], body=blocks, provenance=[parts.provenance(changes.provenance)]
     )
@@ -63,6 +70,17 @@ def _lead(changes: Changes, turned: int) -> str:
     done += [counted(new, "new effect")] * (new > 0)
     readings = f"{counted(turned, 'reading')} changed." if turned else "No reading changed."
     return f"{listed(done)}. {readings}" if done else readings
+
+
+def _drawer(changes: Changes) -> str:
+    kinds = Counter(each.change for each in changes.registrations)
+    counts = [
+        f"{counted(count, 'plan')} changed"
+        if kind == "plan changed"
+        else f"{counted(count, 'study', 'studies')} {kind}"
+        for kind, count in kinds.items()
+    ]
+    return f" {listed(counts)}." if counts else ""
 
 
 def _row(each: EffectChange) -> tuple[str, ...]:
