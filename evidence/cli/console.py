@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, InputError
 from evidence.ledger import Ledger
@@ -43,12 +43,12 @@ class Console:
         """Print a result and, if the command `failed`, exit with 1."""
         if self.as_json:
             # As bytes, so that it is UTF-8 whatever the console's encoding.
-            typer.echo(record.to_json(indent=sys.stdout.isatty()).encode())
+            click.echo(record.to_json(indent=sys.stdout.isatty()).encode())
         else:
             from evidence.report.text import render
             from evidence.report.views import view
 
             width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
-            typer.echo(render(view(record), min(max(width, 60), 110)))
+            click.echo(render(view(record), min(max(width, 60), 110)))
         if failed:
-            raise typer.Exit(1)
+            raise click.exceptions.Exit(1)

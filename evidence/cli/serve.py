@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-import typer
+import click
 
 from evidence.cli.console import Console
 from evidence.errors import InputError
@@ -51,11 +51,11 @@ def serve(
         upload_megabytes=_whole("max_upload", max_upload, 1, 1000),
     )
     server = Server(settings)
-    typer.echo(f"The ledger is at {server.url}{' (read-only)' * read_only}. Ctrl+C stops it.")
+    click.echo(f"The ledger is at {server.url}{' (read-only)' * read_only}. Ctrl+C stops it.")
     if token:
-        typer.echo(f"Password: {settings.password}")
+        click.echo(f"Password: {settings.password}")
     if not is_loopback(host):
-        typer.echo("The connection is not encrypted: use it only on a network that you trust.")
+        click.echo("The connection is not encrypted: use it only on a network that you trust.")
     if open:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
     server.run()

@@ -23,7 +23,7 @@ def imported(*words):
 
 def test_help_imports_no_numerical_or_database_library():
     modules = imported("--help")
-    assert "typer" in modules
+    assert "click" in modules
     assert not modules & {"numpy", "rich", "sqlalchemy"}
 
 
