@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import TypeAlias
@@ -93,7 +94,7 @@ class Notation:
 
     @classmethod
     def of(
-        cls, columns: Iterable[Iterable[Cell]], delimiter: str | None, decimal: str | None = None
+        cls, columns: Iterable[Sequence[Cell]], delimiter: str | None, decimal: str | None = None
     ) -> "Notation":
         """The mark that the user gave, or else the one that the file's clear numbers use."""
         if decimal is not None:
@@ -101,6 +102,10 @@ class Notation:
             if mark not in _NUMBER:
                 raise InputError(f'`decimal` is "point" or "comma", not "{decimal}".')
             return cls(mark)
+        columns = list(columns)
+        with suppress(TypeError):  # Not every cell is text.
+            if delimiter != ";" and not any("," in "".join(each) for each in columns):  # type: ignore[arg-type]
+                return cls(".", settled=False)
         texts = [cell for column in columns for cell in column if isinstance(cell, str)]
         commas = Counter(_possible_marks(text) for text in texts if "," in text)
         pointed = (_possible_marks(text) for text in texts if "." in text and "," not in text)
