@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -94,7 +94,7 @@ class Notation:
 
     @classmethod
     def of(
-        cls, columns: Iterable[Sequence[Cell]], delimiter: str | None, decimal: str | None = None
+        cls, columns: Iterable[Collection[Cell]], delimiter: str | None, decimal: str | None = None
     ) -> "Notation":
         """The mark that the user gave, or else the one that the file's clear numbers use."""
         if decimal is not None:
