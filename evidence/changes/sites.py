@@ -28,7 +28,7 @@ from evidence.store.snapshot import Snapshot
 _STATUSES = {Status.NEW: "added", Status.CHANGED: "amended"}
 _COUNTS = ("participants_had", "exclusions")
 _ANALYSIS = ("model1", "model2", "contrast", "where", "subject", "within", "reverse")
-_HELD = ["id", "state", "study_state", "study", "study_id", "details", "input"]
+_HELD = ["id", "state", "study_state", "study", "study_id", "outcome", "details", "input"]
 
 
 def log_sites(
@@ -263,6 +263,7 @@ def _other_analyses(project: str | None, batch: Batch, held: Mapping[int, Row]) 
     for row in held.values():
         details = row["details"]
         is_sibling = "site" in details and details.get("project") == project
+        is_sibling &= row["outcome"] == batch.described["outcome"][0]
         if is_sibling and name_key(row["study"]) not in sent and not lookup.is_retracted(row):
             written = [
                 {n: "".join(e.get(n, "").split()) for n in _ANALYSIS}

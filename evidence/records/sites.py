@@ -54,7 +54,11 @@ class Sites(Record):
 def _flat(site: Site) -> dict[str, object]:
     row: dict[str, object] = {n: getattr(site, n) for n in ("site", "study", "status", "id")}
     if site.attrition and site.result:
-        row |= {"participants": site.attrition.participants, **site.attrition.lost}
+        row |= {
+            "participants": site.attrition.participants,
+            "missing values": 0,
+            **site.attrition.lost,
+        }
         row["analysed"] = site.attrition.analysed
         for name in ("metric", "estimate", "variance", "difference", "difference_variance"):
             row[name] = getattr(site.result, name)

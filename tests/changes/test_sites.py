@@ -63,7 +63,7 @@ def test_each_site_is_a_sample_with_its_own_t_test_and_counts(ledger, data):
         assert (held.study, held.sample) == (f"RRR: {name}",) * 2
         assert held.t == pytest.approx(test.statistic)
         passed = rows[rows["check"] == "pass"]
-        assert site.attrition.lost == {
+        assert {"missing values": 0, **site.attrition.lost} == {
             "failing check!=fail": len(rows) - len(passed),
             "failing age>=18": (passed["age"] < 18).sum(),
             "missing values": passed["rating"][passed["age"] >= 18].isna().sum(),
@@ -225,6 +225,19 @@ def test_a_site_that_codes_an_exclusion_otherwise_is_named(ledger, data, codes):
     sites = dict(list(data.groupby("lab")))
     sites["Oslo"] = sites["Oslo"].assign(check=np.where(sites["Oslo"]["check"] == "pass", *codes))
     assert '"Oslo": `where` names "fail"' in refusal(ledger, sites)
+
+
+def test_a_registered_rule_that_no_site_can_meet_is_queried(ledger, data):
+    ledger.register("smile", study="RRR", sites=4, **ANALYSIS | {"where": "check != bad"})
+    assert '`where` names "bad"' in refusal(ledger, data, by="lab", where=None)
+    assert log(ledger, data, by="lab", where=None, as_is="check = pass, fail").after.samples == 4
+
+
+def test_a_site_where_nobody_failed_can_be_sent_again_alone(ledger, data):
+    log(ledger, data, by="lab")
+    cork = corrected(data, "Cork").query("lab == 'Cork'")
+    assert fates(log(ledger, cork, by="lab", reason="x")) == {"Cork": "amended"}
+    assert '"fial"' in refusal(ledger, cork.assign(check="fial"), by="lab", reason="x")
 
 
 @pytest.mark.parametrize(

@@ -91,3 +91,10 @@ def test_links_lead_somewhere_and_the_readme_links_every_page(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", TEXT[page.stem])
     assert [target for target in targets if not (page.parent / target).exists()] == []
     assert page.stem == "README" or f"(docs/{page.name})" in TEXT["README"]
+
+
+def test_the_multi_lab_tutorial_reaches_its_verdict_in_five_commands(run, ledger):
+    assert follow(run, TEXT["multi-lab"]) <= 5
+    quoted = squeezed(" ".join(re.findall(r"^> (.*)", TEXT["multi-lab"], re.MULTILINE)))
+    assert quoted in Path("smile.html").read_text(encoding="utf-8")
+    assert (ledger.report("smile").exclusions.sites, bool(quoted)) == (12, True)

@@ -67,3 +67,13 @@ def test_only_results_that_count_are_in_the_table(project):
 def test_raw_units_are_refused_where_there_are_none(run, project, command, expected):
     project.log("other", study="A", estimate=0.3, se=0.1, metric="g")
     assert expected in run.error(command)
+
+
+@pytest.mark.parametrize(("estimate", "opposite"), [(-0.04, False), (-0.4, True)])
+def test_the_verdict_claims_the_opposite_sign_only_if_the_interval_shows_it(
+    ledger, estimate, opposite
+):
+    ledger.log("e", study="First", role="original", estimate=0.9, se=0.1, metric="g")
+    ledger.log("e", study="Second", estimate=estimate, se=0.06, metric="g")
+    verdict = ledger.replicate("e")
+    assert (verdict.outcome, "opposite sign" in verdict.sentence) == ("failed", opposite)

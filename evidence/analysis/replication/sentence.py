@@ -21,6 +21,8 @@ def sentence(outcome: str, prior: Prior, overall: Overall, log_lr: float, log_bf
         opening = f"The effect is larger than {name}, which is no failure to find it."
         if outcome == "failed":
             how = "has the opposite sign" if opposite else "is weaker"
+            if opposite and overall.pooled.ci[0] <= 0 <= overall.pooled.ci[1]:
+                how = "is weaker, if there is one"
             opening = f"This is a failure to replicate {name}: the new effect {how}."
         differ = f"There is {strength(log_lr)} evidence that the two sizes differ, {_odds(log_lr)}."
         return f"{opening} {sizes} {differ}"

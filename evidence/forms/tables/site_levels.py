@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pandas as pd
 
-from evidence.errors import InputError
+from evidence.errors import InputError, nearest
 from evidence.files.cells import is_number, to_text
 from evidence.forms.tables.columns import OPTIONAL_LEVELS, quoted, spelt_as_in
 from evidence.forms.tables.data_slips import answers
@@ -46,7 +46,9 @@ def excuse_absent_levels(
                 if level in each or (column, level) not in excused or len(usual) > _FEW:
                     continue
                 others = each.keys() - named - real[column] - usual
-                if odd := sorted(each[x] for x in others if usual or _may_stand_for(x, level)):
+                # Where none of several sites has the level, the plan itself may have it wrong.
+                compared = usual or (len(frames) > 1 and len(each) <= _FEW)
+                if odd := sorted(each[x] for x in others if compared or _may_stand_for(x, level)):
                     problems[at] = (
                         f'`where` names "{level}", but here "{column}" lacks it and has '
                         f"{quoted(odd)}. If that is another way to write it, recode it. If not, "
@@ -78,7 +80,8 @@ def _levels(frame: pd.DataFrame, column: str) -> dict[str, str]:
 
 
 def _may_stand_for(value: str, level: str) -> bool:
-    """As "failed", "f" or 0 may for "fail"."""
+    """As "failed", "fial", "f" or 0 may for "fail"."""
     if is_number(value) != is_number(level):
         return True
-    return (value + level).isalpha() and (value.startswith(level) or level.startswith(value))
+    is_like = value.startswith(level) or level.startswith(value) or bool(nearest(level, [value]))
+    return (value + level).isalpha() and is_like
