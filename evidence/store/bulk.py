@@ -1,6 +1,6 @@
 """Moving many values at once, each database in its own quickest way."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -40,6 +40,13 @@ def fetch(connection: sa.Connection, query: sa.Select[Any]) -> Columns:
         if isinstance(selected.type, sa.Boolean):  # SQLite has only 0 and 1
             columns[name] = [None if value is None else bool(value) for value in columns[name]]
     return columns
+
+
+def pieces(connection: sa.Connection, query: sa.Select[Any], size: int) -> Iterator[Columns]:
+    """Like `fetch`, with only so many rows in memory at a time."""
+    with connection.execute(query.execution_options(yield_per=size)) as result:
+        for rows in result.partitions():
+            yield dict(zip(result.keys(), map(list, zip(*rows, strict=True)), strict=True))
 
 
 def insert(

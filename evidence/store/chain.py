@@ -3,19 +3,25 @@
 import hashlib
 import json
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from json.encoder import encode_basestring_ascii
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import sqlalchemy as sa
 
+from evidence.errors import LedgerError
 from evidence.records.base import Columns, rows_of
 from evidence.store import bulk
-from evidence.store.schema import CONTENTS, TABLES
+from evidence.store.schema import CONTENTS, TABLES, entries
 from evidence.store.snapshot import Snapshot
 
+Link = tuple[str, Mapping[str, Any]]  # the hash before an entry, and the entry
+
 _ENTRIES_PER_READ = 500
+_ROWS_PER_READ = 5_000
 _sorted_json = json.JSONEncoder(sort_keys=True).encode
 _TEXTS = {(t, c.name) for t in TABLES for c in TABLES[t].c if isinstance(c.type, sa.Text)}
 
@@ -29,15 +35,9 @@ def entry_hash(previous: str, entry: Mapping[str, Any], rows: Mapping[str, Colum
     return _hashes([(previous, entry)], rows)[0]
 
 
-def _hashes(
-    links: Sequence[tuple[str, Mapping[str, Any]]], rows: Mapping[str, Columns]
-) -> list[str]:
+def _hashes(links: Sequence[Link], rows: Mapping[str, Columns]) -> list[str]:
     """`entry_hash` for many entries, whose rows are in order of entry. Each column is read once."""
-    headings = (
-        [previous, {name: v for name, v in entry.items() if v is not None and name != "hash"}]
-        for previous, entry in links
-    )
-    digests = [hashlib.sha256(_sorted_json(heading).encode()) for heading in headings]
+    digests = [hashlib.sha256(_heading(*link)) for link in links]
     for table, columns in sorted(rows.items()):
         spans = [
             (digest.update, *_span(columns, entry["id"]))
@@ -66,6 +66,11 @@ def _hashes(
     return [digest.hexdigest() for digest in digests]
 
 
+def _heading(previous: str, entry: Mapping[str, Any]) -> bytes:
+    filled = {name: value for name, value in entry.items() if value is not None and name != "hash"}
+    return _sorted_json([previous, filled]).encode()
+
+
 def _span(columns: Columns, entry: int) -> tuple[int, int]:
     return bisect_left(columns["entry"], entry), bisect_right(columns["entry"], entry)
 
@@ -82,33 +87,83 @@ def _number_bytes(values: list[Any]) -> bytes:
 
 def breaks(snapshot: Snapshot) -> Iterator[tuple[int, str]]:
     """Each entry at which the chain does not hold, with what is wrong there."""
-    entries = list(rows_of(snapshot.entries()))
-    links = list(zip(["", *(entry["hash"] for entry in entries)], entries, strict=False))
-    expected = 1
-    for start in range(0, len(links), _ENTRIES_PER_READ):
-        some = links[start : start + _ENTRIES_PER_READ]
-        for (_, entry), digest in zip(some, _found(snapshot, some), strict=True):
+    query = sa.select(entries).where(entries.c.id + 0 <= snapshot.entry).order_by("id")
+    previous, expected = "", 1
+    for some in bulk.pieces(snapshot.connection, query, _ENTRIES_PER_READ):
+        links = list(zip([previous, *some["hash"]], rows_of(some), strict=False))
+        for (_, entry), digest in zip(links, _found(snapshot.connection, links), strict=True):
             if (number := entry["id"]) != expected:
                 more = f", with those up to {number - 1}" * (number - 1 > expected)
                 yield expected, f"It was deleted outside evidence{more}."
             elif digest != entry["hash"]:
                 yield number, "It, or a row that it wrote, was changed outside evidence."
-            expected = number + 1
+            previous, expected = entry["hash"], number + 1
 
 
-def _found(snapshot: Snapshot, links: Sequence[tuple[str, Mapping[str, Any]]]) -> list[str]:
+def _found(connection: sa.Connection, links: Sequence[Link]) -> list[str]:
     """The hashes of these entries as they are now; blank for one that can have none."""
     first, last = links[0][1]["id"], links[-1][1]["id"]
-    written = {table: _rows_between(snapshot, table, first, last) for table in CONTENTS}
+    queries = {table: _rows_between(TABLES[table], first, last) for table in CONTENTS}
+    with suppress(TypeError, ValueError):  # SQLite lets an outsider put text or bytes in any column
+        if not any(_has_many(connection, query) for query in queries.values()):
+            return _hashes(links, {t: bulk.fetch(connection, q) for t, q in queries.items()})
+        if len(links) == 1:
+            digest = hashlib.sha256(_heading(*links[0]))
+            for table, query in sorted(queries.items()):
+                for part in _spooled(table, bulk.pieces(connection, query, _ROWS_PER_READ)):
+                    digest.update(part)
+            return [digest.hexdigest()]
+    if not (half := len(links) // 2):
+        return [""]
+    return _found(connection, links[:half]) + _found(connection, links[half:])
+
+
+def _spooled(table: str, pieces: Iterable[Columns]) -> Iterator[bytes]:
+    """The bytes that `_hashes` takes from one entry's rows, for more rows than memory should hold.
+
+    Rows are read in pieces but hashed by column, so the pieces wait in a temporary file.
+    """
+    places: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    filled, count = set(), 0
+    with _temporary_file() as spool:
+        for piece in pieces:
+            for name, values in piece.items():
+                if values.count(None) < len(values):
+                    filled.add(name)
+                if (table, name) in _TEXTS:
+                    part = b", " * bool(count) + json.dumps(values)[1:-1].encode()
+                else:
+                    part = _number_bytes(values)
+                places[name].append((spool.tell(), spool.write(part)))
+            count += len(piece["entry"])
+        for name in sorted(filled):
+            is_text = (table, name) in _TEXTS
+            yield f"{table}.{name}:{count}:{'[' * is_text}".encode()
+            for start, size in places[name]:
+                spool.seek(start)
+                yield spool.read(size)
+            yield b"]" * is_text
+
+
+@contextmanager
+def _temporary_file() -> Iterator[IO[bytes]]:
+    from tempfile import TemporaryFile
+
     try:
-        return _hashes(links, written)
-    except (TypeError, ValueError):  # SQLite lets an outsider put text or bytes in any column
-        if not (half := len(links) // 2):
-            return [""]
-    return _found(snapshot, links[:half]) + _found(snapshot, links[half:])
+        with TemporaryFile() as file:
+            yield file
+    except OSError as error:
+        raise LedgerError(
+            f"Verifying a large entry needs a temporary file: {error.strerror}. Make room in the "
+            "temporary folder, or name another in TMPDIR."
+        ) from None
 
 
-def _rows_between(snapshot: Snapshot, table: str, first: int, last: int) -> Columns:
-    source = TABLES[table]
-    query = sa.select(source).where(source.c.entry.between(first, last))
-    return bulk.fetch(snapshot.connection, query.order_by(source.c.entry, *source.primary_key))
+def _rows_between(table: sa.Table, first: int, last: int) -> sa.Select[Any]:
+    query = sa.select(table).where(table.c.entry.between(first, last))
+    return query.order_by(table.c.entry, *table.primary_key)
+
+
+def _has_many(connection: sa.Connection, query: sa.Select[Any]) -> bool:
+    beyond = query.with_only_columns(query.selected_columns.entry).order_by(None)
+    return connection.scalar(beyond.offset(_ROWS_PER_READ).limit(1)) is not None

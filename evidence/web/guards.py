@@ -1,5 +1,6 @@
 """What every request must pass, and what every response carries."""
 
+import re
 import secrets
 from urllib.parse import urlsplit
 
@@ -26,6 +27,7 @@ _SAFE_METHODS = {"GET", "HEAD", "OPTIONS"}
 _HARMLESS = ("sign_in.sign_in", "sign_in.sign_out")
 _ASSETS = ("static", "stylesheet")
 _PUBLIC = (*_ASSETS, "sign_in.sign_in")
+_FORWARDING = re.compile(r"forwarded|^via$|-(real|client|connecting)-ip$", re.IGNORECASE)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
@@ -45,6 +47,24 @@ def _check_host() -> ResponseReturnValue | None:
     # Not a page: whoever uses a wrong name is to learn nothing, not even the ledger's name.
     advice = "This server does not answer to that name. To allow it, start it with --allow-host."
     return Response(advice, 400, mimetype="text/plain")
+
+
+@blueprint.before_app_request
+def _check_proxy() -> ResponseReturnValue | None:
+    """Only loopback keeps pages with no password private, and a proxy makes everyone loopback."""
+    if site().settings.password is not None or not _is_forwarded():
+        return None
+    advice = (
+        "This request came through a proxy, so the pages need a password. Start the server with "
+        "EVIDENCE_PASSWORD or --token, and give the proxy's name to --allow-host."
+    )
+    return Response(advice, 403, mimetype="text/plain")
+
+
+def _is_forwarded() -> bool:
+    # No browser speaks HTTP/1.0, but nginx does, and by default it adds no header.
+    is_old = request.environ.get("SERVER_PROTOCOL") == "HTTP/1.0"
+    return is_old or any(_FORWARDING.search(name) for name, _ in request.headers)
 
 
 @blueprint.before_app_request

@@ -37,6 +37,7 @@ class Server:
             sockets=[listening],
             threads=8,
             ident="evidence",
+            clear_untrusted_proxy_headers=False,  # They are never believed, but show a proxy.
             # Above the pages' own limit, whose refusal is the more helpful.
             max_request_body_size=5 * settings.upload_megabytes * MEGABYTE,
         )

@@ -96,3 +96,17 @@ def test_a_process_does_not_verify_again_what_it_has_verified_or_written(two, mo
     monkeypatch.setattr(chain, "breaks", pytest.fail)
     two.log("e", study="c", lr=2)
     assert two.report("e").samples == 3
+
+
+def test_a_large_entry_is_verified_in_pieces(db, lab, monkeypatch):
+    rows = [f"e,s{n},{n + 1},{'é' * (n == 5)}" for n in range(8)]
+    Path("rows.csv").write_text("\n".join(["effect,study,lr,notes", *rows]), encoding="utf-8")
+    lab.log("e", study="a", **MEANS)
+    lab.import_("rows.csv")
+    lab.log("e", study="b", lr=20)
+    monkeypatch.setattr(chain, "_ROWS_PER_READ", 3)
+    monkeypatch.setattr(chain, "_ENTRIES_PER_READ", 2)
+    assert lab.check().problems == ()
+    tamper(db, "results", "UPDATE results SET notes = 'x' WHERE id = 9")
+    with pytest.raises(LedgerError, match="at entry 2"):
+        lab.backup()

@@ -2,6 +2,7 @@
 
 import http.client
 import re
+import socket
 import subprocess
 import sys
 import threading
@@ -16,10 +17,12 @@ PASSWORD = "correct horse battery"
 
 
 @pytest.fixture
-def server(sample, monkeypatch):
+def server(sample, monkeypatch, request):
     """The process and its port."""
-    monkeypatch.setenv("EVIDENCE_PASSWORD", PASSWORD)
-    words = ["-m", "evidence", "serve", "--port", "0", "--allow-host", "lab.example"]
+    words = ["-m", "evidence", "serve", "--port", "0"]
+    if getattr(request, "param", None) != "no password":
+        monkeypatch.setenv("EVIDENCE_PASSWORD", PASSWORD)
+        words += ["--allow-host", "lab.example"]
     with subprocess.Popen([sys.executable, *words], stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process, int(re.search(r":(\d+)/", process.stdout.readline())[1])
@@ -78,6 +81,24 @@ def test_the_pages_work_behind_a_proxy_and_still_need_the_password(proxy, sample
     browser.send(reason="by proxy", author="Coder")
     assert browser.address.startswith("/done/")
     assert sample.history().entries[-1].reason == "by proxy"
+
+
+@pytest.mark.parametrize("server", ["no password"], indirect=True)
+@pytest.mark.parametrize("proxy", [None], indirect=True)
+def test_with_no_password_a_proxy_gets_no_page(server, proxy):
+    def answer(port, *lines, version="1.1"):
+        lines = (f"GET / HTTP/{version}", "Host: localhost", "Connection: close", *lines, "", "")
+        with socket.create_connection(("127.0.0.1", port)) as connection:
+            connection.sendall("\r\n".join(lines).encode())
+            return connection.makefile(encoding="utf-8").read()
+
+    assert "typeface" in answer(server[1])
+    marks = ("Forwarded: for=127.0.0.1", "Via: 1.1 lab", "X-Real-IP: ::1", "X-Forwarded-Host: lab")
+    direct = [answer(server[1], mark) for mark in marks]
+    for refusal in (answer(proxy), answer(server[1], version="1.0"), *direct):
+        assert "403" in refusal.splitlines()[0]
+        assert "need a password" in refusal
+        assert "typeface" not in refusal
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the process's size from /proc")
