@@ -831,14 +831,16 @@ class Ledger:
 
         return claims(self._store, as_of)
 
-    def reports(self, effects: Sequence[str], *, as_of: AsOf = None) -> LabReport:
+    def reports(
+        self, effects: Sequence[str], *, correction: str = DEFAULT_CORRECTION, as_of: AsOf = None
+    ) -> LabReport:
         """Like `report` with no effect, but only these are read.
 
         effects: The names of up to 50 effects.
         """
         from evidence.analysis.report import reports
 
-        return reports(self._store, effects, as_of)
+        return reports(self._store, effects, _scope(correction, None, as_of))
 
     def extent(self, entry: int) -> dict[str, int]:
         """How many effects, studies, registrations and results an entry wrote, where any.

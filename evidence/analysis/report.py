@@ -221,8 +221,8 @@ def claims(store: Store, as_of: AsOf) -> dict[str, str | None]:
     return dict(zip(effects["name"], effects["description"], strict=True))
 
 
-def reports(store: Store, effects: Sequence[str], as_of: AsOf) -> LabReport:
+def reports(store: Store, effects: Sequence[str], scope: Scope) -> LabReport:
     if len(effects) > FEW_EFFECTS:
         raise InputError(f"Name at most {FEW_EFFECTS} effects, or use report for all.")
-    with store.reading(as_of) as snapshot:
-        return report_on(snapshot, effects)
+    with store.reading(scope.as_of) as snapshot:
+        return report_on(snapshot, effects, scope)

@@ -147,7 +147,9 @@ def _refuse_faults(found: Match) -> None:
         names = listed([f"`{name}`" for name in found.differences[0]])
         result = found.held[0]["id"]
         raise InputError(
-            f"This study already has result {result} for this effect, which differs in {names}. "
-            f"To correct it, use evidence amend {result}. For another result from the same "
-            "participants give `outcome`; for other participants, `sample`."
+            f"This study already has result {result} for this effect, which differs in {names}.",
+            "For another result from the same participants give `outcome`; for other "
+            "participants, `sample`. To correct that result, amend it.",
+            terminal=f"To do so, use evidence amend {result}.",
+            result=result,
         )

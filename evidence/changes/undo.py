@@ -34,8 +34,8 @@ def undo(store: Store, entry: int | str, reason: str, changed: str | None) -> Re
         if imported["action"] not in UNDOABLE:
             raise InputError(
                 f'Entry {number} is "{imported["action"]}", and only an import can be undone, '
-                "or a log of sites. evidence history lists the entries; amend, retract and restore "
-                "mend the rest."
+                "or a log of sites. Amend, retract and restore mend the rest.",
+                terminal="evidence history lists the entries.",
             )
         past = _Past(change.before, number)
         remarks: list[str] = []

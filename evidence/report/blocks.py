@@ -54,6 +54,7 @@ class Table:
 
     `subjects` says, for a column's index, what kind of thing its cells name and which one each
     does, so that a page can link them. `title` is for a caption, if the heading above would not do.
+    Where a terminal is too narrow, the columns from `fold` on make a second table.
     """
 
     headers: Sequence[str]
@@ -61,6 +62,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     subjects: Mapping[int, tuple[str, Sequence[object]]] = field(default_factory=dict)
     title: str = ""
+    fold: int = 0
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,8 @@ def _table(table: Table, width: int) -> list[str]:
     if sum(widths) > room:
         words = [max(map(cell_len, header.split() or [""])) for header in table.headers]
         widths = [max(pair) for pair in zip(body, words, strict=True)]
+    if sum(widths) > room and 1 < table.fold < len(widths):
+        return _in_two(table, table.fold, width)
     wrappable = [at for at, align in enumerate(table.align) if align == "l"]
     gap = _GAP
     if sum(widths) > room:
@@ -76,13 +78,16 @@ def _table(table: Table, width: int) -> list[str]:
             gap, room = " ", width - (len(widths) - 1)
             _narrow(widths, dict.fromkeys(wrappable, _NARROWEST), room)
     if sum(widths) > room and len(widths) > 2:
-        # A number is never broken, so the table is, and each half has the first column.
-        middle = len(widths) // 2 + 1
-        left, right = range(middle), [0, *range(middle, len(widths))]
-        return [*_table(_columns(table, left), width), "", *_table(_columns(table, right), width)]
+        return _in_two(table, len(widths) // 2 + 1, width)  # A number is never broken.
     rule = gap.join("-" * each for each in widths)
     rows = (line for row in table.rows for line in _row(row, widths, table.align, gap))
     return [*_row(table.headers, widths, table.align, gap), rule, *rows]
+
+
+def _in_two(table: Table, at: int, width: int) -> list[str]:
+    """Each part has the first column."""
+    left, right = range(at), [0, *range(at, len(table.headers))]
+    return [*_table(_columns(table, left), width), "", *_table(_columns(table, right), width)]
 
 
 def _narrow(widths: list[int], least: dict[int, int], room: int) -> None:

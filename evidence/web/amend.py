@@ -1,6 +1,6 @@
 """Amending, retracting and restoring; undoing an import; describing an effect."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,17 +9,18 @@ from flask.typing import ResponseReturnValue
 
 from evidence.errors import EvidenceError, InputError
 from evidence.ledger import Ledger
-from evidence.options import Option, as_mapping, field_option
+from evidence.options import Option, field_option
 from evidence.records.base import Record
 from evidence.records.fields import Group, fields_of
 from evidence.records.history import Revised
 from evidence.records.results import Result
 from evidence.report.blocks import Link
 from evidence.report.views import view
+from evidence.web.ask import ask
 from evidence.web.blocks import address
 from evidence.web.controls import as_typed, form_keywords, page_options, typed, typed_pairs
 from evidence.web.done import finished
-from evidence.web.log import DESCRIBING
+from evidence.web.log import DESCRIBING, check_descriptions, checked_moderators
 from evidence.web.numbers import Numbers
 from evidence.web.results import named_study, numbered_result
 from evidence.web.site import reader, seen, writer
@@ -62,15 +63,14 @@ def amend_result(number: int) -> ResponseReturnValue:
         return page()
     preview, changes = None, _changed(described, entered)
     try:
+        check_descriptions(entered)
+        kept = dict.fromkeys(held_moderators, "") | checked_moderators(moderators, held_moderators)
         if (given := numbers.given(entered)) != held_numbers.given(inputs):
             preview = view(reader().calc(**given))
             if entered.get("save") != numbers.fingerprint(entered):
                 return page(preview=preview)
             replaced = numbers.given(inputs) if numbers == held_numbers else inputs
             changes |= dict.fromkeys(replaced, "") | given
-        elif "save" not in entered:
-            return page()
-        kept = dict.fromkeys(held_moderators, "") | as_mapping("moderator", moderators)
         if moved := _changed(dict.fromkeys(kept, "") | held_moderators, kept):
             changes["moderators"] = moved
         if not changes:
@@ -105,7 +105,7 @@ def amend_study() -> ResponseReturnValue:
 
     boxes = [_NAME, *map(field_option, facts)]
     back = address("study", study.study)
-    return _ask(f"Amend {study.study}", "Save", amend, back, controls=boxes, held=held)
+    return ask(f"Amend {study.study}", "Save", amend, back, controls=boxes, held=held)
 
 
 def _to_study(revised: Revised, name: str) -> Link:
@@ -127,7 +127,7 @@ def describe() -> ResponseReturnValue:
 
     title, back = f"Describe {effect.effect}", address("effect", effect.effect)
     controls = [_NAME, *_DESCRIPTION]
-    return _ask(title, "Save", save, back, held, controls=controls, optional_reason=True)
+    return ask(title, "Save", save, back, held, controls=controls, optional_reason=True)
 
 
 @blueprint.route("/result/<int:number>/<any(retract, restore):action>", methods=_BOTH)
@@ -156,7 +156,7 @@ def _withdraw(
         return ledger.retract(what, reason=reason, confirm=True), onward  # the page listed them
 
     verb = action.capitalize()
-    return _ask(f"{verb} {title}", verb, withdraw, back, warning=_CONSEQUENCES[action], going=going)
+    return ask(f"{verb} {title}", verb, withdraw, back, warning=_CONSEQUENCES[action], going=going)
 
 
 @blueprint.route("/entry/<int:number>/undo", methods=_BOTH)
@@ -169,22 +169,4 @@ def undo(number: int) -> ResponseReturnValue:
 
     warning = "The ledger will read as if the file had not been imported. The history keeps both."
     title, back = f"Undo the import in entry {number}", address("entry", number)
-    return _ask(title, "Undo it", undone, back, warning=warning, controls=controls)
-
-
-def _ask(
-    title: str,
-    button: str,
-    change: Callable[[Ledger, str], tuple[Record, Link]],
-    back: str,
-    held: Mapping[str, str] | None = None,
-    **form: object,
-) -> ResponseReturnValue:
-    """A form that asks why and who, and then makes the change."""
-    page = partial(render_template, "ask.html", title=title, button=button, back=back, **form)
-    if request.method != "POST":
-        return page(typed=held or {})
-    try:
-        return finished("Done", *change(writer(), typed().get("reason", "")))
-    except EvidenceError as error:
-        return page(typed=typed(), refusal=error), 422
+    return ask(title, "Undo it", undone, back, warning=warning, controls=controls)

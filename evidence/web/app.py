@@ -4,26 +4,30 @@ import re
 import secrets
 from importlib.resources import files
 
-from flask import Flask, Response, render_template, request
+from flask import Flask, Response, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, LedgerError, NotFoundError
+from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, LedgerError, NotFoundError, RenamedError
 from evidence.ledger import Ledger
-from evidence.report import figures
+from evidence.records.values import name_key
 from evidence.report.documents import html
+from evidence.report.figures import TITLES
 from evidence.web import (
     amend,
     blocks,
     controls,
     done,
     downloads,
+    drawer,
     effect,
+    figures,
     guards,
     history,
     log,
     overview,
     results,
+    scope,
     sign_in,
     upload,
 )
@@ -31,6 +35,7 @@ from evidence.web.settings import MEGABYTE, Settings
 from evidence.web.site import Site, site
 
 _STYLESHEET = html.STYLESHEET + files(__package__).joinpath("pages.css").read_text("utf-8")
+_NAMED_BY = {"effect": ("effect", "name"), "study": ("against", "name")}
 _EXPLANATIONS = {
     404: "There is no such page.",
     413: "That is more than these pages take, so nothing was saved. A file may be up to {} MB; "
@@ -53,12 +58,14 @@ def create_app(settings: Settings) -> Flask:
     app.extensions["evidence"] = Site(settings, ledger)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     name = re.split(r"[/\\]", ledger.location.partition("?")[0])[-1]
-    app.jinja_env.globals.update(settings=settings, ledger_name=name, figure_titles=figures.TITLES)
-    reading = (overview, effect, results, history, downloads)
-    for module in (guards, blocks, controls, sign_in, *reading, log, amend, upload, done):
+    app.jinja_env.globals.update(settings=settings, ledger_name=name, figure_titles=TITLES)
+    reading = (scope, overview, effect, results, history, figures, downloads)
+    writing = (log, amend, drawer, upload, done)
+    for module in (guards, blocks, controls, sign_in, *reading, *writing):
         app.register_blueprint(module.blueprint)
     app.add_url_rule("/pages.css", "stylesheet", _stylesheet)
     app.register_error_handler(EvidenceError, _refusal)
+    app.register_error_handler(RenamedError, _to_new_name)
     app.register_error_handler(HTTPException, _http_error)
     for sign in SIGNS_OF_DAMAGE:
         app.register_error_handler(sign, _damage_or_fault)
@@ -78,6 +85,14 @@ def _refusal(error: EvidenceError) -> ResponseReturnValue:
     elif isinstance(error, LedgerError):
         title, status = "The ledger cannot be used", 503
     return render_template("refusal.html", title=title, refusal=error), status
+
+
+def _to_new_name(error: RenamedError) -> ResponseReturnValue:
+    """An old address leads to the same page under the name that the effect or study has now."""
+    for key in _NAMED_BY.get(error.noun, ()) if request.method == "GET" else ():
+        if name_key(request.args.get(key, "")) == name_key(error.asked):
+            return redirect(blocks.here(**{key: error.name}, renamed=error.asked))
+    return _refusal(error)
 
 
 def _damage_or_fault(error: Exception) -> ResponseReturnValue:

@@ -69,6 +69,7 @@ def _linked(table: Table, part: slice) -> Markup:
 @blueprint.app_template_global()
 def here(**changes: object) -> str:
     """This page's address with some parameters changed, or dropped where None."""
+    changes.setdefault("renamed", None)  # That is said once.
     kept = [(key, value) for key, value in request.args.items(multi=True) if key not in changes]
     query = urlencode([*kept, *(pair for pair in changes.items() if pair[1] is not None)])
     return f"{request.path}?{query}".removesuffix("?")

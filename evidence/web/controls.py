@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from flask import Blueprint, request, url_for
+from flask import Blueprint, request
 from markupsafe import Markup, escape
 
+from evidence.errors import EvidenceError
 from evidence.options import Option, field_option, keywords, options_of
 from evidence.records import values
 from evidence.records.fields import FIELDS
@@ -56,6 +57,15 @@ _LABELS = {
     "prior": "Prior size, raw",
     "prior_d": "Prior size, as d",
     "against": "Prior from the study",
+    "as_of": "As of",
+    "where": "Other conditions",
+    "method": "Estimator",
+    "knapp_hartung": "Knapp-Hartung",
+    "robust": "Robust errors",
+    "rho": "ρ",
+    "raw": "Raw units",
+    "d": "d",
+    "dz": "d_z",
     "changed": "Results changed since",
     "map": "Columns",
     "set": "The same for every row",
@@ -69,13 +79,9 @@ _LABELS = {
     "distinct": "Other participants",
     "confirm": "Confirm the tests",
 }
-# Where a page does the work of a command that a message names.
-_COMMANDS = {"list": "an effect's page", "history": "the history", "amend": "Amend on its page"}
-# A setting, the user's own text in quotes, a field's name, or a command.
-_PARTS = re.compile(
-    r'(`set` "[^"=\n]+=[^"\n]*"|"[^"\n]*"|`\w+`|evidence (?:amend|restore) \d{1,9}|'
-    rf"evidence (?:{'|'.join(_COMMANDS)})\b)"
-)
+_ON_THE_SERVER = re.compile("FILE|FOLDER|PATH|URL")
+# The marks that messages use: a setting, the user's own text in quotes, and a field's name.
+_PARTS = re.compile(r'(`set` "[^"=\n]+=[^"\n]*"|"[^"\n]*"|`\w+`)')
 
 
 def page_options(method: Callable[..., Any], *without: str) -> dict[str, Option]:
@@ -83,7 +89,7 @@ def page_options(method: Callable[..., Any], *without: str) -> dict[str, Option]
     return {
         name: option
         for name, option in options_of(method).items()
-        if not (option.positional or option.metavar in ("FILE", "PATH") or name in without)
+        if not (option.positional or _ON_THE_SERVER.search(option.metavar) or name in without)
     }
 
 
@@ -118,25 +124,26 @@ def faulty(refusal: object) -> set[str]:
 
 @blueprint.app_template_filter()
 def explained(message: object) -> Markup:
-    """A message with each field under its label, and a link in place of a command."""
+    """A message with each field under its label."""
     parts = _PARTS.split(str(message))
-    return Markup().join(
-        _explained(part, parts[at - 1]) if at % 2 else part for at, part in enumerate(parts)
-    )
+    return Markup().join(_explained(part) if at % 2 else part for at, part in enumerate(parts))
 
 
-def _explained(part: str, before: str) -> Markup:
+@blueprint.app_template_filter()
+def lines_of(refusal: object) -> list[str]:
+    """What a page says of a refusal: nothing that is for the terminal."""
+    if isinstance(refusal, EvidenceError):
+        refusal = f"{refusal.cause} {refusal.remedy}"
+    return str(refusal).strip().splitlines()
+
+
+def _explained(part: str) -> Markup:
     if part[0] == '"':  # A column is chosen from a list here, not typed after the field's name.
         return escape(re.sub(r'^("\w+)=COLUMN"$', r'\1"', part))
-    if place := _COMMANDS.get(part.removeprefix("evidence ")):
-        return escape(place.capitalize() if before.endswith(". ") else place)
     if part.startswith("`set` "):
         name, _, value = part.removeprefix("`set` ")[1:-1].partition("=")
         return Markup("the field “{}” as “{}” under <b>{}</b>").format(name, value, label("set"))
-    if part[0] == "`":
-        return Markup("<b>{}</b>").format(label(part.strip("`")))
-    page = url_for("results.result", number=int(part.split()[-1]))
-    return Markup('<a href="{}">that result\'s page</a>').format(page)
+    return Markup("<b>{}</b>").format(label(part.strip("`")))
 
 
 @blueprint.app_template_global()

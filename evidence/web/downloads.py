@@ -1,96 +1,123 @@
-"""Figures, and files to take away."""
+"""Documents and tables to take away, and an effect's page of them."""
 
 import io
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
-from flask import Blueprint, Response, render_template, request, send_file, url_for
+from flask import Blueprint, Response, request, send_file, url_for
+from flask.typing import ResponseReturnValue
 
-from evidence.errors import NotFoundError
-from evidence.options import Option
-from evidence.report import figures
-from evidence.report.figures.forests import overview_chart
-from evidence.report.figures.sheet import house_style
-from evidence.report.saving import file_name, html_file
-from evidence.web.controls import form_keywords
-from evidence.web.overview import page_of_effects
-from evidence.web.site import as_of, reader
+from evidence.analysis.export import FORMATS, TABLES
+from evidence.errors import InputError, NotFoundError
+from evidence.records.report import Report
+from evidence.report.blocks import Link
+from evidence.report.documents.reproduction import Subject
+from evidence.report.figures import lettering
+from evidence.report.saving import document_files, file_name, font_notes, formats_for
+from evidence.web.effect import Reading, effect_page
+from evidence.web.scope import META, PRIOR, REPORT, SCOPE, asked, chosen
+from evidence.web.site import reader
 
 blueprint = Blueprint("downloads", __name__)
 
 # A figure or a document styles itself, and can do nothing else.
 _INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
-_OF_A_FIGURE = [Option(name) for name in ("result", "by", "prior", "prior_d", "against")]
-_OF_A_FILE = [Option(name) for name in ("effect", "correction", "as_of")]
-_FIGURE_PARAMETERS = [*(each.name for each in _OF_A_FIGURE + _OF_A_FILE), "search", "sort", "page"]
+_DOCUMENTS = {"report": "The report", "meta": "The meta-analysis", "replication": "The replication"}
+_TABLES = {
+    "results": "The results as entered",
+    "steps": "The evidence after each sample",
+    "metafor": "Effect sizes for metafor or JASP",
+}
+_FORMAT_NAMES = {"docx": "Word", "md": "Markdown", "tex": "LaTeX", "R": "R script", "xlsx": "Excel"}
 
 
-@blueprint.app_template_global()
-def figure_address(name: str, query: dict[str, Any], format: str | None = None) -> str:
-    """The figure's own page or, with a format, its file."""
-    kept = {key: query.get(key) for key in _FIGURE_PARAMETERS}
-    return url_for(f"downloads.{'image' if format else 'figure'}", name=name, format=format, **kept)
+@dataclass(frozen=True)
+class Offer:
+    """One thing to download, with a link for each format; or with none, and a note on why."""
+
+    title: str
+    links: Sequence[Link]
+    notes: Sequence[str] = ()
 
 
-@blueprint.get("/figure/<name>")
-def figure(name: str) -> str:
-    caption = _drawn(name).caption
-    return render_template("figure.html", name=name, caption=caption, formats=figures.FORMATS)
+@blueprint.get("/effect/downloads")
+def offers() -> ResponseReturnValue:
+    return effect_page("downloads.html", _offers)
 
 
-@blueprint.get(f"/figure/<name>/<any({', '.join(figures.FORMATS)}):format>")
-def image(name: str, format: str) -> Response:
-    made = reader().provenance(as_of=as_of())
-    # The ledger's hash tells whether the browser's copy is still right, with nothing drawn.
-    if request.if_none_match.contains(tag := f"{made.hash}-{made.version}"):
-        response = Response(status=304)
-    else:
-        response = _file(figures.image(_drawn(name), format), name, format, attached=False)
-    response.set_etag(tag)
-    return response
+def _offers(name: str, reading: Reading) -> Reading:
+    query = chosen(effect=name, as_of=reading["as_of"])
+
+    def links(endpoint: str, kind: str, formats: Sequence[str]) -> list[Link]:
+        return [
+            Link(_FORMAT_NAMES.get(f, f.upper()), url_for(endpoint, kind=kind, format=f, **query))
+            for f in formats
+        ]
+
+    names = name + "".join(result.study for result in reader().list(name, **reading).results)
+    documents, tables = [], []
+    for kind, title in _DOCUMENTS.items():
+        try:
+            formats = formats_for(_subject(kind, name, reading))
+            documents.append(Offer(title, links(".document", kind, formats)))
+        except (InputError, NotFoundError) as error:
+            documents.append(Offer(title, [], [error.cause]))
+    for kind, title in _TABLES.items():
+        notes = reader().export(name, table=kind, format="csv", **reading).notes
+        tables.append(Offer(title, links(".table", kind, FORMATS), notes))
+    letters = font_notes("".join(sorted(lettering.undrawable(names))))
+    return {"documents": documents, "tables": tables, "letters": letters}
 
 
-def _drawn(name: str) -> figures.Sheet:
-    if name not in figures.TITLES:
-        raise NotFoundError(f'There is no figure "{name}".')
-    if name == "overview":
-        return _overview()
-    return figures.draw(reader(), name, **form_keywords(_OF_A_FIGURE, request.args), **_asked())
+def _subject(kind: str, effect: str | None, reading: Reading) -> Subject:
+    if kind == "meta":
+        return reader().meta(effect or "", **asked(META), **reading)
+    if kind == "replication":
+        return reader().replicate(effect, **asked(PRIOR), **reading)
+    return reader().report(effect, **asked(REPORT), **reading)
 
 
-@house_style()
-def _overview() -> figures.Sheet:
-    lab, page = page_of_effects()
-    if not lab.effects:
-        raise NotFoundError("There are no effects to draw.")
-    chart = overview_chart(lab)
-    is_part = page.last > 1 or request.args.get("search")
-    return (replace(chart, title="Some of the lab's effects") if is_part else chart).figure()
+@blueprint.get(f"/<any({', '.join(_DOCUMENTS)}):kind>.<format>")
+def document(kind: str, format: str) -> Response:
+    """One file or, where a format keeps its figures in a folder, a zip file of them all."""
+    subject = _subject(kind, request.args.get("effect") or None, asked(SCOPE))
+    if format not in formats_for(subject):
+        raise NotFoundError(f'There is no such format as "{format}" for this.')
+    prior = asked(PRIOR) if isinstance(subject, Report) else {}
+    path = Path(_named(f"{kind}.{format}"))
+    files, notes = document_files(reader(), subject, path, **prior)
+    if len(files) == 1:
+        return as_file(files[path], f"{kind}.{format}")
+    with ZipFile(packed := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for each, content in files.items():
+            archive.writestr(each.as_posix(), content)
+        if notes:
+            archive.writestr("notes.txt", "\n".join(notes))
+    return as_file(packed.getvalue(), f"{kind}-{format}.zip")
 
 
-@blueprint.get("/results.<any(csv, xlsx):format>")
-def results(format: str) -> Response:
-    return _file(reader().export(format=format, **_asked()).content, "results", format)
-
-
-@blueprint.get("/report.html")
-def document() -> Response:
-    return _file(html_file(reader(), **_asked()).encode(), "report", "html")
+@blueprint.get(f"/<any({', '.join(TABLES)}):kind>.<any({', '.join(FORMATS)}):format>")
+def table(kind: str, format: str) -> Response:
+    effect = request.args.get("effect") or None
+    exported = reader().export(effect, table=kind, format=format, **asked(SCOPE))
+    return as_file(exported.as_file(), f"{kind}.{format}")
 
 
 @blueprint.get("/template.xlsx")
 def template() -> Response:
-    return _file(reader().template().content, "template", "xlsx")
+    return as_file(reader().template().content, "template.xlsx")
 
 
-def _asked() -> dict[str, Any]:
-    return form_keywords(_OF_A_FILE, request.args)
+def _named(ending: str) -> str:
+    return f"{file_name(request.args.get('effect', ''))}-{ending}"
 
 
-def _file(content: bytes, kind: str, format: str, *, attached: bool = True) -> Response:
-    name = f"{file_name(request.args.get('effect', ''))}-{kind}.{format}"
-    response = send_file(io.BytesIO(content), download_name=name, as_attachment=attached)
+def as_file(content: bytes, ending: str, *, attached: bool = True) -> Response:
+    """A download, whose name is the effect's with this ending."""
+    response = send_file(io.BytesIO(content), download_name=_named(ending), as_attachment=attached)
     response.headers["Cache-Control"] = "private, no-cache"
-    if format in ("svg", "html"):
+    if ending.endswith((".svg", ".html")):
         response.headers["Content-Security-Policy"] = _INERT
     return response

@@ -1,15 +1,17 @@
 """Logging a study: the form, and its ratio before saving."""
 
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from evidence.errors import EvidenceError, NotFoundError
+from evidence.errors import EvidenceError, InputError, NotFoundError
+from evidence.forms.batch import parse_moderators
 from evidence.ledger import Ledger
 from evidence.options import as_mapping
 from evidence.records.contents import Logged
-from evidence.records.fields import Group, fields_of
+from evidence.records.fields import FIELDS, Group, fields_of
 from evidence.report.blocks import Block, Link, Paragraph
 from evidence.report.views import view
 from evidence.web.blocks import address
@@ -42,17 +44,16 @@ def log() -> ResponseReturnValue:
         return page()
     preview = None
     try:
-        preview = [*view(reader().calc(**numbers.given(entered))), *_if_new(entered.get("effect"))]
+        calculated = reader().calc(**numbers.given(entered))
+        check_descriptions(entered)
+        facts = checked_moderators(moderators)
+        preview = [*view(calculated), *_if_new(entered.get("effect"))]
         if entered.get("save") != numbers.fingerprint(entered):
             return page(preview=preview)
         given = form_keywords(_ANSWERS, entered)
         given |= numbers.given(entered)
         given |= {name: entered.get(name) for name in DESCRIBING if name != "effect"}
-        logged = writer().log(
-            entered.get("effect", ""),
-            moderators=as_mapping("moderator", moderators),
-            **given,
-        )
+        logged = writer().log(entered.get("effect", ""), moderators=facts, **given)
     except EvidenceError as error:
         look_again()
         return page(preview=preview, refusal=error), 422
@@ -65,6 +66,22 @@ def log() -> ResponseReturnValue:
         Link("See this result", address("result", logged.id)),
         Link("Log another study", again),
     )
+
+
+def check_descriptions(entered: Mapping[str, str]) -> None:
+    """Refuse, before the preview, any date or other description that saving would refuse."""
+    for name in filter(entered.get, DESCRIBING):
+        FIELDS[name].parse(entered[name])
+
+
+def checked_moderators(rows: list[tuple[str, str]], held: Collection[str] = ()) -> dict[str, str]:
+    """A blank value clears a moderator that is `held`, and is otherwise a slip."""
+    for name, value in rows:
+        if not value and name not in held:
+            raise InputError(f'The `moderator` "{name}" has no value. Give one, or clear its name.')
+    moderators = as_mapping("moderator", rows)
+    parse_moderators(moderators)
+    return moderators
 
 
 def _if_new(effect: str | None) -> list[Block]:

@@ -80,6 +80,10 @@ class Visitor:
     def follow(self, text):
         return self.open(next(href for words, href in self.page.links if words == text))
 
+    def enter(self, **typed):
+        """Enter in a field presses the form's first button."""
+        return self.press(self.page.buttons[0][0], **typed)
+
     def press(self, button, **typed):
         """Type into the controls of these names (a list where they repeat), and press a button."""
         controls = [list(control) for control in self.page.controls]

@@ -203,3 +203,32 @@ def test_a_form_outlasts_a_restart_that_signs_out(serve, ledger):
     after.press("Send it again")
     after.press("Send it again")
     assert ledger.history().entries[-1].reason == "A long story"
+
+
+def test_enter_does_what_the_main_button_does(newcomer, ledger):
+    newcomer.open("/log")
+    assert "Not saved yet" in newcomer.enter(effect="e", study="s", **MEANS).text
+    assert "You changed the numbers" in newcomer.enter(mean1=13).text
+    assert "Logged result 1" in newcomer.enter(author="Second coder").text
+    newcomer.open("/result/1/amend")
+    newcomer.enter(lab="Leiden", reason="was missing")
+    assert ledger.show(1).lab == "Leiden"
+
+
+@pytest.mark.parametrize(
+    ("typed", "field"),
+    [
+        ({"date": "2013-02-31"}, "date"),
+        ({"moderator": "age"}, "moderator"),
+        ({"moderator_value": "21"}, "moderator"),
+        ({"moderator": "lab", "moderator_value": "21"}, "moderator"),
+    ],
+)
+def test_a_bad_description_does_not_pass_the_preview(newcomer, ledger, typed, field):
+    ledger.log("e", study="held", **MEANS)
+    for address in ("/log?effect=e&study=s", "/result/1/amend"):
+        newcomer.open(address)
+        page = newcomer.enter(**MEANS | {"mean1": 13}, **typed)
+        assert page.status == 422
+        assert f"<b>{field.capitalize()}</b>" in page.html
+        assert "Not saved yet" not in page.text

@@ -17,6 +17,7 @@ def addresses(visitor):
     parts = {"number": 1, "key": "k", "name": "trail", "action": "retract", "filename": "icon.svg"}
     for rule in app.url_map.iter_rules():
         values = parts | {"format": "svg" if "figure" in rule.rule else "csv"}
+        values["kind"] = "results" if "results" in rule.rule else "report"
         yield rule, rule.build({name: values[name] for name in rule.arguments})[1]
 
 

@@ -71,8 +71,31 @@ def test_the_overview_is_searched_sorted_and_paged(newcomer, ledger):
     assert newcomer.follow("Last").column(0)[-2:] == ["effect 000", "unstudied"]
     assert newcomer.follow("Pooled estimate\xa0↓").column(0)[0] == "effect 000"
     assert newcomer.open("/?search=rooms+COLD").column(0) == ["unstudied"]
-    assert newcomer.open("/?search=t+059&sort=-k&page=9").column(0) == ["effect 059"]
+    assert newcomer.open("/?search=t+059&sort=-samples&page=9").column(0) == ["effect 059"]
     assert "No effect has those words" in newcomer.open("/?search=%25").text
+
+
+def test_search_and_order_ignore_accents_and_punctuation(newcomer, ledger):
+    names = ["ego depletion", "Émotion", "Müller-Lyer", "Øre", "stroop 2", "stroop 128", "Weight"]
+    for name in reversed(names):
+        ledger.effect(name, new=True)
+    assert newcomer.open("/").column(0) == list(ledger.claims()) == names
+    searches = {"muller": 2, "MÜLLER lyer": 2, "ego-depletion": 0, "emotion": 1, "ore": 3}
+    for search, at in searches.items():
+        assert newcomer.open(f"/?search={search}").column(0) == [names[at]]
+
+
+def test_an_undone_import_is_not_offered_again(newcomer, ledger):
+    many(ledger, 1, 2)
+    assert "Undo this import" in newcomer.open("/entry/1").text
+    ledger.undo(1, reason="the wrong file")
+    assert "Undo this import" not in newcomer.open("/entry/1").text
+    assert "/entry/2" in newcomer.follow("Undone by entry 2").url
+
+
+def test_a_page_leaves_out_advice_for_the_terminal(visitor):
+    assert "evidence list" not in visitor.open("/result/9999").text
+    assert "There is no result 9999." in visitor.page.text
 
 
 def test_a_figure_of_some_effects_does_not_claim_to_show_all(visitor):
@@ -84,14 +107,14 @@ def test_a_figure_of_some_effects_does_not_claim_to_show_all(visitor):
 
 
 def test_the_overview_sorts_by_either_bayes_factor(visitor, sample):
-    assert visitor.open("/?sort=-Pooled+BF").column(0)[0] == "conscientiousness-adherence"
-    assert visitor.open("/?sort=-Adjusted+BF").column(0)[0] == "power-pose"
+    assert visitor.open("/?sort=-log_bf").column(0)[0] == "conscientiousness-adherence"
+    assert visitor.open("/?sort=-log_bf_adjusted").column(0)[0] == "power-pose"
 
 
 def test_a_sorted_overview_follows_the_ledger(visitor, sample):
-    assert visitor.open("/?sort=-Product").column(0)[0] != "typeface"
+    assert visitor.open("/?sort=-log_lr").column(0)[0] != "typeface"
     sample.log("typeface", study="huge", lr="1e1000")
-    assert visitor.open("/?sort=-Product").column(0)[0] == "typeface"
+    assert visitor.open("/?sort=-log_lr").column(0)[0] == "typeface"
 
 
 def test_a_long_table_comes_in_parts(newcomer, ledger):

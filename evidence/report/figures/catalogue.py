@@ -34,7 +34,8 @@ TITLES = {
     "means": "Condition means and fits",
     "overview": "Lab overview",
 }
-_OF_A_REPORT = {"trail": trail, "forest": forest, "cumulative": cumulative, "funnel": funnel}
+WITH_A_PRIOR = ("likelihood", "replication")
+_OF_A_REPORT = {"trail": trail, "cumulative": cumulative, "funnel": funnel}
 
 
 def draw(
@@ -45,6 +46,7 @@ def draw(
     result: int | str | None = None,
     by: str | None = None,
     raw: bool = False,
+    mark: str | None = None,
     prior: float | str | None = None,
     prior_d: float | str | None = None,
     against: str | None = None,
@@ -55,7 +57,8 @@ def draw(
     """One of the figures in TITLES. The keywords are those of `report` and `replicate`.
 
     `by` divides a forest by `unselected`, or by another column or a moderator. `raw` draws it in
-    the measure's own units. A bubble plot takes both, and `by` is its moderator.
+    the measure's own units. A bubble plot takes both, and `by` is its moderator. `mark` names a
+    study to stand out in a forest.
     """
     if name not in TITLES:
         raise InputError(
@@ -65,7 +68,7 @@ def draw(
     reading: dict[str, Any] = {"correction": correction, "where": where, "as_of": as_of}
     priors: dict[str, Any] = {"prior": prior, "prior_d": prior_d, "against": against}
     has_prior = any(value is not None for value in priors.values())
-    if has_prior and not (effect and name in ("likelihood", "replication")):
+    if has_prior and not (effect and name in WITH_A_PRIOR):
         raise InputError("A prior size is for an effect's likelihood and replication figures.")
     if result is not None and name != "means":
         raise InputError("`result` is for the means figure.")
@@ -90,9 +93,9 @@ def draw(
     if name == "likelihood":
         return likelihood(ledger.curves(effect, **priors, **reading))
     report = ledger.report(effect, raw=raw, **reading)
-    return (
-        _OF_A_REPORT[name](report) if by is None else forest(report, by_column(ledger, report, by))
-    )
+    if name == "forest":
+        return forest(report, None if by is None else by_column(ledger, report, by), mark)
+    return _OF_A_REPORT[name](report)
 
 
 def offered(report: Report) -> list[str]:
@@ -116,7 +119,7 @@ def _one_result(
     if number is None and effect is None:
         raise InputError("The means figure shows one result. Give its number as `result`.")
     if number is not None and not str(number).removeprefix("#").isdecimal():
-        raise InputError(f'`result` must be a number from evidence list, not "{number}".')
+        raise InputError(f'`result` must be the number of a result, not "{number}".')
     chosen = None if number is None else int(str(number).removeprefix("#")[:20])
     if effect is not None:
         held = [r.id for r in ledger.list(effect, **reading).results if chosen or not r.retracted]
@@ -124,8 +127,8 @@ def _one_result(
             [chosen] = held
         if chosen not in held:
             raise InputError(
-                f'Choose one of the {len(held):,} results of "{effect}" with `result`. '
-                "evidence list shows their numbers."
+                f'Choose one of the {len(held):,} results of "{effect}" with `result`.',
+                terminal="evidence list shows their numbers.",
             )
     found = ledger.show(chosen or 0, as_of=reading["as_of"])
     assert isinstance(found, Result)

@@ -29,6 +29,7 @@ from evidence.report.figures.sheet import (
 
 # More rows than this are drawn close together, without their text.
 MOST_NAMED = 400
+HIGHLIGHT = "#ffe9a8"
 MARKS: dict[str, Style] = {
     "square": {"marker": "s", "mfc": INK, "mec": INK},
     "open": {"marker": "o", "mfc": "white", "mec": VERMILION},
@@ -53,6 +54,7 @@ class Row:
     mark: str = "square"
     weight: float = 0.35
     always_named: bool = False
+    highlighted: bool = False
 
     @property
     def is_summary(self) -> bool:
@@ -189,16 +191,23 @@ class Chart:
                 write((top + bottom) / 2, self._name(row), row.cells, row.mark == "diamond")
             if row.mark == "diamond":
                 sheet.line(across, [top] * 2, color=RULE)
+            elif row.highlighted:
+                sheet.box(MARGIN, top, WIDTH - 2 * MARGIN, bottom - top, HIGHLIGHT)
             elif at % 2 and not row.is_summary and not self._dense:
                 sheet.box(MARGIN, top, WIDTH - 2 * MARGIN, bottom - top, WASH)
         if self._dense:
-            self._number(sheet, edges[:-1][[not self._is_written(row) for row in section.rows]])
+            self._number(sheet, section, edges)
 
-    def _number(self, sheet: Sheet, tops: np.ndarray) -> None:
+    def _number(self, sheet: Sheet, section: Section, edges: np.ndarray) -> None:
+        tops = edges[:-1][[not row.is_summary for row in section.rows]]
+        names = ((edges[:-1] + edges[1:]) / 2)[[row.always_named for row in section.rows]]
+        if not len(tops):
+            return
         most = max(1, int((tops[-1] - tops[0]) / 30))
         for number, text in round_ticks((1, len(tops)), most, whole=True):
             y = min(max(tops[int(number) - 1], tops[0] + 5), max(tops[-1] - 5, tops[0] + 5))
-            sheet.write(MARGIN + self._widths[0], y, text, "right", size=SMALL, color=MUTED)
+            if (abs(names - y) > 2 * _LEADING).all():
+                sheet.write(MARGIN + self._widths[0], y, text, "right", size=SMALL, color=MUTED)
 
 
 def _plot(axes: Axes, section: Section, middles: np.ndarray, dense: bool) -> None:

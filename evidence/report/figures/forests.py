@@ -11,7 +11,7 @@ from evidence.records.metrics import METRICS, RAW
 from evidence.records.notation import MISSING, counted, odds
 from evidence.records.report import LabReport, PooledEstimate, Report, Step
 from evidence.report.figures import lettering
-from evidence.report.figures.charts import Chart, Row, Section, key_entry
+from evidence.report.figures.charts import HIGHLIGHT, Chart, Row, Section, key_entry
 from evidence.report.figures.grouping import Grouping
 from evidence.report.figures.scales import Limits, Scale, limits_for
 from evidence.report.figures.sheet import BLUE, Sheet, Style, blank, house_style
@@ -26,6 +26,7 @@ from evidence.stats.reading import ESTIMATE_ONLY
 
 # A result's own page gives the exact interval where there is one, which differs a little.
 WALD = "95% interval as the pool takes it (±1.96 SE, and so not quite a result's exact interval)"
+_MOST_MARKED = 20  # of a study's samples, for each to be named in a crowded plot
 _ARROWS = " An arrow marks an interval that runs off the axis."
 _POOLED_KEY = ("Pooled estimate", {"color": BLUE, "lw": 0.7, "ls": (0, (2, 2))})
 _FACTORS = ("Pooled BF", "Adjusted BF")
@@ -45,12 +46,15 @@ _READING_MARKS = {
 
 
 @house_style()
-def forest(report: Report | Meta, grouping: Grouping | None = None) -> Sheet:
+def forest(
+    report: Report | Meta, grouping: Grouping | None = None, mark: str | None = None
+) -> Sheet:
+    """`mark` is the name of a study whose samples are to stand out."""
     if isinstance(report, Meta):
         return model_chart(report).figure()
     if not steps_of(report):
         return blank(report.effect, "Forest plot", NO_RESULTS)
-    return forest_chart(report, grouping).figure()
+    return forest_chart(report, grouping, mark).figure()
 
 
 @house_style()
@@ -96,7 +100,9 @@ def overview(lab: LabReport) -> Sheet:
     return overview_chart(lab).figure()
 
 
-def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
+def forest_chart(
+    report: Report, grouping: Grouping | None = None, mark: str | None = None
+) -> Chart:
     """Unless it is grouped otherwise, the originals stand apart and are not in the diamond."""
     steps, everything = _as_drawn(report)
     if grouping:  # In raw units some samples may have no size.
@@ -109,18 +115,23 @@ def forest_chart(report: Report, grouping: Grouping | None = None) -> Chart:
     errors = [math.inf if out else s.se or math.inf for s, out in zip(steps, apart, strict=True)]
     shares = weights(np.array(errors) ** 2, (pooled and pooled.tau2) or 0)
     largest, has_ratios = shares.max() or 1, _rated(report)
-    rows = []
+    rows, marked = [], sum(step.study == mark for step in steps)
     for step, weight in zip(steps, shares.tolist(), strict=True):
         ends = wald(step.estimate, step.se)
         share = _percent(weight) if weight and pooled and pooled.samples > 1 else MISSING
         cells = (_count(step.n), _written(scale, ends), share, odds(step.log_lr) * has_ratios)
-        mark = "open" if step.role == "original" else "square"
-        rows.append(Row(step.study, cells, ends, mark, weight / largest or 0.35))
+        shape = "open" if step.role == "original" else "square"
+        row = Row(step.study, cells, ends, shape, weight / largest or 0.35)
+        if step.study == mark:
+            row = replace(row, highlighted=True, always_named=marked <= _MOST_MARKED)
+        rows.append(row)
     what = "Forest plot"
     caption = f"Forest plot. Each sample's estimate with its {WALD}"
     ratios = f", and its likelihood ratio ({CORRECTIONS[report.correction]}). "
     caption += ratios + ratio_key(report.rivals) if has_ratios else "."
-    key = [key_entry("Original study", "open")] * _has_original(steps)
+    key: list[tuple[str, Style | str]] = [("This study", HIGHLIGHT)] if marked else []
+    key += [key_entry("Original study", "open")] * _has_original(steps)
+    caption += f" {mark} is shaded yellow." if marked else ""
     if pooled and scale and pooled.samples > 1:
         predicted = prediction_interval(pooled.estimate, pooled.se, pooled.tau2 or 0)
         rows += _summaries(

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from evidence.errors import InputError, nearest
 from evidence.records import values
+from evidence.records.base import Columns
 from evidence.records.notation import yes_or_no
-from evidence.records.report import Report
+from evidence.records.report import Provenance, Report
 from evidence.report.figures.subjects import steps_of
 
 if TYPE_CHECKING:
@@ -27,18 +28,18 @@ class Grouping:
 
 def by_column(ledger: "Ledger", report: Report, name: str) -> Grouping:
     """The samples that have a size, by a column or moderator on which their results agree."""
-    steps, made = steps_of(report), report.provenance
+    steps = steps_of(report)
     sized = [at for at, step in enumerate(steps) if step.se]
     if (key := values.name_key(name)) == "unselected":
         found = {t: [at for at in sized if steps[at].unselected == v] for t, v in _EXPOSURE.items()}
         return Grouping(key, {title: places for title, places in found.items() if places})
-    table = ledger.export(report.effect, table="metafor", where=made.where, as_of=made.entry)
-    known = {values.name_key(column): column for column in table.columns if column not in _SIZES}
+    columns = sample_columns(ledger, report.effect, report.provenance)
+    known = {values.name_key(column): column for column in columns}
     if key not in known:
         hint = nearest(name, known.values())
         raise InputError(f'No sample here has a column or moderator "{name}" for `by`.{hint}')
     column, places = known[key], dict[Any, list[int]]()
-    for at, value in zip(sized, table.columns[column], strict=True):
+    for at, value in zip(sized, columns[column], strict=True):
         places.setdefault(value, []).append(at)
     titles: dict[str, list[int]] = {}
     spellings: dict[str, str] = {}
@@ -52,6 +53,12 @@ def by_column(ledger: "Ledger", report: Report, name: str) -> Grouping:
             f'"{column}" has {len(titles):,} values here, and `by` draws at most {MOST_GROUPS}.'
         )
     return Grouping(column, {title: sorted(each) for title, each in titles.items()})
+
+
+def sample_columns(ledger: "Ledger", effect: str, made: Provenance) -> Columns:
+    """The columns and moderators that describe each sample that has a size."""
+    table = ledger.export(effect, table="metafor", where=made.where, as_of=made.entry)
+    return {name: cells for name, cells in table.columns.items() if name not in _SIZES}
 
 
 def _written(value: object) -> str:

@@ -1,6 +1,10 @@
 """Views of `report` and `combine`."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Any
 
 from evidence.analysis.sentences import rivals_remark
 from evidence.records.fields import CORRECTIONS
@@ -31,8 +35,10 @@ def ratio_key(rivals: int) -> str:
 
 
 def report_view(report: Report) -> View:
+    title, *rest = opening(report)
     return View(
-        opening=opening(report),
+        title=[title],
+        opening=rest,
         studies=studies(report),
         exclusions=exclusions_section(report.exclusions),
         verdict=[Heading("Replication"), Paragraph(report.verdict)] if report.verdict else [],
@@ -182,29 +188,55 @@ def estimate_cell(pooled: PooledEstimate) -> str:
     return METRICS[pooled.metric].phrase(pooled.estimate, *pooled.ci, sign=" ") + part
 
 
-def overview(lab: LabReport) -> Table:
-    columns = [("Effect", "l"), ("k", "r"), ("Pooled estimate", "l"), ("Product", "r")]
-    columns += [("Pooled BF", "r"), ("Adjusted BF", "r"), ("Reading", "l")]
-    rows = [
-        (
-            report.effect,
-            report.samples,
-            report.pooled and estimate_cell(report.pooled),
-            odds(report.log_lr),
-            odds(report.log_bf),
-            odds(report.log_bf_adjusted),
-            marked_reading(report),
-        )
-        for report in lab.effects
-    ]
-    return table(columns, rows, effect=("Effect", [report.effect for report in lab.effects]))
-
-
 def marked_reading(report: Report) -> str:
     """The reading, starred where it rests on the product; a dagger where it is disputed."""
     if report.log_bf is not None or report.log_lr is None:
         return report.reading + " †" * report.disputed
     return reading_name(report.reading, report.rivals) + " *"
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the overview. `order` is what it sorts by; None keeps the order of names."""
+
+    key: str
+    header: str
+    align: str
+    cell: Callable[[Report], object]
+    order: Callable[[Report], Any] | None = None
+
+
+def _ratio_column(key: str, header: str) -> Column:
+    return Column(key, header, "r", lambda report: odds(getattr(report, key)), attrgetter(key))
+
+
+_FINDINGS = (
+    Column("effect", "Effect", "l", attrgetter("effect")),
+    Column("reading", "Reading", "l", marked_reading, attrgetter("reading")),
+    Column("samples", "k", "r", attrgetter("samples"), attrgetter("samples")),
+    Column(
+        "estimate",
+        "Pooled estimate",
+        "l",
+        lambda report: report.pooled and estimate_cell(report.pooled),
+        # Estimates compare only within a scale.
+        lambda report: report.pooled and (report.pooled.metric, report.pooled.estimate),
+    ),
+)
+_RATIOS = (
+    _ratio_column("log_lr", "Product"),
+    _ratio_column("log_bf", "Pooled BF"),
+    _ratio_column("log_bf_adjusted", "Adjusted BF"),
+)
+OVERVIEW = {column.key: column for column in (*_FINDINGS, *_RATIOS)}
+
+
+def overview(lab: LabReport, heading: Callable[[Column], str] = attrgetter("header")) -> Table:
+    """What was found and then the ratios behind it, which a narrow terminal puts underneath."""
+    columns = [(heading(column), column.align) for column in OVERVIEW.values()]
+    rows = [[column.cell(report) for column in OVERVIEW.values()] for report in lab.effects]
+    made = table(columns, rows, effect=(columns[0][0], [report.effect for report in lab.effects]))
+    return replace(made, fold=sum(heading(column) in made.headers for column in _FINDINGS))
 
 
 def overview_notes(lab: LabReport) -> list[Block]:
