@@ -43,7 +43,8 @@ class Console:
         """Print a result and, if the command `failed`, exit with 1."""
         if self.as_json:
             # As bytes, so that it is UTF-8 whatever the console's encoding.
-            click.echo(record.to_json(indent=sys.stdout.isatty()).encode())
+            click.echo(record._json_bytes(indent=sys.stdout.isatty()), nl=False)
+            click.echo()
         else:
             from evidence.report.text import render
             from evidence.report.views import view

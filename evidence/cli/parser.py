@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from evidence.cli.console import Console
+from evidence.cli.start_up import load_numpy
 from evidence.ledger import Ledger
 from evidence.options import Kind, Option, description, flag, keywords, options_of, with_flags
 
@@ -58,6 +59,7 @@ def parser(command: Command) -> click.Command:
 
     @click.pass_context
     def call(ctx: click.Context, /, **given: Any) -> None:
+        load_numpy()
         texts = {
             name: [str(x)] if x is True or isinstance(x, str) else list(x or ()) or None
             for name, x in given.items()

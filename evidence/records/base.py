@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
+from itertools import repeat
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast, dataclass_transform, overload
 
 import orjson
@@ -22,23 +24,34 @@ class Record:
 
     None stands for what is undefined. A name that Python reserves ends in "_", which JSON and
     data frames drop. `rows_field` names the attribute that `to_frame` lays out, and
-    `python_only` those that JSON leaves out.
+    `python_only` those that JSON leaves out; it leaves out `omitted_if_none` where they are None.
     """
 
     rows_field: ClassVar[str | None] = None
     python_only: ClassVar[tuple[str, ...]] = ()
+    omitted_if_none: ClassVar[tuple[str, ...]] = ()
     __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
 
     def __init_subclass__(cls, *, kw_only: bool = False) -> None:
-        dataclasses.dataclass(frozen=True, repr=False, kw_only=kw_only)(cls)
+        # Comparison is inherited, since compiling it for each class would slow every command.
+        dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=kw_only)(cls)
+
+    def __eq__(self, other: object) -> bool:
+        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
 
     def to_json(self, *, indent: bool = False) -> str:
+        return self._json_bytes(indent=indent).decode()
+
+    def _json_bytes(self, *, indent: bool = False) -> bytes:
         options = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_SERIALIZE_NUMPY
-        return orjson.dumps(self, _plain, options | (orjson.OPT_INDENT_2 * indent)).decode()
+        return orjson.dumps(self, _plain, options | (orjson.OPT_INDENT_2 * indent))
 
     def to_dict(self) -> dict[str, Any]:
         """The same as `to_json`, as dicts and lists."""
-        plain: dict[str, Any] = orjson.loads(self.to_json())
+        plain: dict[str, Any] = orjson.loads(self._json_bytes())
         return plain
 
     def to_frame(self) -> "pd.DataFrame":
@@ -107,7 +120,7 @@ class Rows(Sequence[Item]):
         span = self._span
         if span.step != 1:
             return [[column[at] for at in span] for column in self._columns]
-        return [column[span.start : span.stop] for column in self._columns]
+        return list(map(itemgetter(slice(span.start, span.stop)), self._columns))
 
 
 def _public_names(kind: type[Record]) -> dict[str, str]:
@@ -119,16 +132,23 @@ _names = cast(Callable[[type[Record]], dict[str, str]], cache(_public_names))
 
 
 def _plain(value: Any) -> object:
-    if isinstance(value, Rows):
-        names = tuple(_names(value._kind).values())
-        return [dict(zip(names, row, strict=True)) for row in zip(*value._cut(), strict=True)]
-    omitted = getattr(value, "omitted_if_none", ())
-    return {
-        public: item
-        for name, public in _names(type(value)).items()
-        if ((item := getattr(value, name)) is not None or name not in omitted)
-        and name not in value.python_only
-    }
+    if type(value) is Rows:
+        names = repeat(tuple(_names(value._kind).values()))
+        return list(map(dict, map(zip, names, zip(*value._cut(), strict=True))))
+    plain = vars(value).copy()
+    for name in value.python_only:
+        del plain[name]
+    for name in value.omitted_if_none:
+        if plain[name] is None:
+            del plain[name]
+    if _has_reserved_name(type(value)):
+        return {name.rstrip("_"): item for name, item in plain.items()}
+    return plain
+
+
+@cache
+def _has_reserved_name(kind: Any) -> bool:
+    return any(name != public for name, public in _names(kind).items())
 
 
 def _frame(rows: Sequence[Record]) -> "pd.DataFrame":

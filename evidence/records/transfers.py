@@ -165,11 +165,11 @@ class Export(Record):
         marked = self.format == "csv" and self.table != "metafor"
         return BOM_UTF8 * marked + self.content.removeprefix(BOM_UTF8)
 
-    def to_json(self, *, indent: bool = False) -> str:
+    def _json_bytes(self, *, indent: bool = False) -> bytes:
         import orjson
 
         about = {name: getattr(self, name) for name in ("table", "format", "rows", "file", "notes")}
-        return orjson.dumps(about, option=orjson.OPT_INDENT_2 * indent).decode()
+        return orjson.dumps(about, option=orjson.OPT_INDENT_2 * indent)
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

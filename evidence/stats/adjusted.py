@@ -12,13 +12,14 @@ Every function takes finite estimates `y`, their positive variances `v`, which s
 of one d on its scale.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from evidence.stats import accounts
 from evidence.stats.arrays import Bools, Floats, Ints
+from evidence.stats.cores import for_each
 from evidence.stats.groups import Groups
 from evidence.stats.mean_posterior import Pieces, normal_pieces, quantiles
 from evidence.stats.mean_priors import Cauchy, Zero
@@ -68,9 +69,12 @@ def adjust_running(
     unsigned = (found.log_bf >= CLEAR) & (below != below[:, :1]).any(axis=1)
     wanted = (found.exposed > 0) | unsigned
     wanted[groups.last] = False
-    for _, rows, part in batches(samples, groups.max(wanted)):
+
+    def weigh_steps(_: Ints, rows: Ints, part: Samples) -> None:
         (steps,) = np.nonzero(wanted[rows])
         _average_accounts(found, rows[steps], part, steps, effect_nodes(part, steps))
+
+    in_batches(weigh_steps, samples, groups.max(wanted))
     for name, column in vars(found).items():
         column[groups.last] = getattr(whole, name)
     _lift_limit(found, y, v, groups, unit, running=True)
@@ -82,12 +86,17 @@ def _whole(samples: Samples, unit: Floats, found: Factors) -> Adjusted:
     """Each effect's adjusted model, from its factors at face value."""
     sizes = np.empty((len(_LEVELS), len(unit)))
     weights = np.tile(accounts.PRIORS, (len(unit), 1))
-    for chosen, _, part in batches(samples, found.exposed == 0):
+
+    def unselected(chosen: Ints, _: Ints, part: Samples) -> None:
         sizes[:, chosen] = quantiles(list(_face_pieces(part)), len(chosen), _LEVELS)
-    for chosen, _, part in batches(samples, found.exposed > 0):
+
+    def exposed(chosen: Ints, _: Ints, part: Samples) -> None:
         effect = effect_nodes(part, part.groups.last)
         weights[chosen] = _average_accounts(found, chosen, part, part.groups.last, effect).T
         sizes[:, chosen] = quantiles(list(account_pieces(part, effect)), len(chosen), _LEVELS)
+
+    in_batches(unselected, samples, found.exposed == 0, 10_000)
+    in_batches(exposed, samples, found.exposed > 0)
     estimate, low, high = sizes * unit
     found.negative[:] = estimate < 0
     return Adjusted(**vars(found), estimate=estimate, ci_low=low, ci_high=high, weights=weights)
@@ -100,17 +109,24 @@ def in_d(y: Floats, v: Floats, exposed: Bools, groups: Groups, unit: Floats) -> 
     return Samples(y / each, v / each**2, np.asarray(exposed, dtype=bool), groups)
 
 
-def batches(
-    samples: Samples, wanted: Bools, rows_each: int = 2500
-) -> Iterator[tuple[Ints, Ints, Samples]]:
-    """The wanted effects, a few at a time to bound the memory: which, their rows and samples."""
+def in_batches(
+    work: Callable[[Ints, Ints, Samples], None],
+    samples: Samples,
+    wanted: Bools,
+    rows_each: int = 2500,
+) -> None:
+    """Give `work` the wanted effects, a few at a time to bound the memory: which they are, their
+    rows and their samples.
+    """
+
+    def work_on(chosen: Ints) -> None:
+        rows, groups = samples.up_to(samples.groups.last[chosen])
+        work(chosen, rows, Samples(samples.y[rows], samples.v[rows], samples.exposed[rows], groups))
+
     (effects,) = np.nonzero(wanted)
     if len(effects):
-        batch = np.cumsum(samples.groups.sizes[effects]) // rows_each
-        for chosen in np.split(effects, np.flatnonzero(np.diff(batch)) + 1):
-            rows, groups = samples.up_to(samples.groups.last[chosen])
-            part = Samples(samples.y[rows], samples.v[rows], samples.exposed[rows], groups)
-            yield chosen, rows, part
+        batch = (np.cumsum(samples.groups.sizes[effects]) - 1) // rows_each
+        for_each(work_on, np.split(effects, np.flatnonzero(np.diff(batch)) + 1))
 
 
 def varying_without_effect(k: Ints) -> Floats:

@@ -83,10 +83,13 @@ def settling_study(
 ) -> Settling:
     """The unselected study that would settle each effect. The input is as for `adjust`."""
     samples, found = adjusted.in_d(y, v, exposed, groups, unit), np.empty((2, len(groups)))
-    for chosen, _, part in adjusted.batches(samples, np.full(len(groups), True), _BATCH):
+
+    def settle(chosen: Ints, _: Ints, part: Samples) -> None:
         # A tiny study can tip a reading that is near a threshold, but nobody would call it settled.
         fewest = np.minimum(4 * part.groups.sizes / part.groups.sum(part.v), PEOPLE[-1])
         found[:, chosen] = _smallest(_Posterior(part, 4 / PEOPLE[-1]), fewest, probability)
+
+    adjusted.in_batches(settle, samples, np.full(len(groups), True), _BATCH)
     log_people, chance = found
     return Settling(chance >= probability, 4 / np.exp(log_people) * unit**2, chance)
 

@@ -78,10 +78,13 @@ def _log_marginals(
         return tau2
 
     log_sums = np.zeros((len(priors), len(y)))
-    for rows, block in sweep(y, v, groups, nodes, grid, running=running):
+
+    def visit(rows: Ints, block: Block) -> None:
         deviance = block.total("deviance", block.precision * block.surprise**2 - np.log(block.w))
         if len(rows):
             log_sums[:, rows] = [_log_sum_over_tau(block, deviance, prior) for prior in priors]
+
+    sweep(y, v, groups, nodes, grid, visit, running=running)
     log_sums += np.log(step)[groups.index]
     return log_sums
 

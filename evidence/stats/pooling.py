@@ -84,10 +84,13 @@ def _pool(y: Floats, v: Floats, groups: Groups, method: str, *, running: bool) -
         return np.broadcast_to(tau2_nodes(count), (len(members), count))
 
     solution = np.empty((5, len(y)))
-    for rows, block in sweep(y, v, groups, nodes, grid, running=running):
+
+    def visit(rows: Ints, block: Block) -> None:
         tables = _tables(block, groups.position[rows].astype(float))
         if len(rows):
             solution[:, rows] = solve(tables, block.table(block.mean), method)
+
+    sweep(y, v, groups, nodes, grid, visit, running=running)
     wanted = slice(None) if running else groups.last
     return in_units(groups.position[wanted] + 1, solution[:, wanted], unit2[wanted])
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from evidence.stats.arrays import Bools, Floats, Ints
+from evidence.stats.cores import for_each
 from evidence.stats.groups import Groups
 
 _BLOCK_CELLS = 40_000
@@ -67,15 +68,17 @@ def sweep(
     groups: Groups,
     nodes: Ints,
     grid: Callable[[Ints, int], Floats],
+    visit: Callable[[Ints, Block], None],
     *,
     running: bool,
-) -> Iterator[tuple[Ints, Block]]:
-    """Blocks, each with the rows that its tables describe: all rows, or each group's last.
+) -> None:
+    """Visit each block, with the rows that its tables describe: all rows, or each group's last.
 
     `grid(members, n)` gives the first n values of τ² for those groups, one group to a line, and n
     is never less than a member's `nodes`.
     """
-    for members in _batches(groups.sizes, nodes):
+
+    def pass_over(members: Ints) -> None:
         sizes, width = groups.sizes[members], int(nodes[members].max())
         tau2, longest = grid(members, width), int(sizes.max())
         length = max(_BLOCK_CELLS // tau2.size, 1) if len(members) == 1 else longest
@@ -85,7 +88,9 @@ def sweep(
             # A short group is padded with its last study, which no earlier step can see.
             rows = groups.first[members] + np.minimum(position, sizes - 1)
             wanted = position < sizes if running else position == sizes - 1
-            yield rows[wanted], Block(y[rows], v[rows], tau2, carried, wanted)
+            visit(rows[wanted], Block(y[rows], v[rows], tau2, carried, wanted))
+
+    for_each(pass_over, _batches(groups.sizes, nodes))
 
 
 def _batches(sizes: Ints, nodes: Ints) -> Iterator[Ints]:

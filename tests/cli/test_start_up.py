@@ -9,7 +9,9 @@ HEAVY = {
     "alembic",
     "flask",
     "matplotlib",
+    "numpy.f2py.f2py2e",
     "pandas",
+    "pydantic",
     "scipy.optimize",
     "scipy.stats",
 }
