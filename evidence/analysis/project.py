@@ -1,12 +1,11 @@
 """What the report of a replication project adds: exclusions, and the original set apart."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from evidence.analysis.drawer import registrations_of
-from evidence.analysis.holdings import Holdings, nulled
+from evidence.analysis.holdings import RAW_COLUMNS, Holdings, nulled
 from evidence.analysis.samples import Samples, count_samples
 from evidence.analysis.scales import keep_raw
 from evidence.errors import InputError
@@ -17,27 +16,33 @@ from evidence.records.report import Attrition, Dropped, Exclusions, PooledEstima
 from evidence.store.access import Store
 from evidence.store.snapshot import Snapshot
 
+COLUMNS = ("details", "outcome", *RAW_COLUMNS)
 
-def extended(
-    report: Report, store: Store, snapshot: Snapshot, holdings: Holdings, scope: Scope, *, raw: bool
-) -> Report:
-    """The holdings are those of the report's one effect, with `details` and `RAW_COLUMNS`."""
+
+def extended(report: Report, snapshot: Snapshot, holdings: Holdings, *, raw: bool) -> Report:
+    """The holdings are those of the report's one effect, with `COLUMNS`."""
     samples = count_samples(holdings)
-    exclusions = _exclusions(snapshot, samples)
-    replications, verdict = _replications(samples), None
-    if replications and exclusions and exclusions.sites:
-        from evidence.analysis.replication.replicate import replicate
-
-        with suppress(InputError):  # `replicate` itself says why there can be no test.
-            tested = replicate(
-                store, report.effect, None, None, None, replace(scope, as_of=snapshot.entry)
-            )
-            assert isinstance(tested, Replication)
-            verdict = tested.sentence
-    units = _raw_units(holdings) if raw else None
     return replace(
-        report, exclusions=exclusions, replications=replications, verdict=verdict, raw=units
+        report,
+        exclusions=_exclusions(snapshot, samples),
+        replications=_replications(samples),
+        raw=_raw_units(holdings) if raw else None,
     )
+
+
+def with_verdict(report: Report, store: Store, scope: Scope) -> Report:
+    """This reads the ledger afresh. Within another reading, a waiting writer would block both."""
+    if not (report.replications and report.exclusions and report.exclusions.sites):
+        return report
+    from evidence.analysis.replication.replicate import replicate
+
+    then = replace(scope, as_of=report.provenance.entry)
+    try:
+        tested = replicate(store, report.effect, None, None, None, then)
+    except InputError as error:
+        return replace(report, verdict=f"Replication cannot be tested. {error.cause}")
+    assert isinstance(tested, Replication)
+    return replace(report, verdict=tested.sentence)
 
 
 def _exclusions(snapshot: Snapshot, samples: Samples) -> Exclusions | None:
@@ -45,7 +50,9 @@ def _exclusions(snapshot: Snapshot, samples: Samples) -> Exclusions | None:
     rows = np.sort(samples.members)
     rows = rows[holdings["details"][rows].astype(bool)]
     details = list(map(from_json, holdings["details"][rows]))
-    studies = tuple(filter(None, map(Attrition.of, holdings["study"][rows], details)))
+    studies = tuple(
+        filter(None, map(Attrition.of, holdings["study"][rows], details, holdings["outcome"][rows]))
+    )
     if not studies:
         return None
     dropped = tuple(

@@ -11,7 +11,6 @@ from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import (
     DEFAULT_SCOPE,
     FEW_EFFECTS,
-    RAW_COLUMNS,
     Holdings,
     load,
     nulled,
@@ -50,9 +49,10 @@ def report(
     with store.reading(scope.as_of) as snapshot:
         if effect is None:
             return report_on(snapshot, None, scope, steps=steps)
-        holdings = load(snapshot, str(effect), scope, ("details", *RAW_COLUMNS))
+        holdings = load(snapshot, str(effect), scope, project.COLUMNS)
         [found] = reports_of(snapshot, holdings, steps=True)
-        return project.extended(found, store, snapshot, holdings, scope, raw=raw)
+        found = project.extended(found, snapshot, holdings, raw=raw)
+    return project.with_verdict(found, store, scope)
 
 
 def brief_report(snapshot: Snapshot, effect: str) -> Report:

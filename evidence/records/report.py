@@ -145,9 +145,10 @@ class Attrition(Record):
     analysed: int
     rows: int
     rows_used: int
+    outcome: str | None
 
     @classmethod
-    def of(cls, study: str, details: Mapping[str, Any]) -> Self | None:
+    def of(cls, study: str, details: Mapping[str, Any], outcome: str | None = None) -> Self | None:
         """From a result's details, if it has the counts."""
         if "participants_had" not in details:
             return None
@@ -156,8 +157,8 @@ class Attrition(Record):
             names = {"where": f"failing {each['detail']}", "missing": "missing values"}
             cause = names.get(each["cause"], "empty cells")
             lost[cause] = lost.get(cause, 0) + each["participants"]
-        counts = (details[name] for name in ("participants", "rows", "rows_used"))
-        return cls(study, details["participants_had"], lost, *counts)
+        had, analysed = details["participants_had"], details["participants"]
+        return cls(study, had, lost, analysed, details["rows"], details["rows_used"], outcome)
 
 
 class Dropped(Record):

@@ -77,3 +77,19 @@ def test_the_verdict_claims_the_opposite_sign_only_if_the_interval_shows_it(
     ledger.log("e", study="Second", estimate=estimate, se=0.06, metric="g")
     verdict = ledger.replicate("e")
     assert (verdict.outcome, "opposite sign" in verdict.sentence) == ("failed", opposite)
+
+
+def test_a_sites_several_outcomes_are_named_and_not_added_up(run, ledger):
+    for outcome, seed in (("first", 1), ("second", 2)):
+        ledger.log("smile", data=simulated(seed), by="lab", outcome=outcome, **ANALYSIS)
+    table = run("report smile").partition("Exclusions")[2]
+    assert "Cork, second" in table
+    assert "Total" not in table
+
+
+def test_the_report_is_the_same_on_either_database(lab, project):
+    lab.log("smile", study="First", role="original", **ORIGINAL)
+    skip = {"skip_site": "Oslo", "reason": "no consent"}
+    lab.log("smile", study="RRR", data=simulated(), by="lab", **ANALYSIS, **skip)
+    ours, theirs = lab.report("smile"), project.report("smile")
+    assert (ours.exclusions, ours.verdict) == (theirs.exclusions, theirs.verdict)

@@ -22,7 +22,7 @@ def exclusions_section(exclusions: Exclusions | None) -> list[Block]:
         )
         for each in exclusions.dropped
     ]
-    names = [each.study for each in exclusions.studies]
+    names = [s.study + f", {s.outcome}" * bool(s.outcome) for s in exclusions.studies]
     return [
         Heading("Exclusions"),
         *attrition_table("Study", names, exclusions.studies),
