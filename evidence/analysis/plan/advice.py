@@ -21,7 +21,7 @@ def advise(snapshot: Snapshot, samples: Samples, allocation: float) -> Advice:
     study, settled = report.settling_study, report.reading in _SETTLED
     said = []
     if settled:
-        said = ["That reading is settled: another study would add precision, or test its limits."]
+        said = ["No further study is needed for a reading, though one could still change it."]
     elif report.adjusted and report.pooled and not study:  # The report's sentence has its own.
         study = settling_studies(samples, samples.evidence()[0], report.reading)[0]
         said = [settling_sentence(study, report.pooled)]
