@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date
 
 from evidence.analysis.exposure import registered_in_advance
-from evidence.analysis.registered import frozen_plans, settings_of, sites_of
+from evidence.analysis.registered import frozen_plans, set_aside, settings_of, sites_of
 from evidence.errors import InputError, NotFoundError
 from evidence.records.base import Row, rows_of
 from evidence.records.contents import Drawer, Registration
@@ -66,12 +66,16 @@ def registrations_of(
         snapshot.results(_RESULT_COLUMNS, study_id=set(studies).union(*sites.values()))
     ):
         results[row["effect_id"], row["study_id"]].append(row)
+    counting = {
+        row["id"] for rows in results.values() for row in rows if not lookup.is_retracted(row)
+    }
+    counting.difference_update(set_aside(snapshot, frozen_plans(snapshot, plans), counting))
 
     def record(plan: Row) -> Registration:
         settings, effect, own = settings_of(plan), plan["effect_id"], sites[plan["id"]]
         held = [row for site in own for row in results[effect, site]]
         whole = results[effect, plan["study_id"]]
-        standing = [row for row in held or whole if not lookup.is_retracted(row)]
+        standing = [row for row in held or whole if row["id"] in counting]
         # A sample's first result gives its size, and a later analysis of it adds nobody.
         sizes = {
             r["sample_id"]: r["participants"] for r in sorted(standing, key=lambda r: -r["id"])

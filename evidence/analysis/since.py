@@ -62,10 +62,13 @@ def _registration_changes(
         {row["id"]: row for row in rows_of(each.current("registrations", effect_id=ids))}
         for each in (snapshot.at(start), snapshot)
     )
+    versions = snapshot.versions("registrations", ["id", "abandoned"], id=now.keys() - then.keys())
+    # A site that was skipped is abandoned from the start, and was never announced.
+    announced = {i for i, abandoned in zip(*versions.values(), strict=True) if not abandoned}
     for each in registrations_of(snapshot, today=today, effect_id=ids):
         old, new = then.get(each.id), now[each.id]
         happened = {
-            "registered": not old and not new["abandoned"],
+            "registered": each.id in announced,
             "plan changed": old and settings_of(old) != settings_of(new),
             "reopened": old and old["abandoned"] and not new["abandoned"],
             "abandoned": new["abandoned"] and not (old and old["abandoned"]),

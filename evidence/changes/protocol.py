@@ -153,6 +153,11 @@ def whole(settings: Row, planned_n: int | None) -> Row:
     plan = {name: settings[name] for name in SETTINGS if settings.get(name) is not None}
     if "model2" not in plan and (orphans := [name for name in ANALYSIS if name in plan]):
         raise InputError(f'`{orphans[0]}` needs `model2`, a formula such as "score ~ condition".')
+    if "direction" in plan:
+        raise InputError(
+            "`direction` would fix the sign of the result, whatever is found. Say what a positive "
+            'difference is with `contrast`, as in "treated - control".'
+        )
     formulas = [parse_formula(plan[n], n, str.casefold) for n in ("model1", "model2") if n in plan]
     if len({formula.response for formula in formulas}) > 1:
         raise InputError("`model1` and `model2` must explain the same response.")

@@ -112,6 +112,11 @@ def _append_registration(change: Change, plan: Plan, pilot: object) -> tuple[int
     settings = whole(from_json(columns["protocol"]) | plan.settings, columns["planned_n"])
     columns["protocol"] = to_json(settings)
     remarks = _try_out(settings, pilot)
+    if "model2" in settings and "contrast" not in settings:
+        remarks.append(
+            "The plan has no contrast. A slope needs none, but a difference between conditions "
+            "then has no sign, and so no effect size to pool."
+        )
     if _has_results(change, effect, study):
         if not held:
             raise InputError(_completed(effect, study, "it is too late to register it"))

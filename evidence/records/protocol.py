@@ -147,7 +147,7 @@ def shown(value: object) -> str:
     return f"{value:,.12g}" if isinstance(value, int | float) else f'"{value}"'
 
 
-def smallest_size(settings: Mapping[str, Any]) -> str | None:
+def smallest_size(settings: Mapping[str, Any], sign: str = "") -> str | None:
     if "smallest_d" in settings:
-        return f"d = {abs(settings['smallest_d']):g}"
-    return f"{abs(settings['smallest']):g} raw units" if "smallest" in settings else None
+        return f"d = {sign}{abs(settings['smallest_d']):g}"
+    return f"{sign}{abs(settings['smallest']):g} raw units" if "smallest" in settings else None

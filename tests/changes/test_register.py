@@ -72,7 +72,7 @@ def test_logging_needs_only_the_data(study, data):
 
 def test_another_analysis_needs_a_reason_and_stays_out_of_the_pool(study, data):
     study.log("smile", study="Exp 1", data=data)
-    with pytest.raises(InputError, match='where "age >= 25" in place of "age >= 18".*`reason`'):
+    with pytest.raises(InputError, match=r'where "age >= 25" in place of "age >= 18".*`reason`'):
         study.log("smile", study="Exp 1", data=data, where="age >= 25")
     assert study.provenance().entry == 2
     study.log("smile", study="Exp 1", data=data, where="age >= 25", reason="asked", primary=True)
@@ -80,7 +80,9 @@ def test_another_analysis_needs_a_reason_and_stays_out_of_the_pool(study, data):
     [deviation] = report.deviations
     assert (deviation.kind, deviation.reason, deviation.counted) == ("analysis", "asked", False)
     assert deviation.found.estimate == hedges_g(data[data.age >= 25])
-    assert report.pooled.estimate == deviation.registered.estimate == hedges_g(data[data.age >= 18])
+    assert [report.pooled.estimate, deviation.registered.estimate] == [
+        hedges_g(data[data.age >= 18])
+    ] * 2
     assert [each.code for each in report.left_out] == ["deviation"]
     assert study.meta("smile", method="common").pooled.estimate == hedges_g(data[data.age >= 18])
     assert study.report("smile", as_of=2).deviations == ()
@@ -107,7 +109,10 @@ def test_numbers_that_bypass_the_plan_are_a_deviation_however_they_come(study):
     assert "No reason was given" in deviation.sentence
 
 
-@pytest.mark.parametrize("change", [{"where": "age >= 25"}, {"reverse": True}, {"sse1": 400}])
+@pytest.mark.parametrize(
+    "change",
+    [{"where": "age >= 25"}, {"reverse": True}, {"stat": "t(38) = 3", "design": "between"}],
+)
 def test_amending_the_analysis_is_a_deviation(study, data, change):
     study.log("smile", study="Exp 1", data=data)
     study.amend(
@@ -130,7 +135,7 @@ def test_a_plan_changes_freely_before_results_and_as_a_deviation_after(study, da
     study.register("smile", study="Exp 1", where="age >= 20")
     study.log("smile", study="Exp 1", data=data)
     assert study.report("smile").deviations == ()
-    with pytest.raises(InputError, match="too late.*`reason`"):
+    with pytest.raises(InputError, match=r"too late.*`reason`"):
         study.register("smile", study="Exp 1", where="age >= 25")
     changed = study.register("smile", study="Exp 1", where="age >= 25", reason="ethics board")
     assert changed.protocol.changes[0].changed == {"where": ("age >= 20", "age >= 25")}
@@ -200,6 +205,7 @@ def test_renaming_a_site_hides_nothing(project, data):
         ('sites = ["A", "a"]', "each site once"),
         ("smallest_d = [0.2]", '"smallest_d" takes one value'),
         ('due = "01/02/2027"', "`due` must be clear"),
+        ('model2 = "y ~ x"\ndirection = "positive"', "would fix the sign"),
         ("", "is empty"),
     ],
 )
@@ -212,10 +218,10 @@ def test_a_slip_in_a_plan_is_named_and_nothing_is_made(ledger, text, message):
 
 def test_an_unknown_column_is_named(ledger, data):
     wrong = ANALYSIS | {"where": "agee >= 18"}
-    with pytest.raises(InputError, match='pilot.*"agee"'):
+    with pytest.raises(InputError, match=r'pilot.*"agee"'):
         ledger.register("smile", study="Exp 1", pilot=data, **wrong)
     ledger.register("smile", study="Exp 1", **wrong)
-    with pytest.raises(InputError, match='(?s)"agee".*The registered plan has'):
+    with pytest.raises(InputError, match=r'(?s)"agee".*The registered plan has'):
         ledger.log("smile", study="Exp 1", data=data)
     assert ledger.provenance().entry == 1
 

@@ -90,7 +90,7 @@ def _void(snapshot: Snapshot, plan: Frozen, counting: set[int]) -> str | None:
 
 def _sentence(rule: Row, *, abandoned: bool) -> str:
     settings, name = rule["settings"], f"“{rule['study']}”"
-    size = smallest_size(settings)
+    size = smallest_size(settings, sign="±")
     sides = {"for": f"{size} over no effect", "against": f"no effect over {size}"}
     now = "There is no result yet" if not rule["steps"] else ""
     if rule["log_for"] is not None:

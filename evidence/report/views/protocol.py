@@ -6,6 +6,7 @@ from typing import Any
 from evidence.records.contents import Registered
 from evidence.records.notation import number
 from evidence.records.protocol import (
+    SIZES,
     STOPPING,
     Deviation,
     Protocol,
@@ -90,7 +91,7 @@ def protocol_view(protocol: Protocol) -> list[Block]:
             ),
         ]
     if settings.keys() & set(STOPPING):
-        blocks += [Heading("Stopping rule"), *_rule(settings)]
+        blocks += [Heading("Stopping rule"), *_rule(protocol)]
     if protocol.changes:
         changes = [
             f"On {each.on}: {in_words(each.changed)}. {because(each.reason)}"
@@ -112,25 +113,32 @@ def protocol_view(protocol: Protocol) -> list[Block]:
     ]
 
 
-def _rule(settings: Mapping[str, Any]) -> list[Block]:
-    size = smallest_size(settings)
+def _rule(protocol: Protocol) -> list[Block]:
+    settings = protocol.settings
+    size = smallest_size(settings, sign="±")
     limits = []
     if ratio := settings.get("stop_for"):
         limits.append(
             f"For an effect, when {size} is favoured {number(ratio)}:1 over no effect. This ratio "
-            "is an e-value: the mean of the likelihood ratios for the two signs of that size."
+            "is an e-value: the mean of the likelihood ratios for the two signs."
         )
     if ratio := settings.get("stop_against"):
         limits.append(
-            f"Against, when no effect is favoured {number(ratio)}:1 over {size}, of either sign."
+            f"Against, when no effect is favoured {number(ratio)}:1 over both signs of {size}."
         )
     if largest := settings.get("max_n"):
         limits.append(f"When {largest:,} participants have been analysed.")
     rates = error_rates(settings, exact="smallest" not in settings)
     provided = (
         " This holds however often the rule is checked, for normal scores and the registered "
-        "analysis, with no result withheld; with covariates it is approximate."
+        "analysis, with no result withheld; with covariates it is approximate. If effects vary "
+        "between samples, either error can be more likely."
     )
+    if rates and any(each.changed.keys() & {*STOPPING, *SIZES} for each in protocol.changes):
+        rates, provided = (
+            "The rule was changed after results had come, so it has no error rates.",
+            "",
+        )
     return [
         Paragraph("Data collection stops at the first of these, checked as each sample is logged:"),
         Bullets(limits),
