@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evidence.analysis.caveats import ASK_FOR_UNIT
 from evidence.records.fields import CORRECTIONS
+from evidence.records.notation import abridged
 from evidence.records.report import LeftOut, Provenance
 from evidence.report.blocks import Block, Heading, Paragraph, table
 
@@ -14,11 +15,17 @@ _COMMANDS = dict.fromkeys(ASK_FOR_UNIT, "Use evidence effect --unit.")
 def left_out(items: Sequence[LeftOut]) -> list[Block]:
     if not items:
         return []
+    # One other analysis of a project gives a result for every site.
+    deviating = [str(item.result) for item in items if item.code == "deviation"]
+    items = [item for item in items if item.code != "deviation"]
+    text = f"As deviations from a registered analysis: results {abridged(deviating)}."
+    if len(deviating) == 1:
+        text = f"As a deviation from a registered analysis: result {deviating[0]}."
     columns = [("Result", "r"), ("Study", "l"), ("Left out of", "l"), ("Reason", "l")]
     rows = [(item.result, item.study, _PARTS[item.from_], item.reason) for item in items]
     results, studies = [item.result for item in items], [item.study for item in items]
     listing = table(columns, rows, result=("Result", results), study=("Study", studies))
-    return [Heading("Left out"), listing]
+    return [Heading("Left out"), *[listing] * bool(items), *[Paragraph(text)] * bool(deviating)]
 
 
 def provenance(made: Provenance) -> Paragraph:
