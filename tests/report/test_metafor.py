@@ -130,16 +130,17 @@ def test_metafor_prints_the_same_estimates(literature, effect, options):
 
 def test_names_stay_text_in_r(ledger):
     names = ['He said "no"', "C:\\new\\table", "Müller 王小明 😀", "it's `x` # 5%", '"); stop("']
-    levels = ['a"b', "é\\", "NA"]
+    levels = ['a"b', "é\\"]
     for at, name in enumerate(names):
         moderators = {"if": at**2, 'größe "x"': levels[at % 2]}
-        ledger.log('x "\\é', name, estimate=at**3 / 90, se=0.1 + at / 50, metric="g", **moderators)
+        ledger.log(
+            'x "\\é', name, estimate=at**3 / 90, se=0.1 + at / 50, metric="g", moderators=moderators
+        )
     meta = ledger.meta('x "\\é', moderator=["if", 'größe "x"'], where='study!=a\nstop("b")')
     codes = 'heading("codes")\nfor (x in c(dat$study, levels(d[[4]]))) cat(utf8ToInt(x), "\\n")\n'
     lines = printed(ledger, meta, codes)["codes"].strip().splitlines()
-    assert ["".join(chr(int(code)) for code in line.split()) for line in lines] == names + levels[
-        :2
-    ]
+    read = ["".join(chr(int(code)) for code in line.split()) for line in lines]
+    assert read == names + levels
 
 
 def test_the_script_says_what_it_leaves_out_and_is_only_for_meta(sample, run):
