@@ -70,10 +70,17 @@ def interval(estimate: float | None, low: float | None, high: float | None, name
 
     The size's `name` matters for a correlation, which ends at 1, and a ratio, whose null is 1.
     """
+    middle, *ends = interval_parts(estimate, low, high, name)
+    return f"{middle} [{', '.join(ends)}]" if ends else middle
+
+
+def interval_parts(
+    estimate: float | None, low: float | None = None, high: float | None = None, name: str = ""
+) -> list[str]:
     if estimate is None or low is None or high is None:
-        return size(estimate)
+        return [size(estimate)]
     null, bounded = float(name in ("odds ratio", "ratio")), name in ("r", "partial r")
-    return "{} [{}, {}]".format(*alike(estimate, low, high, null=null, bounded=bounded))
+    return alike(estimate, low, high, null=null, bounded=bounded)
 
 
 def alike(

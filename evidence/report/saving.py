@@ -20,6 +20,7 @@ from evidence.report import figures
 from evidence.report.documents import html, latex, markdown, metafor
 from evidence.report.documents.compose import compose
 from evidence.report.documents.reproduction import Subject
+from evidence.report.figures.sheet import pdf_pages
 
 if TYPE_CHECKING:
     from evidence.ledger import Ledger
@@ -71,15 +72,20 @@ def document_files(
     seen: Counter[str] = Counter()
     undrawable: set[str] = set()
 
-    def place(sheet: figures.Sheet, name: str) -> str:
-        drawn = figures.image(sheet, kind, titled=False)
+    def keep(drawn: bytes, name: str) -> str:
         if format == "html":  # As an image, an SVG keeps its ids and styles to itself.
             return f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
         seen[name] += 1
         source = f"{_folder(path).name}/{name}{f'-{seen[name]}' * (seen[name] > 1)}.{kind}"
         images[source] = drawn
-        undrawable.update(sheet.undrawable() if kind != "svg" else "")
         return source
+
+    def place(sheets: list[figures.Sheet], name: str) -> list[str]:
+        undrawable.update(*(sheet.undrawable() for sheet in sheets if kind != "svg"))
+        if kind != "pdf":
+            return [keep(figures.image(sheet, kind, titled=False), name) for sheet in sheets]
+        source = keep(pdf_pages(sheets), name)
+        return [source, *(f"{source}#page={page}" for page in range(2, len(sheets) + 1))]
 
     blocks = list(compose(ledger, subject, place, prior))
     title = getattr(subject, "effect", None) or "Evidence report"

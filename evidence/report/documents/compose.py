@@ -24,8 +24,8 @@ from evidence.report.views.report import opening, overview, overview_notes, stud
 if TYPE_CHECKING:
     from evidence.ledger import Ledger
 
-# Gives the address at which a document will find a figure, from the figure and its kind.
-Place = Callable[[figures.Sheet, str], str]
+# Gives the addresses at which a document will find a figure's pieces, from those and its kind.
+Place = Callable[[list[figures.Sheet], str], list[str]]
 
 
 def compose(
@@ -134,13 +134,13 @@ class _Writer:
     def meta(self, meta: Meta) -> Iterator[Block]:
         shown = view(meta)
         yield from shown.only("title", "lead", "summary")
-        yield Heading("Figures")
-        for name, drawing in figures.of_meta(meta).items():
-            yield from self._pictures(name, drawing.pages(), drawing.title)
-        yield from shown.without("title", "lead", "summary", "provenance")
         report = self.ledger.report(meta.effect, **self.reading)
         results = self.ledger.list(meta.effect, **self.reading).results
         yield from (Heading("For a manuscript"), *apa_meta.paragraphs(meta, report, results))
+        yield from shown.without("title", "lead", "summary", "provenance")
+        yield Heading("Figures")
+        for name, drawing in figures.of_meta(meta).items():
+            yield from self._pictures(name, drawing.pages(), drawing.title)
 
     def replication(self, replication: Replication) -> Iterator[Block]:
         shown = view(replication)
@@ -168,7 +168,8 @@ class _Writer:
         self, name: str, sheets: list[figures.Sheet], title: str = ""
     ) -> Iterator[Picture]:
         title = title or figures.TITLES[name]
-        for at, sheet in enumerate(sheets, 1):
+        sources = self.place(sheets, name)
+        for at, (sheet, source) in enumerate(zip(sheets, sources, strict=True), 1):
             part = f"Part {at} of {len(sheets)}. " * (len(sheets) > 1)
             caption = part + (sheet.caption + self.only if at == len(sheets) else f"{title}.")
-            yield Picture(self.place(sheet, name), title, caption, sheet.size_without_title, at > 1)
+            yield Picture(source, title, caption, sheet.size_without_title, at > 1)

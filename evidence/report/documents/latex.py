@@ -103,7 +103,10 @@ def _block(block: Block) -> str:
         case Table():
             return _table(block) if block.rows else ""
         case Picture(source, _, caption):
-            fit = r"width=\linewidth,height=0.88\textheight,keepaspectratio"
+            source, _, page = source.partition("#")
+            fit = r"width=\linewidth,height=0.88\textheight,keepaspectratio" + f",{page}" * bool(
+                page
+            )
             return (
                 f"\\begin{{minipage}}{{\\linewidth}}\n\\includegraphics[{fit}]{{{source}}}\\par\n"
                 f"{{\\footnotesize {_text(caption)}\\par}}\n\\end{{minipage}}\\bigskip"

@@ -195,7 +195,24 @@ def blank(title: str, subtitle: str, reason: str) -> Sheet:
 
 def image(sheet: Sheet, format: str, *, titled: bool = True) -> bytes:
     """The file. Journals set the title in the caption, so it can be cut off."""
-    file, (width, height) = io.BytesIO(), sheet.get_size_inches()
+    file = io.BytesIO()
+    _save(sheet, file, titled, format=format, metadata=_METADATA[format])
+    return file.getvalue()
+
+
+def pdf_pages(sheets: Sequence[Sheet]) -> bytes:
+    """One PDF of untitled pages, which share its fonts: embedding those is slow."""
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    file = io.BytesIO()
+    with house_style(), PdfPages(file, metadata=_METADATA["pdf"]) as pages:
+        for sheet in sheets:
+            _save(sheet, pages, False, format="pdf")
+    return file.getvalue()
+
+
+def _save(sheet: Sheet, file: Any, titled: bool, **options: Any) -> None:
+    width, height = sheet.get_size_inches()
     dpi = min(300, int((_MOST_PIXELS / width / height) ** 0.5))
     crop = None if titled else Bbox.from_bounds(0, 0, *sheet.size_without_title)
     with house_style(), warnings.catch_warnings():
@@ -203,10 +220,9 @@ def image(sheet: Sheet, format: str, *, titled: bool = True) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         for text in sheet._heading:
             text.set_visible(titled)
-        sheet.savefig(file, format=format, dpi=dpi, metadata=_METADATA[format], bbox_inches=crop)
+        sheet.savefig(file, dpi=dpi, bbox_inches=crop, **options)
         for text in sheet._heading:
             text.set_visible(True)
-    return file.getvalue()
 
 
 def svg(sheet: Sheet) -> str:

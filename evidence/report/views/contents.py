@@ -3,7 +3,7 @@
 from evidence.records.contents import Created, Effect, Listing, Study
 from evidence.records.fields import CORRECTIONS
 from evidence.records.metrics import METRICS
-from evidence.records.notation import counted, number, odds, some
+from evidence.records.notation import counted, number, odds, size, some
 from evidence.report.blocks import Block, Heading, Paragraph, facts, table
 from evidence.report.views.results import result_view
 
@@ -51,7 +51,7 @@ def listing_view(listing: Listing) -> list[Block]:
             + " (retracted)" * result.retracted,
             result.date,
             result.n and number(result.n),
-            result.metric and f"{METRICS[result.metric].name} {number(result.estimate, 2)}",
+            result.metric and f"{METRICS[result.metric].name} {_size(result.estimate)}",
             odds(result.log_lr),
         )
         for result in results
@@ -86,3 +86,8 @@ def study_opening(study: Study) -> list[Block]:
     registered = [(r.effect, r.status, r.planned_n, r.notes) for r in study.registrations]
     announced = [table(columns, registered)] if registered else []
     return [Heading(study.study, 1), described, *announced]
+
+
+def _size(estimate: float | None) -> str:
+    """Two decimals, unless those would make it zero."""
+    return size(estimate) if abs(estimate or 1) >= 0.005 else number(estimate, 1)

@@ -8,6 +8,7 @@ from evidence.records.meta import Meta
 from evidence.records.metrics import METRICS
 from evidence.records.notation import (
     interval,
+    intervals,
     number,
     odds,
     size,
@@ -137,15 +138,17 @@ def _influence(meta: Meta) -> list[Block]:
     columns = meta.influence.columns()
     distances, estimates = columns["cooks_distance"], columns["estimate_without"]
     largest = heapq.nlargest(_MOST_ROWS, range(len(distances)), key=distances.__getitem__)
+    shown = [meta.influence[at] for at in largest]
+    without = intervals([(x.estimate_without, x.ci_low_without, x.ci_high_without) for x in shown])
     rows = [
         (
             each.study + " *" * each.influential,
             f"{each.weight:.1f}%",
-            interval(each.estimate_without, each.ci_low_without, each.ci_high_without),
+            estimate,
             size(each.residual),
             size(each.cooks_distance),
         )
-        for each in (meta.influence[at] for at in largest)
+        for each, estimate in zip(shown, without, strict=True)
     ]
     low, high = (size(end(estimates), meta.pooled.se) for end in (min, max))
     note = f"Without any one sample, the estimate lies between {low} and {high}. A residual beyond "

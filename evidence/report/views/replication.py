@@ -10,6 +10,7 @@ from evidence.records.notation import (
     odds,
     p_phrase,
     size,
+    sizes,
 )
 from evidence.records.replication import (
     Agreement,
@@ -34,9 +35,12 @@ def replication_view(result: Replication) -> View:
         ("With both errors", "r"),
         (f"{'Stated' if prior.se is None else 'Original'} against null", "r"),
     ]
-    rows = [_row(s.study + " *" * (s.role == "original"), s) for s in result.studies]
+    attempts: list[Attempt] = [*result.studies, *([overall] if overall else [])]
+    written = sizes([(each.estimate, each.se) for each in attempts])
+    names = (s.study + " *" * (s.role == "original") for s in result.studies)
+    rows = list(map(_row, names, written, result.studies))
     if overall and len(rows) > 1:
-        rows.append(_row("Overall", overall, exact=prior.se is None))
+        rows.append(_row("Overall", written[-1], overall, exact=prior.se is None))
     key = _key(prior, pooled=bool(overall and overall.samples > 1))
     key += " * An original, which is no part of the overall result." * any(
         study.role == "original" for study in result.studies
@@ -91,7 +95,7 @@ def _prior(prior: Prior) -> str:
     return f"{on_scale}, from the stated {stated} = {number(prior.stated)}"
 
 
-def _row(name: str, attempt: Attempt, *, exact: bool = True) -> tuple[str, ...]:
+def _row(name: str, estimate: str, attempt: Attempt, *, exact: bool = True) -> tuple[str, ...]:
     """Without `exact`, the ratios that take the prior as exact are left blank.
 
     Over many samples they grow without limit, however uncertain the original is.
@@ -99,7 +103,7 @@ def _row(name: str, attempt: Attempt, *, exact: bool = True) -> tuple[str, ...]:
     ratios = [attempt.log_lr, attempt.log_lr_both_errors, attempt.log_lr_prior_vs_null]
     if not exact:
         ratios = [None, attempt.log_lr_both_errors, None]
-    return (name, size(attempt.estimate, attempt.se), attempt.direction, *map(odds, ratios))
+    return (name, estimate, attempt.direction, *map(odds, ratios))
 
 
 def _measures(found: Measures) -> list[Block]:
@@ -164,7 +168,7 @@ def _measures(found: Measures) -> list[Block]:
         ),
     ]
     columns = [("Measure", "l"), ("What it asks", "l"), ("Answer", "l")]
-    return [table(columns, [row for row in rows if row[2]])]
+    return [table(columns, [row for row in rows if row[2]], "Measures of replication")]
 
 
 def _answer(p: float, level: float, otherwise: str) -> str:

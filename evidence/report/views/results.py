@@ -4,16 +4,19 @@ import math
 
 from evidence.options import with_flags
 from evidence.records.contents import Logged
+from evidence.records.metrics import METRICS
 from evidence.records.notation import (
     counted,
     favouring,
-    interval,
+    interval_parts,
     listed,
     magnitude,
+    most_decimals,
     number,
     odds,
     sides,
     size,
+    to_decimals,
 )
 from evidence.records.report import Attrition, Report
 from evidence.records.results import BayesFactors, Calculation, Result, Size
@@ -21,6 +24,7 @@ from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Facts, Heading, Paragraph, View, facts, table
 from evidence.report.views.exclusions import in_a_line
 from evidence.report.views.report import marking_hint
+from evidence.stats.pooling import wald_interval
 
 _RATIOS = {"none": "Uncorrected", "aic": "AIC", "aicc": "AICc", "bic": "BIC", "mdl": "MDL"}
 _UPDATES = _RATIOS | {"lr": "The ratio", "bf": "Bayes factor"}
@@ -206,6 +210,22 @@ def _table_input(result: Calculation) -> list[Block]:
     return [*blocks, table(columns, cells)] if cells else blocks
 
 
+def _interval_in_a_pool(result: Calculation) -> list[Block]:
+    """Said where the table's interval is an exact one, which a forest plot does not show."""
+    if not (result.metric and result.variance) or result.estimate is None:
+        return []
+    metric, ends = METRICS[result.metric], wald_interval(result.estimate, result.variance**0.5)
+    read = [metric.back(end) for end in ends]
+    exact = [each.ci for each in result.sizes.values() if each.ci]
+    if not exact or any(math.dist(ci, read) < 1e-6 * (read[1] - read[0]) for ci in exact):
+        return []
+    text = (
+        "Pools and forest plots take the estimate ±1.96 SE, which differs a little from the "
+        f"interval above: {metric.phrase(result.estimate, *ends)}."
+    )
+    return [Paragraph(text, "note")]
+
+
 def _sizes(result: Calculation) -> list[Block]:
     sizes = dict(result.sizes)
     names = dict(_SIZES)
@@ -217,15 +237,22 @@ def _sizes(result: Calculation) -> list[Block]:
     elif result.design == "one-sample":
         names |= {"d_z": "Cohen's d (d_z)", "g_z": "Hedges' g (g_z)"}
 
+    values = {name: (each.estimate, *(each.ci or ())) for name, each in sizes.items()}
+    written = {
+        name: interval_parts(*row, name=name.replace("_", " ")) for name, row in values.items()
+    }
+    # A raw difference may need many decimals, which the other sizes do not.
+    decimals = min(most_decimals(written.values()), 3)
+
     def row(name: str, each: Size) -> tuple[str, str, str]:
-        low, high = each.ci or (None, None)
-        written = interval(each.estimate, low, high, name.replace("_", " "))
-        estimate, _, ends = written.partition(" ")
+        estimate, *ends = to_decimals(values[name], written[name], decimals)
         source = each.converted_from and each.converted_from.replace("_", " ")
-        return names[name] + (f", converted from {source}" if source else ""), estimate, ends
+        label = names[name] + (f", converted from {source}" if source else "")
+        return label, estimate, f"[{', '.join(ends)}]" if ends else ""
 
     columns = [("Effect size", "l"), ("Estimate", "r"), ("95% interval", "r")]
     blocks: list[Block] = [table(columns, map(row, sizes, sizes.values()))] if sizes else []
+    blocks += _interval_in_a_pool(result)
     if result.metric is None and not result.details and result.design != "multilevel":
         blocks.append(Paragraph(_why_not_pooled(result), "note"))
     return blocks
