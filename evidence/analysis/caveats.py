@@ -9,6 +9,7 @@ from evidence.forms.catalogue import FORMS
 from evidence.records.base import from_json
 from evidence.records.metrics import CHANGE, LOG_HR, LOG_RR, METRICS, RISK_DIFFERENCE
 from evidence.records.notation import counted, some
+from evidence.records.report import CLAIMS
 from evidence.records.results import are_rivals
 from evidence.stats.arrays import Ints
 from evidence.store.snapshot import Snapshot
@@ -36,7 +37,7 @@ def scale_remarks(key: str, unit: float | None, reading: str) -> list[str]:
     metric = METRICS[key]
     if metric.has_null and not metric.prior_unit(unit):
         return [_RISK_NEEDS_UNIT if metric is RISK_DIFFERENCE else _NEEDS_UNIT]
-    if metric in (LOG_RR, LOG_HR) and not unit and reading not in ("effect", "opposite effect"):
+    if metric in (LOG_RR, LOG_HR) and not unit and reading not in CLAIMS:
         return [_WIDE_PRIOR]
     return [_UNCONTROLLED] * (metric is CHANGE)
 

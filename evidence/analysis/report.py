@@ -32,6 +32,7 @@ from evidence.records.report import (
 )
 from evidence.stats.accounts import STRONGEST
 from evidence.stats.adjusted import Adjusted
+from evidence.stats.arrays import Floats
 from evidence.stats.evidence import Evidence
 from evidence.stats.reading import ESTIMATE_ONLY, Factors
 from evidence.store.access import Store
@@ -79,7 +80,7 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
     ends = np.cumsum(sample_counts)
     final, each = samples.evidence(running=steps)
     all_steps = _steps(samples, each) if each else None
-    adjusted = adjusted_records(final.factors)
+    adjusted = adjusted_records(final.factors, samples.unit)
     common = (samples.total(samples.y / samples.v) / samples.total(1 / samples.v)).tolist()
     unselected = other_readings.unselected_alone(samples)
     preregistered = other_readings.preregistered_alone(samples)
@@ -118,6 +119,8 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
         else:
             multiplied = int(final.multiplied[at])
             sentence = sentences.product_sentence(reading, log_lr, multiplied, rivals[at])
+            if estimate and log_lr is not None:
+                sentence += f" {sentences.unweighed_sentence(reading, estimate, count)}"
         if estimate:
             remarks += scale_remarks(estimate.metric, effects["unit"][at], reading)
         remarks.insert(0, sentences.preregistered_remark(reading, preregistered.get(at)))
@@ -160,11 +163,11 @@ def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[
     return tuple(reports)
 
 
-def adjusted_records(model: Adjusted) -> list[AdjustedEvidence | None]:
+def adjusted_records(model: Adjusted, unit: Floats) -> list[AdjustedEvidence | None]:
     """A record for each effect, or None where it has no Bayes factor."""
     factors = (model.log_bf, model.log_bf_face, model.log_bf_bias, model.log_bf_varies)
     sizes = (model.estimate, model.ci_low, model.ci_high)
-    columns = map(nulled, (*factors, *sizes, model.exposed, model.weights[:, STRONGEST]))
+    columns = map(nulled, (*factors, *sizes, model.exposed, model.weights[:, STRONGEST], unit))
     return [
         None
         if log_bf is None

@@ -230,7 +230,6 @@ def preregistered_remark(reading: str, alone: Part | None) -> str | None:
 
 
 def estimate_sentence(pooled: PooledEstimate, samples: int) -> str:
-    """For a proportion, which is neither an effect nor the lack of one."""
     return f"The {'pooled ' * (pooled.samples > 1)}estimate is {basis_phrase(pooled, samples)}."
 
 
@@ -248,6 +247,12 @@ def product_sentence(reading: str, log_lr: float | None, samples: int, rivals: i
         f"from {counted(samples, 'sample')}. This rests on the product, as no Bayes factor can be "
         "pooled."
     )
+
+
+def unweighed_sentence(reading: str, pooled: PooledEstimate, samples: int) -> str:
+    """What follows the product's sentence where there is an estimate but no unit for the priors."""
+    caution = "It counts mere variation as an effect, and ignores selective reporting. "
+    return caution * (reading == "effect" and samples > 1) + estimate_sentence(pooled, samples)
 
 
 def rivals_remark(rivals: int) -> str | None:

@@ -46,7 +46,7 @@ class Metric:
     apa_sizes: str = ""  # "Effect sizes were expressed as ..."
     apa_converted: str = ""  # "Results given as ... were converted"
     apa_scale: str = ""  # "τ = 0.1 on ... scale", where that is not the scale that people read
-    apa_priors: str = "multiplied by the stated size of one *d* on this scale"
+    apa_priors: str = ""  # "both priors' scales were ...", where the effect states no unit
 
     @property
     def transformed(self) -> bool:
@@ -130,7 +130,6 @@ G = Metric(
     parameter="Standardised difference (δ)",
     apa_symbol="*g*",
     apa_sizes="Hedges' *g* (Hedges, 1981)",
-    apa_priors="",
 )
 DZ = Metric(
     "dz",
@@ -145,7 +144,6 @@ DZ = Metric(
     apa_sizes="the mean difference (between paired scores, or from a test value) divided by the "
     "standard deviation of the differences, corrected for bias (*g*_z_; Hedges, 1981)",
     apa_converted="paired differences (standardised by the raw scores' standard deviation)",
-    apa_priors="",
 )
 Z = _FisherZ(
     "z",
@@ -208,7 +206,6 @@ CHANGE = Metric(
     apa_noun="standardised change",
     apa_sizes="the mean change divided by the pretest standard deviation, corrected for bias "
     "(Becker, 1988)",
-    apa_priors="",
 )
 PROPORTION = Metric(
     "logit",

@@ -7,6 +7,9 @@ from typing import Any, ClassVar, Self
 from evidence.records.base import Record, Rows
 from evidence.records.protocol import Deviation
 
+# The readings that claim an effect.
+CLAIMS = ("effect", "opposite effect")
+
 
 class Provenance(Record):
     """How to reproduce a result: the same version and settings, with `as_of` set to `entry`."""
@@ -55,6 +58,7 @@ class AdjustedEvidence(Record):
     and `log_bf_varies` is for effects that vary. `estimate` and `ci` are the posterior median and
     central 95% of the mean given that there is an effect, so the interval is no test.
     `weight_strongest` is the probability of the account with the strongest selection.
+    `unit` is the size of one d on the effect's scale, by which the priors were multiplied.
     """
 
     log_bf: float
@@ -65,6 +69,7 @@ class AdjustedEvidence(Record):
     ci: tuple[float, float]
     exposed: int
     weight_strongest: float = field(repr=False)
+    unit: float = field(repr=False)
 
     @property
     def at_limit(self) -> bool:
@@ -83,9 +88,8 @@ class Part(Record):
 
     def disputes(self, reading: str) -> bool:
         """Whether `reading` claims an effect, and these samples show none or one the other way."""
-        claims = ("effect", "opposite effect")
-        others = {*claims, "no effect"} - {reading}
-        return reading in claims and self.reading in others and self.log_bf is not None
+        others = {*CLAIMS, "no effect"} - {reading}
+        return reading in CLAIMS and self.reading in others and self.log_bf is not None
 
 
 class SettlingStudy(Record):

@@ -110,3 +110,24 @@ def test_a_moderator_of_few_samples_shows_how_much_of_its_ratio_is_the_correctio
     [under_aic] = ledger.meta("e", moderator="dose", correction="aic").moderators
     assert f"Under AIC the ratio is {np.exp(-under_aic.log_lr):.2f} : 1" in found.remarks[0]
     assert under_aic.remarks == ()
+
+
+@pytest.mark.parametrize("metric", ["log-hr", "change", "raw"])
+def test_the_manuscript_gives_the_unit_that_was_used(ledger, metric):
+    holding(ledger, LAB, metric=metric)
+    assert ("π/√3" in manuscript(ledger)[0]) == (metric == "log-hr")
+    ledger.effect("e", unit=0.32)
+    assert "scales were multiplied by 0.32, the stated size" in manuscript(ledger)[0]
+
+
+def test_a_product_beside_an_estimate_says_what_it_overlooks(ledger):
+    sentence = holding(ledger, [(3, 1), (-3, 1)], metric="raw").sentence
+    assert "counts mere variation as an effect, and ignores selective reporting" in sentence
+    assert "The pooled estimate is raw difference = 0.00" in sentence
+
+
+def test_a_proportion_is_not_starred_for_a_ratio_beside_it(ledger, run):
+    for study in "ab":
+        ledger.log("e", study, events=12, n=40)
+    ledger.log("e", "c", lr=20)
+    assert "only *" not in run("report")

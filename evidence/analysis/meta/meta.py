@@ -68,7 +68,7 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
     if options.cluster:
         basis += f" in {counted(len(modelled.clusters), 'cluster')} by {options.cluster}"
     sentence = f"The pooled estimate is {basis}."
-    reading, adjusted = str(variants[0].reading), adjusted_records(final.factors)[0]
+    reading, adjusted = str(variants[0].reading), adjusted_records(final.factors, reported.unit)[0]
     unselected = unselected_alone(reported).get(0)
     if has_null := METRICS[pooled.metric].has_null:
         verdict = sensitivity.survival(variants, pooled if options.cluster else None)

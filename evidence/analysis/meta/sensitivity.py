@@ -7,7 +7,7 @@ from evidence.analysis.samples import Samples, count_samples
 from evidence.analysis.sentences import covers_zero
 from evidence.records.meta import Variant
 from evidence.records.notation import listed
-from evidence.records.report import PooledEstimate
+from evidence.records.report import CLAIMS, PooledEstimate
 from evidence.stats.adjusted import Adjusted
 from evidence.stats.arrays import Bools
 from evidence.stats.evidence import Evidence
@@ -66,6 +66,6 @@ def survival(found: tuple[Variant, ...], clustered: PooledEstimate | None) -> st
     sentence = f'The reading{basis} is "{found[0].reading}"'
     sentence += f", and stays so {listed(holds)}." if holds else "."
     sentence += f" It becomes {listed(changes)}." if changes else ""
-    if clustered and covers_zero(clustered) and found[0].reading in ("effect", "opposite effect"):
+    if clustered and covers_zero(clustered) and found[0].reading in CLAIMS:
         sentence += " Do not rely on it: with the clusters, the interval includes no effect."
     return sentence

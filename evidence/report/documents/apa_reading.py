@@ -12,7 +12,10 @@ _CLAIMS = {"effect": "an effect", "opposite effect": "an effect in the negative 
 
 
 def methods(pooled: PooledEstimate, adjusted: AdjustedEvidence) -> Iterator[str]:
-    scaled, k = METRICS[pooled.metric].apa_priors, pooled.samples
+    metric, k = METRICS[pooled.metric], pooled.samples
+    scaled = metric.apa_priors
+    if adjusted.unit != metric.prior_unit(None):
+        scaled = f"multiplied by {adjusted.unit:g}, the stated size of one *d* on this scale"
     yield (
         f"A {_first_name(pooled)} Bayes factor compared no effect in any sample with an equal "
         "mixture of a common-effect and a random-effects model, with a Cauchy(0, 1/√2) prior on "

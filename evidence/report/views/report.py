@@ -190,7 +190,7 @@ def estimate_cell(pooled: PooledEstimate) -> str:
 
 def marked_reading(report: Report) -> str:
     """The reading, starred where it rests on the product; a dagger where it is disputed."""
-    if report.log_bf is not None or report.log_lr is None:
+    if report.decided_by != "log_lr" or report.log_lr is None:
         return report.reading + " †" * report.disputed
     return reading_name(report.reading, report.rivals) + " *"
 
