@@ -35,11 +35,16 @@ def fetch(connection: sa.Connection, query: sa.Select[Any]) -> Columns:
     with connection.execute(query) as result:
         while rows := result.cursor.fetchmany(_ROWS_PER_FETCH):
             for column, values in zip(columns.values(), zip(*rows, strict=True), strict=True):
-                column += values
+                column += _shared(values) if type(values[0]) is str else values
     for name, selected in query.selected_columns.items():
         if isinstance(selected.type, sa.Boolean):  # SQLite has only 0 and 1
             columns[name] = [None if value is None else bool(value) for value in columns[name]]
     return columns
+
+
+def _shared(texts: Sequence[Any]) -> Iterator[Any]:
+    """The same, with one object for each word. The driver makes a new one for every row."""
+    return map({}.setdefault, texts, texts)
 
 
 def pieces(connection: sa.Connection, query: sa.Select[Any], size: int) -> Iterator[Columns]:

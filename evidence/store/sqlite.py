@@ -143,7 +143,8 @@ class SqliteFile(Backend):
         driver.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
         driver.execute("PRAGMA cell_size_check = ON")
         # A change that fits in the cache (64 MB) keeps readers waiting only while it commits.
-        driver.execute("PRAGMA cache_size = -65536")
+        # Reading gains nothing from a large one, since the system has the file cached.
+        driver.execute(f"PRAGMA cache_size = {-4096 if purpose == 'read' else -65536}")
         if purpose == "read":
             return
         # SQLite notices missing pages by itself, but would fill a part of one with zeros.
