@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from operator import itemgetter
 
+from evidence.analysis import outdated
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import load
 from evidence.forms.calc import record_fields
@@ -32,7 +33,9 @@ def listing(store: Store, effect: str | None, scope: Scope) -> Listing:
     columns["retracted"] = holdings.retracted.astype(object)
     kept = holdings.passes(*scope.filters)
     rows = Rows(Listed, {name: column[kept].tolist() for name, column in columns.items()})
-    return Listing(scope.correction, rows)
+    wrong = sorted(holdings.outdated.intersection(columns["id"][kept]))
+    remarks = [outdated.remark(wrong, as_stored=holdings.as_stored)] if wrong else []
+    return Listing(scope.correction, rows, tuple(remarks))
 
 
 def show(store: Store, what: int | str, as_of: AsOf, asked: dict[str, object]) -> Result | Study:
@@ -42,19 +45,30 @@ def show(store: Store, what: int | str, as_of: AsOf, asked: dict[str, object]) -
     with store.reading(as_of) as snapshot:
         table, row = lookup.find_either(snapshot, what)
         if table == "studies":
-            return _study(snapshot, row, questions)
-        [result] = results_of(snapshot, [row])
+            return _study(snapshot, row, questions, as_of)
+        [result] = _shown(snapshot, [row], as_of)
     return interpreted(result, questions)
 
 
-def _study(snapshot: Snapshot, study: Row, questions: Questions) -> Study:
+def _shown(snapshot: Snapshot, rows: Sequence[Row], as_of: AsOf) -> list[Result]:
+    """With the numbers that a report of the same entry uses."""
+    columns = {name: [row[name] for row in rows] for name in outdated.COLUMNS}
+    shown = {row["id"]: row for row in rows}
+    for identity, (_, stored) in outdated.corrections(snapshot, columns).items():
+        row = shown[identity] = shown[identity] | (stored if as_of is None else {})
+        remark = outdated.remark([identity], as_stored=as_of is not None)
+        row["assumptions"] = f"{row['assumptions'] or ''}\n{remark}".strip()
+    return results_of(snapshot, list(shown.values()))
+
+
+def _study(snapshot: Snapshot, study: Row, questions: Questions, as_of: AsOf) -> Study:
     rows = sorted(rows_of(snapshot.results(study_id=[study["id"]])), key=itemgetter("id"))
     return Study(
         study=study["name"],
         **{name: study[name] for name in STUDY_FIELDS},
         retracted=study["state"] == RETRACTED,
         registrations=registrations_of(snapshot, study_id=[study["id"]]),
-        results=tuple(interpreted(result, questions) for result in results_of(snapshot, rows)),
+        results=tuple(interpreted(result, questions) for result in _shown(snapshot, rows, as_of)),
     )
 
 

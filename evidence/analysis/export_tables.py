@@ -214,9 +214,12 @@ def _spread(texts: list[str | None]) -> Columns:
 
 def _table_summaries(snapshot: Snapshot, ids: list[int], details: list[Any]) -> list[str | None]:
     """What a result from an ANOVA table or raw data keeps besides its two fits."""
-    tabled = [identity for identity, each in zip(ids, details, strict=True) if each]
+    # The holdings' own details, which go with their input where a formula has been corrected.
+    tabled = {identity: each for identity, each in zip(ids, details, strict=True) if each}
     summaries = {
-        result.id: orjson.dumps([result.details, list(map(astuple, result.conditions))]).decode()
+        result.id: orjson.dumps(
+            [from_json(tabled[result.id]), list(map(astuple, result.conditions))]
+        ).decode()
         for result in results_of(snapshot, list(rows_of(snapshot.results(id=tabled))))
     }
     return list(map(summaries.get, ids))

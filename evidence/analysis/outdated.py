@@ -13,7 +13,7 @@ import numpy as np
 from evidence.forms.batch import prepare
 from evidence.forms.tables.model_comparison import Summary
 from evidence.records.base import Columns, Row, from_json, rows_of, to_json
-from evidence.records.notation import number
+from evidence.records.notation import number, some
 from evidence.records.results import Condition
 from evidence.store.snapshot import Snapshot
 
@@ -57,6 +57,18 @@ def with_corrections(results: Columns, found: dict[int, tuple[str, Row]]) -> Col
         for name in stored.keys() & results.keys():
             results[name][places[identity]] = stored[name]
     return results
+
+
+def remark(ids: Collection[int], *, as_stored: bool) -> str:
+    """For any view that holds these outdated results."""
+    how = (
+        "This view of the past keeps the wrong numbers."
+        if as_stored
+        else "The right numbers are used here. Run evidence init to store them, so that this can "
+        "be reproduced from its entry."
+    )
+    numbers = some([f"#{identity}" for identity in ids])
+    return f"A formula that gave the stored numbers of {numbers} has been corrected. {how}"
 
 
 def _tests(snapshot: Snapshot, ids: Collection[int]) -> dict[int, tuple[str, Row, Row]]:

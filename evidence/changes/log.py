@@ -8,19 +8,18 @@ from evidence.analysis.contents import results_of
 from evidence.analysis.holdings import DEFAULT_SCOPE, load
 from evidence.analysis.report import brief_report, reports_of
 from evidence.analysis.samples import count_samples
-from evidence.changes import copies, follow_plan, upgrade
+from evidence.changes import copies, follow_plan, joining, upgrade
 from evidence.changes.append import append
 from evidence.changes.match import Match, Status, match
-from evidence.changes.revision import authors_of, new_effect_remarks
+from evidence.changes.revision import new_effect_remarks
 from evidence.changes.sites import log_sites, refuse_whole_project
 from evidence.errors import InputError, refuse_problems
 from evidence.forms.batch import prepare_one
 from evidence.forms.interpretation import Questions, interpreted
 from evidence.forms.sites import WHOLE, Split
 from evidence.records.contents import Created, Logged
-from evidence.records.notation import listed, some
+from evidence.records.notation import listed
 from evidence.records.sites import Sites
-from evidence.records.values import name_key
 from evidence.store import lookup
 from evidence.store.access import RECOMPUTE, Store
 from evidence.store.snapshot import Snapshot
@@ -84,7 +83,12 @@ def _log_one(
         _refuse_faults(found)
         remarks = new_effect_remarks(change.before, batch.described["effect"][0])
         if found.statuses[0] is Status.NEW:
-            remarks += _joining(change.before, found, store.signature(), agreed=join)
+            effect_id, study_id = (
+                found.ids[t].get(found.keys[t][0]) for t in ("effects", "studies")
+            )
+            remarks += joining.announce(
+                change.before, effect_id, study_id, store.signature(), agreed=join
+            )
             remarks += _copying(change.before, found, store.signature(), agreed=distinct)
         added = append(change, found)
     entry = change.entry if added else change.before.entry
@@ -108,25 +112,6 @@ def _log_one(
         before=before,
         after=after,
     )
-
-
-def _joining(snapshot: Snapshot, found: Match, author: str, *, agreed: bool) -> list[str]:
-    """Say that the result joins a study that is there. If that is someone else's, ask first."""
-    if not (study := found.ids["studies"].get(found.keys["studies"][0])):
-        return []
-    planned = snapshot.current("registrations", ["effect_id"], study_id=[study])["effect_id"]
-    if found.ids["effects"].get(found.keys["effects"][0]) in planned:
-        return []
-    name, authors = found.batch.described["study"][0], authors_of(snapshot, study)
-    effects = sorted(set(snapshot.results(["effect"], study_id=[study])["effect"]))
-    about = ", with results for " + some([f'"{each}"' for each in effects]) if effects else ""
-    whose = f'"{name}" that {authors[0]} entered{about}'
-    if not agreed and name_key(author) not in map(name_key, authors):
-        raise InputError(
-            f"There is a study {whose}. If this result is from that same study, say so with "
-            "`join`. If it is from another, give it a name of its own."
-        )
-    return [f"It joins the study {whose}."]
 
 
 def _copying(snapshot: Snapshot, found: Match, author: str, *, agreed: bool) -> list[str]:

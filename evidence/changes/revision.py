@@ -65,14 +65,6 @@ def new_effect_remarks(before: Snapshot, name: str) -> list[str]:
     return [f'"{name}" is a new effect.{lookup.suggestion(before, "effects", name)}']
 
 
-def authors_of(snapshot: Snapshot, study: int) -> list[str]:
-    """Those who have written the study, or a result or registration of it, the earliest first."""
-    entries = snapshot.versions("studies", ["entry"], id=[study])["entry"]
-    for table in ("results", "registrations"):
-        entries += snapshot.versions(table, ["entry"], study_id=[study])["entry"]
-    return list(dict.fromkeys(snapshot.entries(entries)["author"]))
-
-
 def unused(
     snapshot: Snapshot,
     table: str,

@@ -65,6 +65,7 @@ class Listing(Record):
 
     correction: str
     results: Rows[Listed]
+    remarks: tuple[str, ...] = ()
 
 
 class Study(Record):

@@ -103,3 +103,22 @@ def test_a_change_of_capitals_is_a_change(ledger):
     ledger.amend(1, effect="IAT", study="Exp 1", sample="UK", reason="r")
     one, other = map(ledger.show, (1, 2))
     assert (one.effect, one.study, one.sample, other.sample) == ("IAT", "Exp 1", "UK", "Exp 1")
+
+
+def test_an_import_asks_before_it_joins_another_s_study(ledger, colleague):
+    ledger.log("e", study="Lin 2014", **MEANS)
+    file = csv_of([("f", "lin 2014", 2), ("f", "Own", 3)])
+    with pytest.raises(InputError, match='"Lin 2014" that tester entered, with results for "e"'):
+        colleague.import_(file)
+    with pytest.raises(InputError, match="a name of its own"):
+        colleague.import_(file, answer={"join": "other"})
+    assert 'join the study "Lin 2014"' in ledger.import_(file, dry_run=True).notes[0].message
+    assert colleague.import_(file, answer={"join": "same"}).added == 2
+    assert colleague.import_(file).unchanged == 2
+
+
+def test_an_import_joins_unasked_a_study_that_is_planned_or_that_it_repeats(ledger, colleague):
+    ledger.register("e", study="Planned")
+    ledger.import_(csv_of([("e", "Held", 2)]))
+    rows = [("e", "Planned", 1), ("e", "Held", 2), ("f", "Held", 3)]
+    assert colleague.import_(csv_of(rows)).added == 2

@@ -85,3 +85,24 @@ def test_results_that_a_merge_brings_are_corrected_too(old):
     old.init()
     ours.merge("evidence.db")
     assert ours.check().problems == ()
+
+
+def test_show_and_list_agree_with_the_report_and_say_why(old, run):
+    assert old.show(3).d == pytest.approx(0.5)
+    assert old.show("contrast").results[0].d == pytest.approx(0.5)
+    assert old.show(3, as_of=LAST).g == pytest.approx(REPORTED["contrast"][2])
+    for command in ("show 3", "show contrast", "list contrast"):
+        assert "#3 has been corrected. The right" in " ".join(run(command).split())
+        assert "keeps the wrong numbers" in " ".join(run(f"{command} --as-of {LAST}").split())
+    assert "has been corrected" not in run("list sound-means") + run("show 10")
+
+
+def test_an_export_before_the_upgrade_is_corrected_once(old):
+    old.export(output="now.csv")
+    old.export("pre-post", output="then.csv", as_of=LAST)
+    now, then = Ledger("now.db"), Ledger("then.db")
+    now.import_("now.csv")
+    then.import_("then.csv")
+    assert_right(now)
+    assert every(then)["pre-post"] == pytest.approx(every(now)["pre-post"])
+    assert then.show(1).difference == pytest.approx(now.show(1).difference)

@@ -3,7 +3,7 @@
 A row whose study, sample or outcome was edited no longer finds its result, and would count twice.
 """
 
-from evidence.changes import copies
+from evidence.changes import copies, joining
 from evidence.changes.intake.rows import Intake
 from evidence.changes.match import HELD_COLUMNS, Match, Status, compare
 from evidence.files.sources import NAMELESS
@@ -15,8 +15,14 @@ from evidence.store.snapshot import Snapshot
 
 def review(snapshot: Snapshot, found: Match, intake: Intake, author: str) -> Match:
     """Pair or refuse such rows where the result came from this file, and ask about the rest."""
-    if not found.ids["effects"]:
-        return found
+    if found.ids["effects"]:
+        _review_results(snapshot, found, intake, author)
+    if found.ids["studies"]:
+        _ask_about_joining(snapshot, found, intake, author)
+    return found
+
+
+def _review_results(snapshot: Snapshot, found: Match, intake: Intake, author: str) -> None:
     stored, keys, ids = found.batch.stored, found.keys, found.ids
     columns = [*HELD_COLUMNS, "study", "study_state", "source"]
     unmatched = set(snapshot.current("results", ["id"], effect_id=ids["effects"].values())["id"])
@@ -58,7 +64,6 @@ def review(snapshot: Snapshot, found: Match, intake: Intake, author: str) -> Mat
             f"will count until retracted: {some(names, 10)}."
         )
         found.notes.append((None, text))
-    return found
 
 
 def _ask_about_copies(found: Match, intake: Intake, twins: list[copies.Copy]) -> None:
@@ -76,6 +81,35 @@ def _ask_about_copies(found: Match, intake: Intake, twins: list[copies.Copy]) ->
         if draft.ask("twin", text, choices, "same" if others else None) == "same":
             for row in rows:
                 found.statuses[row], found.held[row] = Status.PRESENT, said[row].held
+
+
+def _ask_about_joining(snapshot: Snapshot, found: Match, intake: Intake, author: str) -> None:
+    """New rows for held studies. One whose held result is also in the file is plainly the same."""
+    ids, keys = found.ids, found.keys
+    known = {result["study_id"] for result in found.held.values()}
+    pairs = {
+        row: (ids["effects"].get(keys["effects"][row]), study)
+        for row in found.rows(Status.NEW)
+        if (study := ids["studies"].get(keys["studies"][row]))
+    }
+    joined = joining.find(snapshot, set(pairs.values()), author)
+    foreign = {each.study: each for each in joined if each.foreign and each.study not in known}
+    if plain := [each for each in joined if each.study not in foreign]:
+        more = f". Others join {len(plain) - 1:,} more" * (len(plain) > 1)
+        found.notes.append((None, f"New results join the study {plain[0]}{more}."))
+    for draft in intake.drafts:
+        rows = [row for row in pairs if pairs[row][1] in foreign and intake.origins[row] is draft]
+        if not rows:
+            continue
+        first, *others = dict.fromkeys(pairs[row][1] for row in rows)
+        text = f"Row {draft.rows[intake.positions[rows[0]]]}: There is a study {foreign[first]}."
+        names = some([f'"{foreign[study].name}"' for study in others], 10) if others else ""
+        text += f" The like holds for {names}." * bool(others)
+        choices = {"same": "The same studies: add to them", "other": "Others, which need new names"}
+        if draft.ask("join", text, choices, None) == "other":
+            for row in rows:
+                name = foreign[pairs[row][1]].name
+                found.refuse(row, "study", f'"{name}" is taken. Give this study a name of its own.')
 
 
 def _note_measures(snapshot: Snapshot, found: Match, intake: Intake) -> None:

@@ -16,7 +16,7 @@ from evidence.store.snapshot import Snapshot
 # Giving any other option starts afresh.
 _ADDED_TO_A_RECIPE = frozenset({"effect", "answer", "skip_row", *SWITCHES})
 # Each of these answers is about particular rows, and is not to decide for next month's.
-_ASKED_EACH_TIME = ("confirm", "twin", "formulas")
+_ASKED_EACH_TIME = ("confirm", "twin", "join", "formulas")
 _MOST_TRIED = 5
 
 

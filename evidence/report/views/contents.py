@@ -61,7 +61,8 @@ def listing_view(listing: Listing) -> list[Block]:
     )
     ids, studies = [result.id for result in results], [result.study for result in results]
     listed = table(columns, rows, result=("Result", ids), study=("Study", studies))
-    return [listed, Paragraph(total if rows else "There are no results.", "note")]
+    notes = [total if rows else "There are no results.", *listing.remarks]
+    return [listed, *(Paragraph(note, "note") for note in notes)]
 
 
 def study_view(study: Study) -> list[Block]:
