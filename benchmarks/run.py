@@ -211,6 +211,24 @@ def scaling(bench):
             _growth(bench, name, words, ledgers)
 
 
+def documents(bench):
+    """At 300 studies a forest names every row, over many pages, which is the slowest case."""
+
+    def out(suffix):
+        return lambda: bench.folder / f"out-{next(FRESH)}.{suffix}"
+
+    bench.table("Command", "30 studies", "300", "Time", "Memory")
+    ledgers = [bench.ledger(1, studies) for studies in (30, 300)]
+    for command, more, formats in (
+        ("report", [], ("docx", "html", "tex")),
+        ("meta", ["--moderator", "date"], ("docx", "html", "tex", "R")),
+        ("replicate", [], ("docx",)),
+    ):
+        for format in formats:
+            words = [command, "effect-0", *more, "--output", out(format)]
+            _growth(bench, f"{command} EFFECT --output e.{format}", words, ledgers)
+
+
 def api_and_pages(bench):
     from evidence.web.app import create_app
     from evidence.web.settings import Settings
@@ -253,6 +271,7 @@ SECTIONS = {
         importing,
         raw_data,
         scaling,
+        documents,
         api_and_pages,
         metafor,
     )

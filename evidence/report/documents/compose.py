@@ -14,6 +14,7 @@ from evidence.report import figures, parts
 from evidence.report.blocks import Block, Code, Heading, Paragraph, Picture
 from evidence.report.documents import apa, apa_meta
 from evidence.report.documents.reproduction import Subject, command, reproduction
+from evidence.report.figures.charts import Chart
 from evidence.report.figures.forests import cumulative_chart, forest_chart, overview_chart
 from evidence.report.figures.replications import replication_chart
 from evidence.report.replication import replication_section
@@ -56,6 +57,11 @@ def compose(
     yield from reproduction(subject)
 
 
+def _brief(chart: Chart) -> list[figures.Sheet]:
+    """For a figure whose rows the forest and the tables name already: a few pages at most."""
+    return replace(chart, most_named=100).pages()
+
+
 @dataclass(frozen=True)
 class _Writer:
     ledger: "Ledger"
@@ -78,11 +84,14 @@ class _Writer:
         for name in offered:
             if name == "forest":
                 yield from self._pictures(name, forest_chart(report).pages())
+            elif name == "trail":
+                yield from self._pictures(name, [figures.trail(report)])
             elif name == "cumulative" and in_full:
-                yield from self._pictures(name, cumulative_chart(report).pages())
-            elif name == "trail" or (in_full and name != "replication"):
-                prior = self.prior if name == "likelihood" else {}
-                drawn = figures.draw(self.ledger, name, report.effect, **self.reading, **prior)
+                yield from self._pictures(name, _brief(cumulative_chart(report)))
+            elif name == "funnel" and in_full:
+                yield from self._pictures(name, [figures.funnel(report)])
+            elif name == "likelihood" and in_full:
+                drawn = figures.draw(self.ledger, name, report.effect, **self.reading, **self.prior)
                 yield from self._pictures(name, [drawn])
         if in_full and report.steps and report.results == 1:
             result: Any = self.ledger.show(report.steps[0].result, as_of=report.provenance.entry)
@@ -95,7 +104,7 @@ class _Writer:
         section = replication_section(self.ledger, report.effect, self.reading, self.prior)
         yield from section.view.only("title", "lead")
         if (replication := section.replication) and replication.studies:
-            yield from self._pictures("replication", replication_chart(replication).pages())
+            yield from self._pictures("replication", _brief(replication_chart(replication)))
         yield from section.view["body"]
         if replication and self.prior:
             yield Paragraph("This section has a prior size of its own, and so its own command:")

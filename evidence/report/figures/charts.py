@@ -27,8 +27,6 @@ from evidence.report.figures.sheet import (
     house_style,
 )
 
-# More rows than this are drawn close together, without their text.
-MOST_NAMED = 400
 HIGHLIGHT = "#ffe9a8"
 MARKS: dict[str, Style] = {
     "square": {"marker": "s", "mfc": INK, "mec": INK},
@@ -82,6 +80,7 @@ class Chart:
     caption: str
     sections: Sequence[Section]
     key: Sequence[tuple[str, Style | str]] = ()
+    most_named: int = 400  # more rows than this are drawn close together, without their text
 
     @house_style()
     def figure(self) -> Sheet:
@@ -112,7 +111,7 @@ class Chart:
 
     @cached_property
     def _dense(self) -> bool:
-        return sum(not r.is_summary for s in self.sections for r in s.rows) > MOST_NAMED
+        return sum(not r.is_summary for s in self.sections for r in s.rows) > self.most_named
 
     def _is_written(self, row: Row) -> bool:
         return row.is_summary or row.always_named or not self._dense
@@ -153,7 +152,7 @@ class Chart:
             _HEADER + each.sum() + (_AXIS if section.scale else 6)
             for section, each in zip(sections, heights, strict=True)
         ]
-        note = f" With more than {MOST_NAMED} rows, each is only a line and a dot." * self._dense
+        note = f" With more than {self.most_named} rows, each is a line and a dot." * self._dense
         sheet = Sheet(self.title, subtitle, self.caption + note, sum(spans) + _KEY * bool(self.key))
         top = sheet.top
         for section, each, span in zip(sections, heights, spans, strict=True):

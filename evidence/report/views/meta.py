@@ -9,6 +9,7 @@ from evidence.records.metrics import METRICS
 from evidence.records.notation import (
     interval,
     intervals,
+    most_decimals,
     number,
     odds,
     size,
@@ -48,13 +49,15 @@ def _sensitivity(meta: Meta) -> list[Block]:
     whole, *others = meta.sensitivity
     has_reading = whole.reading != ESTIMATE_ONLY
     tested = [variant for variant in others if variant.survives is not None]
+    pools = [variant.pooled for variant in (whole, *tested) if variant.pooled]
+    decimals = most_decimals(METRICS[x.metric].written(x.estimate, *x.ci) for x in pools)
     columns = [("Results", "l"), ("k", "r"), ("Pooled estimate", "l"), ("Pooled BF", "r")]
     columns += [("Adjusted BF", "r")]
     rows = [
         (
             variant.name.capitalize(),
             variant.pooled.samples if variant.pooled else variant.samples,
-            variant.pooled and estimate_cell(variant.pooled),
+            variant.pooled and estimate_cell(variant.pooled, decimals),
             odds(variant.log_bf),
             odds(variant.log_bf_adjusted),
             odds(variant.log_lr) if variant.log_bf is None else "",

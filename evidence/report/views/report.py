@@ -19,6 +19,8 @@ from evidence.records.notation import (
     reading_name,
     sides,
     size,
+    sizes,
+    to_decimals,
 )
 from evidence.records.report import Combined, LabReport, PooledEstimate, Report, SmallestSize
 from evidence.records.shell import command_line
@@ -163,11 +165,11 @@ def studies(report: Report) -> list[Block]:
             + " ‡" * (step.unselected and some_exposed),
             step.date,
             step.n and number(step.n),
-            size(step.estimate, step.se or 1),
+            estimate,
             *map(odds, (step.log_lr, step.cumulative_log_lr, step.cumulative_log_bf)),
             odds(step.cumulative_log_bf_adjusted),
         )
-        for step in steps
+        for step, estimate in zip(steps, sizes([(s.estimate, s.se) for s in steps]), strict=True)
     ]
     key = (
         ratio_key(report.rivals)
@@ -183,9 +185,11 @@ def studies(report: Report) -> list[Block]:
     return [table(columns, rows, study=("Study", names)), Paragraph(key, "note")]
 
 
-def estimate_cell(pooled: PooledEstimate) -> str:
+def estimate_cell(pooled: PooledEstimate, decimals: int = 0) -> str:
     part = f" from {pooled.samples:,}" * bool(pooled.other_scale)
-    return METRICS[pooled.metric].phrase(pooled.estimate, *pooled.ci, sign=" ") + part
+    metric, ends = METRICS[pooled.metric], (pooled.estimate, *pooled.ci)
+    written = to_decimals(list(map(metric.back, ends)), metric.written(*ends), decimals)
+    return "{} {} [{}, {}]{}".format(metric.shown, *written, part)
 
 
 def marked_reading(report: Report) -> str:
