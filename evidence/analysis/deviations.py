@@ -42,14 +42,15 @@ def _of_plan(snapshot: Snapshot, plan: Frozen, counting: Collection[int]) -> Ite
     numbers = {row["id"] for row in deviating}
     # A retracted result is shown too, lest a deviation take its place unseen.
     kept = sorted((r for r in results if r["id"] not in numbers), key=is_retracted, reverse=True)
-    registered = {row["sample_id"]: row for row in kept}
+    registered = {row["sample_id"]: row["replaced"] for row in deviating if row["replaced"]}
+    registered |= {row["sample_id"]: row for row in kept}
     alike: dict[tuple[str, str | None, bool], list[Row]] = defaultdict(list)
     for row in deviating:
         if not is_retracted(row):
             alike[row["what"], row["reason"], row["id"] in counting].append(row)
     for (what, reason, counts), rows in alike.items():
         sites = tuple(plan.sites[row["study_id"]] for row in rows if row["study_id"] in plan.sites)
-        beside = [registered.get(row["sample_id"]) or row["replaced"] for row in rows]
+        beside = [registered.get(row["sample_id"], {}) for row in rows]
         if registered and plan.is_recut(rows[0]):
             beside = list(registered.values())
         findings = _finding(rows), _finding(list(filter(None, beside)))

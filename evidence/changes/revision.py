@@ -39,9 +39,13 @@ def conclude(change: Change, remarks: Iterable[str], *, always: bool = False) ->
 
 def deviation_remarks(before: Report | None, after: Report | None) -> list[str]:
     """A sentence for each deviation from a plan that a change has brought about."""
-    known = before.deviations if before else ()
-    found = after.deviations if after else ()
-    return [f"Deviation: {each.sentence}" for each in found if each not in known]
+    old, new = (
+        {(d.study, d.what, d.reason, d.sites, d.counted): d for d in report.deviations}
+        if report
+        else {}
+        for report in (before, after)
+    )
+    return [f"Deviation: {each.sentence}" for key, each in new.items() if key not in old]
 
 
 def _moved(before: Snapshot, after: Snapshot) -> tuple[Moved, ...]:

@@ -10,6 +10,8 @@ from evidence.records.notation import abridged, counted
 
 STOPPING = ("stop_for", "stop_against", "max_n")
 SIZES = ("smallest", "smallest_d")
+# The error rates hold whenever one stops, so a new `max_n` leaves them standing.
+RATES_REST_ON = frozenset(("stop_for", "stop_against", *SIZES))
 
 
 class PlanChange(Record):

@@ -45,9 +45,11 @@ def test_the_largest_n(ledger, ts, met):
 
 def test_a_rule_changed_after_results_claims_no_error_rate(ledger):
     run_sites(ledger, [2.2], stop_for=20)
+    ledger.register("e", study="P", max_n=900, reason="more money")
+    assert ledger.plan("e").advice.stopping[0].void is None
     ledger.register("e", study="P", stop_for=3, reason="impatient")
     text = " ".join(str(ledger.plan("e")).split())
-    assert "do not hold, because the rule was changed" in text
+    assert "no longer assured, because the rule was changed" in text
     assert "33.3%" not in text
 
 

@@ -12,7 +12,7 @@ from evidence.analysis.registered import Frozen, settings_of
 from evidence.analysis.samples import count_samples
 from evidence.records.base import Row
 from evidence.records.notation import counted, number, odds
-from evidence.records.protocol import SIZES, STOPPING, StoppingRule, smallest_size
+from evidence.records.protocol import RATES_REST_ON, SIZES, STOPPING, StoppingRule, smallest_size
 from evidence.stats.stopping import OUTCOMES, looks
 from evidence.store.lookup import is_retracted
 from evidence.store.snapshot import Snapshot
@@ -76,7 +76,7 @@ def _void(snapshot: Snapshot, plan: Frozen, counting: set[int]) -> str | None:
         "the registration did not come before the results": pair
         not in registered_in_advance(snapshot, pair[:1]),
         "the rule was changed after results had come": any(
-            change["changed"].keys() & {*STOPPING, *SIZES} for change in plan.changes
+            change["changed"].keys() & RATES_REST_ON for change in plan.changes
         ),
         "a result counts that is not from the registered analysis": any(
             row["id"] in counting and plan.departure(row) for row in results

@@ -47,7 +47,7 @@ def _advice(advice: Advice) -> list[Block]:
     for rule in advice.stopping:
         if rates := error_rates(rule.settings, exact=rule.exact):
             if rule.void:
-                rates = f"Its error rates do not hold, because {rule.void}."
+                rates = f"Its error rates are no longer assured, because {rule.void}."
             about = f"The rule of “{rule.study}” uses only its own results, and no filter."
             blocks.append(Paragraph(f"{about} {rates}", "note"))
     return blocks

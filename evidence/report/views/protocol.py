@@ -6,7 +6,7 @@ from typing import Any
 from evidence.records.contents import Registered
 from evidence.records.notation import number
 from evidence.records.protocol import (
-    SIZES,
+    RATES_REST_ON,
     STOPPING,
     Deviation,
     Protocol,
@@ -134,7 +134,7 @@ def _rule(protocol: Protocol) -> list[Block]:
         "analysis, with no result withheld; with covariates it is approximate. If effects vary "
         "between samples, either error can be more likely."
     )
-    if rates and any(each.changed.keys() & {*STOPPING, *SIZES} for each in protocol.changes):
+    if rates and any(each.changed.keys() & RATES_REST_ON for each in protocol.changes):
         rates, provided = (
             "The rule was changed after results had come, so it has no error rates.",
             "",
