@@ -687,6 +687,7 @@ class Ledger:
         max_n: int | str | None = None,
         pilot: object = None,
         notes: str | None = None,
+        join: bool = False,
         reason: str | None = None,
         **facts: object,
     ) -> Registered:
@@ -708,6 +709,7 @@ class Ledger:
         max_n (N): Stop at this many participants.
         pilot (FILE): Pilot or made-up data to try the analysis on; none of it is saved.
         notes (TEXT): Anything else about the plan, or a link to it.
+        join: It is the study of this name that someone else entered.
         facts: The analysis, `role`, and what describes a study, all as in `log`.
         """
         from evidence.changes.register import register
@@ -716,7 +718,7 @@ class Ledger:
         sizes = {"planned_n": planned_n, "smallest": smallest, "smallest_d": smallest_d}
         rule = {"stop_for": stop_for, "stop_against": stop_against, "max_n": max_n}
         options = {**names, **sizes, **rule, "sites": sites, "by": by, **facts}
-        return register(self._store, options, plan, pilot, reason)
+        return register(self._store, options, plan, pilot, reason, join)
 
     def registration(
         self, effect: str, *, study: str | None = None, as_of: AsOf = None

@@ -7,6 +7,7 @@ from typing import Self
 
 from evidence.analysis.drawer import protocol_of, registrations_of
 from evidence.analysis.registered import settings_of, sites_of
+from evidence.changes import joining
 from evidence.changes.match import says_nothing_new, study_conflict
 from evidence.changes.protocol import SETTINGS, parse_settings, read_plan, whole
 from evidence.changes.revision import conclude, named, new_effect_remarks, refuse_retracted, revise
@@ -19,6 +20,7 @@ from evidence.records.contents import Registered
 from evidence.records.fields import ANALYSIS, FIELDS, STUDY_FIELDS, checked
 from evidence.records.history import Revised
 from evidence.records.protocol import SIZES, differing, in_words
+from evidence.records.values import name_key
 from evidence.store import lookup
 from evidence.store.access import Store, required
 from evidence.store.change import Change
@@ -30,6 +32,7 @@ def register(
     file: str | PathLike[str] | None,
     pilot: object,
     reason: str | None,
+    join: bool = False,
 ) -> Registered:
     given = {name: value for name, value in options.items() if value is not None}
     filed = {} if file is None else read_plan(file)
@@ -46,6 +49,14 @@ def register(
     remarks = [f"Created the ledger {store.location}."] * store.database.create()
     with store.writing("register", reason) as change:
         registration, said = _append_registration(change, plan, pilot)
+        effect, study = (
+            lookup.ids_by_key(change.before, table, [key]).get(key)
+            for table, key in (
+                ("effects", name_key(plan.effect)),
+                ("studies", name_key(plan.study)),
+            )
+        )
+        remarks += joining.announce(change.before, effect, study, store.signature(), agreed=join)
         revised = conclude(change, remarks + new_effect_remarks(change.before, plan.effect) + said)
     with store.reading(change.entry if revised.entry else change.before.entry) as snapshot:
         [row] = rows_of(snapshot.current("registrations", id=[registration]))

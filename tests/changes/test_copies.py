@@ -122,3 +122,15 @@ def test_an_import_joins_unasked_a_study_that_is_planned_or_that_it_repeats(ledg
     ledger.import_(csv_of([("e", "Held", 2)]))
     rows = [("e", "Planned", 1), ("e", "Held", 2), ("f", "Held", 3)]
     assert colleague.import_(csv_of(rows)).added == 2
+
+
+def test_a_registration_asks_before_it_joins_another_s_study(ledger, colleague):
+    ledger.log("e", study="Exp 2", **MEANS)
+    with pytest.raises(InputError, match='"Exp 2" that tester entered'):
+        colleague.register("f", study="exp 2")
+    assert colleague.drawer().studies == ()
+    assert "It joins the study" in " ".join(
+        colleague.register("f", study="Exp 2", join=True).remarks
+    )
+    assert "It joins the study" in " ".join(ledger.register("g", study="Exp 2").remarks)
+    assert "joins" not in " ".join(colleague.register("g", study="Exp 2", planned_n=9).remarks)
