@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from evidence.report import figures
 from tests.analysis.test_reading import LAB, holding, manuscript
 
 # What journals would hold of a true zero, if they printed nothing but significant results.
@@ -27,6 +28,7 @@ def test_unselected_samples_that_say_otherwise_come_first(ledger, run):
     assert "Only with the 150 that could have been selected" in report.sentence
     assert lead in ledger.meta("e").sentence
     assert "effect †" in run("report")
+    assert "Where marked †" in figures.draw(ledger, "overview").caption
     assert "did not support this conclusion" in " ".join(manuscript(ledger))
 
 

@@ -318,6 +318,8 @@ def overview_chart(lab: LabReport) -> Chart:
     )
     if any(report.log_bf is None and report.log_lr is not None for report in lab.effects):
         caption += " A reading marked * rests on the multiplied ratio."
+    if any(report.disputed for report in lab.effects):
+        caption += " Where marked †, the samples reported whatever the outcome say otherwise."
     key = _reading_key([r.reading for r in lab.effects if r.pooled and r.pooled.metric != RAW.key])
     what = subtitle(f"Lab overview of {counted(len(lab.effects), 'effect')}", lab.provenance)
     return Chart("All effects", what, caption + arrows(*sections), sections, key)
