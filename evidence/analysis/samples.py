@@ -128,7 +128,7 @@ class Samples:
             raise InputError(
                 f'"{self.holdings.effects["name"][0]}" is a proportion, so there is no effect to '
                 f"{purpose}.",
-                "To compare its studies, give evidence meta a moderator.",
+                "To compare its studies, give its meta-analysis a moderator.",
             )
 
     def pool(self, chosen: Bools | bool = True) -> Pooled:

@@ -35,7 +35,7 @@ from evidence.web.settings import MEGABYTE, Settings
 from evidence.web.site import Site, site
 
 _STYLESHEET = html.STYLESHEET + files(__package__).joinpath("pages.css").read_text("utf-8")
-_NAMED_BY = {"effect": ("effect", "name"), "study": ("against", "name")}
+_NAMED_BY = {"effect": ("effect", "name"), "study": ("against", "study", "name")}
 _EXPLANATIONS = {
     404: "There is no such page.",
     413: "That is more than these pages take, so nothing was saved. A file may be up to {} MB; "

@@ -50,28 +50,32 @@ def offers() -> ResponseReturnValue:
 def _offers(name: str, reading: Reading) -> Reading:
     query = chosen(effect=name, as_of=reading["as_of"])
 
-    def links(endpoint: str, kind: str, formats: Sequence[str]) -> list[Link]:
-        return [
-            Link(_FORMAT_NAMES.get(f, f.upper()), url_for(endpoint, kind=kind, format=f, **query))
-            for f in formats
-        ]
-
     names = name + "".join(result.study for result in reader().list(name, **reading).results)
     documents, tables = [], []
     for kind, title in _DOCUMENTS.items():
         try:
             formats = formats_for(_subject(kind, name, reading))
-            documents.append(Offer(title, links(".document", kind, formats)))
+            documents.append(Offer(title, format_links(".document", kind, formats, query)))
         except (InputError, NotFoundError) as error:
             documents.append(Offer(title, [], [error.cause]))
     for kind, title in _TABLES.items():
         notes = reader().export(name, table=kind, format="csv", **reading).notes
-        tables.append(Offer(title, links(".table", kind, FORMATS), notes))
+        tables.append(Offer(title, format_links(".table", kind, FORMATS, query), notes))
     letters = font_notes("".join(sorted(lettering.undrawable(names))))
     return {"documents": documents, "tables": tables, "letters": letters}
 
 
+def format_links(endpoint: str, kind: str, formats: Sequence[str], query: Reading) -> list[Link]:
+    return [
+        Link(_FORMAT_NAMES.get(f, f.upper()), url_for(endpoint, kind=kind, format=f, **query))
+        for f in formats
+    ]
+
+
 def _subject(kind: str, effect: str | None, reading: Reading) -> Subject:
+    if kind == "registration":
+        study = request.args.get("study") or None
+        return reader().registration(effect or "", study=study, as_of=reading.get("as_of"))
     if kind == "meta":
         return reader().meta(effect or "", **asked(META), **reading)
     if kind == "replication":
@@ -79,7 +83,7 @@ def _subject(kind: str, effect: str | None, reading: Reading) -> Subject:
     return reader().report(effect, **asked(REPORT), **reading)
 
 
-@blueprint.get(f"/<any({', '.join(_DOCUMENTS)}):kind>.<format>")
+@blueprint.get(f"/<any({', '.join(_DOCUMENTS)}, registration):kind>.<format>")
 def document(kind: str, format: str) -> Response:
     """One file or, where a format keeps its figures in a folder, a zip file of them all."""
     subject = _subject(kind, request.args.get("effect") or None, asked(SCOPE))

@@ -1,5 +1,7 @@
 """The file drawer: registering a study, abandoning it, and marking studies as unselected."""
 
+from dataclasses import replace
+
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -7,19 +9,31 @@ from evidence.errors import InputError
 from evidence.ledger import Ledger
 from evidence.options import Option
 from evidence.records.base import Record
+from evidence.records.fields import Group, fields_of
 from evidence.report.blocks import Link
+from evidence.report.saving import formats_for
 from evidence.report.views import view
 from evidence.web.ask import ask
 from evidence.web.blocks import TABLE_ROWS, Page, address
 from evidence.web.controls import form_keywords, page_options, typed
+from evidence.web.downloads import format_links
 from evidence.web.effect import Reading, effect_page
 from evidence.web.site import as_of, reader, seen
 
 blueprint = Blueprint("drawer", __name__)
 
 _BOTH = ["GET", "POST"]
+_CLOSED = ("completed", "abandoned", "retracted")
 _EFFECT = Option("effect", "The effect that it tests.", required=True)
-_PLAN = page_options(Ledger.register, "reason").values()
+_PLAN = page_options(Ledger.register, "reason")
+_FIRST = ("study", "planned_n", "due", "role", "notes")
+_OF_THE_STUDY = [field.name for field in fields_of(Group.STUDY)]
+_FOLDED = {
+    "About the study": [_PLAN[name] for name in _OF_THE_STUDY],
+    "The analysis, sites and stopping rule": [
+        option for name, option in _PLAN.items() if name not in (*_FIRST, *_OF_THE_STUDY)
+    ],
+}
 _MARK = Option("unselected", "Yes if in the ledger whatever the outcome.", "yes|no", required=True)
 _MARK_WARNING = (
     "A study is unselected if it would be in the ledger whatever it had shown, as when a lab logs "
@@ -40,9 +54,19 @@ def of_effect() -> ResponseReturnValue:
 
 def _drawer(effect: str | None, reading: Reading) -> Reading:
     drawer = reader().drawer(effect, as_of=reading["as_of"])
-    planned = [each for each in drawer.studies if each.status == "planned"]
-    page = Page("page", TABLE_ROWS, len(planned))
-    return {"view": view(drawer), "planned": planned[page.part], "page": page}
+    # Those that still need something come first.
+    studies = sorted(drawer.studies, key=lambda each: each.status in _CLOSED)
+    page = Page("page", TABLE_ROWS, len(studies))
+    return {"view": view(drawer), "studies": studies[page.part], "closed": _CLOSED, "page": page}
+
+
+@blueprint.get("/registration")
+def registration() -> str:
+    effect, study = request.args.get("effect", ""), request.args.get("study") or None
+    plan = reader().registration(effect, study=study, as_of=as_of())
+    query = {"effect": effect, "study": study, "as_of": as_of()}
+    links = format_links("downloads.document", "registration", formats_for(plan), query)
+    return render_template("registration.html", view=view(plan), links=links, about=effect)
 
 
 def _to_drawer(effect: str | None) -> Link:
@@ -53,7 +77,7 @@ def _to_drawer(effect: str | None) -> Link:
 @blueprint.route("/register", methods=_BOTH)
 def register() -> ResponseReturnValue:
     def save(ledger: Ledger, reason: str) -> tuple[Record, Link]:
-        effect, given = typed().get("effect", ""), {"study": ""} | form_keywords(_PLAN, typed())
+        effect, given = typed().get("effect", ""), form_keywords(_PLAN.values(), typed())
         return ledger.register(effect, reason=reason or None, **given), _to_drawer(effect)
 
     return ask(
@@ -63,7 +87,8 @@ def register() -> ResponseReturnValue:
         _to_drawer(request.args.get("effect")).address,
         request.args.to_dict(),
         warning="Announce a study before it has results. Logging a result for it completes it.",
-        controls=[_EFFECT, *_PLAN],
+        controls=[_EFFECT, replace(_PLAN["study"], required=True), *map(_PLAN.get, _FIRST[1:])],
+        further=_FOLDED,
         optional_reason=True,
     )
 

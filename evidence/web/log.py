@@ -1,6 +1,6 @@
 """Logging a study: the form, and its ratio before saving."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from flask import Blueprint, render_template, request, url_for
@@ -12,6 +12,8 @@ from evidence.ledger import Ledger
 from evidence.options import as_mapping
 from evidence.records.contents import Logged
 from evidence.records.fields import FIELDS, Group, fields_of
+from evidence.records.notation import abridged
+from evidence.records.values import name_key
 from evidence.report.blocks import Block, Link, Paragraph
 from evidence.report.views import view
 from evidence.web.blocks import address
@@ -23,6 +25,7 @@ from evidence.web.site import look_again, reader, writer
 blueprint = Blueprint("log", __name__)
 
 DESCRIBING = [field.name for field in fields_of(Group.NAME, Group.STUDY, Group.RESULT)]
+_MOST_NEW = 3
 # Offered only once the ledger has asked.
 _ANSWERS = [page_options(Ledger.log)[name] for name in ("join", "distinct")]
 
@@ -47,7 +50,7 @@ def log() -> ResponseReturnValue:
         calculated = reader().calc(**numbers.given(entered))
         check_descriptions(entered)
         facts = checked_moderators(moderators)
-        preview = [*view(calculated), *_if_new(entered.get("effect"))]
+        preview = [*view(calculated), *new_effects([entered.get("effect", "")])]
         if entered.get("save") != numbers.fingerprint(entered):
             return page(preview=preview)
         given = form_keywords(_ANSWERS, entered)
@@ -84,11 +87,16 @@ def checked_moderators(rows: list[tuple[str, str]], held: Collection[str] = ()) 
     return moderators
 
 
-def _if_new(effect: str | None) -> list[Block]:
+def new_effects(names: Iterable[str]) -> list[Block]:
     """A misspelt effect is best noticed before it is saved."""
-    try:
-        if effect:
-            reader().effect(effect)
-    except NotFoundError as error:
-        return [Paragraph(f"{error} Saving adds it as a new one.", "lead")]
-    return []
+    held = set(map(name_key, reader().claims()))
+    new = [name for name in names if name and name_key(name) not in held]
+    said: list[Block] = []
+    for name in new[:_MOST_NEW]:
+        try:
+            reader().effect(name)
+        except NotFoundError as error:
+            said.append(Paragraph(f"{error} Saving adds it as a new one.", "lead"))
+    if more := new[_MOST_NEW:]:
+        said.append(Paragraph(f"Also new: {abridged(more)}."))
+    return said

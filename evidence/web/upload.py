@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -17,6 +18,7 @@ from evidence.web import upload_options
 from evidence.web.blocks import Page, address
 from evidence.web.controls import typed
 from evidence.web.done import finished
+from evidence.web.log import new_effects
 from evidence.web.site import Shelf, look_again, reader, writer
 from evidence.web.upload_options import Choices
 
@@ -57,7 +59,8 @@ def preview(key: str) -> ResponseReturnValue:
         return _preview(file, choices)
     # Only what was previewed is imported: any change leads to another preview.
     if (revised := choices.revised()) != choices or "save" not in request.form:
-        return _to_preview(revised)
+        again = "save" in request.form or None
+        return _to_preview(revised, page=request.form.get("page"), again=again)
     try:
         report = writer().import_(file, reason=typed().get("reason"), **choices.keywords())
     except EvidenceError as error:
@@ -86,8 +89,8 @@ def _chooser(refusal: object) -> str:
     )
 
 
-def _to_preview(choices: Choices) -> ResponseReturnValue:
-    return redirect(url_for("upload.preview", key=_choices.put(choices)), 303)
+def _to_preview(choices: Choices, **query: Any) -> ResponseReturnValue:
+    return redirect(url_for("upload.preview", key=_choices.put(choices), **query), 303)
 
 
 def _dry_run(file: Upload, choices: Choices) -> Import:
@@ -105,6 +108,7 @@ def _preview(file: Upload, choices: Choices, refusal: EvidenceError | None = Non
         page = Page("page", _PREVIEW_ROWS, len(report.results))
         view = import_view(replace(report, results=report.results[page.part]), trial="Preview")
         shown = {"report": report, "page": page, "view": view, **_remarks(report)}
+        shown["new"] = new_effects(report.effects)
     return render_template(
         "preview.html",
         file=file,

@@ -28,6 +28,14 @@ def test_a_planned_study_is_abandoned(visitor, sample):
     assert "too few signed up" in visitor.follow("See the file drawer").text
 
 
+def test_a_plan_is_shown_and_downloaded(visitor, sample):
+    visitor.open("/register?effect=typeface")
+    visitor.press("Register", study="Exp 2", planned_n=137, smallest_d=0.3, notes="Two fonts")
+    visitor.follow("See the file drawer")
+    assert "137" in visitor.follow("The plan").text
+    assert "Two fonts" in visitor.follow("Markdown").text
+
+
 def test_a_registration_needs_both_names(visitor, sample):
     visitor.open("/register")
     assert visitor.press("Register", effect="typeface").invalid == {"study"}

@@ -220,3 +220,25 @@ def test_the_two_sides_of_a_pair_can_be_mapped(newcomer, ledger):
     assert [value for name, value in page.controls if name == "role"] == roles
     newcomer.press("Import")
     assert [ledger.show(number).role for number in (1, 2)] == ["original", "replication"]
+
+
+def test_a_mistyped_effect_is_said_to_be_new(visitor):
+    page = upload(visitor, GOOD, effect="typfase")
+    assert 'There is no effect "typfase". Did you mean "typeface"? Saving adds it' in page.text
+    assert 'no effect "' not in upload(visitor, GOOD, effect="Typeface").text
+
+
+def test_turning_the_previews_page_keeps_what_was_typed(newcomer):
+    rows = "".join(f"S{n},0.3,{n}\n" for n in range(20, 70))
+    upload(newcomer, f"study,r,n\n{rows}".encode())
+    page = newcomer.press("Next", effect="renamed", reason="from the lab book")
+    assert "Rows 31 to 50 of 50" in page.text
+    assert (page.value("effect"), page.value("reason")) == ("renamed", "from the lab book")
+
+
+def test_enter_imports_what_was_previewed_and_nothing_else(newcomer, ledger):
+    upload(newcomer, GOOD)
+    assert "Nothing is imported yet" in newcomer.enter(effect="other").text
+    assert not ledger.claims()
+    newcomer.enter(author="Second coder")
+    assert list(ledger.claims()) == ["other"]

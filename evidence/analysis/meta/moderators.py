@@ -67,7 +67,8 @@ class _Regression:
         complete = np.array([None not in row for row in zip(*cells, strict=True)])
         if not complete.any():
             raise InputError(
-                f"No sample here has a value for {_quoted(names)}. Add values with evidence amend."
+                f"No sample here has a value for {_quoted(names)}.",
+                terminal="Add values with evidence amend.",
             )
         self.missing = tuple(dict.fromkeys(samples.holdings["study"][estimates.row[~complete]]))
         self.rows = np.flatnonzero(complete).tolist()
