@@ -60,7 +60,7 @@ def _of_plan(snapshot: Snapshot, plan: Frozen, counting: Collection[int]) -> Ite
 
 def _deviating(snapshot: Snapshot, plan: Frozen, results: list[Row]) -> list[Row]:
     """With `what` departs, the `reason`, and the registered numbers that it `replaced`, if any."""
-    rows = [row | {"what": what} for row in results if (what := plan.departure(row))]
+    rows: list[Row] = [row | {"what": what} for row in results if (what := plan.departure(row))]
     versions: dict[int, list[Row]] = defaultdict(list)
     held = snapshot.versions("results", RESULT_COLUMNS + _NUMBERS, id=[row["id"] for row in rows])
     for version in rows_of(held):
@@ -70,7 +70,7 @@ def _deviating(snapshot: Snapshot, plan: Frozen, results: list[Row]) -> list[Row
     reasons = dict(zip(entries["id"], entries["reason"], strict=True))
     imported = from_json(plan.row["deviations"]).get("results", {})
     for row in rows:
-        past = versions[row["id"]]
+        past = versions[int(row["id"])]
         since = list(takewhile(lambda version: version["what"] == past[0]["what"], past))  # noqa: B023
         told = imported.get(_key(row), {})
         row["reason"] = told.get("reason") or reasons[since[-1]["entry"]]

@@ -48,8 +48,9 @@ def sites_of(
         for plan in plans
         for key in keys[plan["study_id"]] or {new_key}
     }
-    starts = tuple({f"{key}: " for _, key in by_name})
-    every = zip(*snapshot.studies_containing(": ").values(), strict=True) if plans else ()
+    projects = {key for _, key in by_name}
+    starts = tuple(f"{key}: " for key in projects)
+    every = zip(*snapshot.studies_under(projects).values(), strict=True) if plans else ()
     named = [(study, name, key) for study, name, key in every if key.startswith(starts)]
     if not (ids := [study for study, _, _ in named]):
         return found

@@ -92,7 +92,7 @@ class Plan:
 
     @classmethod
     def of(
-        cls, effect: str, study: str, size: object, notes: str | None, facts: Mapping[str, object]
+        cls, effect: str, study: str, size: object, notes: object, facts: Mapping[str, object]
     ) -> Self:
         for name in facts.keys() - (known := {*STUDY_FIELDS, *SETTINGS}):
             raise InputError(f'"{name}" is not a field here.{nearest(name, known)}')

@@ -13,6 +13,7 @@ from evidence.records.fields import UNDONE
 from evidence.store import bulk, schema
 from evidence.store.schema import TABLES
 
+_MOST_RANGES = 200
 _STUDY_COLUMNS = {
     "study": schema.studies.c.name,
     "study_state": schema.studies.c.state,
@@ -103,12 +104,19 @@ class Snapshot:
         query = sa.select(*chosen).where(source.c.entry + 0 <= self.entry)
         return self._fetch(query.order_by(*source.primary_key), source, having)
 
-    def studies_containing(self, text: str) -> Columns:
-        """The id, name and key of every version of a study whose key holds this text."""
+    def studies_under(self, keys: Collection[str]) -> Columns:
+        """The id, name and key of each version of a study whose key is "KEY: ..." for one of these.
+
+        There may be other studies among them.
+        """
         held = schema.studies.c
         query = sa.select(held.id, held.name, held.name_key).where(held.entry + 0 <= self.entry)
-        query = query.where(held.name_key.contains(text, autoescape=True))
-        return bulk.fetch(self.connection, query.order_by(held.id, held.entry))
+        chosen: sa.ColumnElement[bool] = held.name_key.contains(": ")
+        # A range is read by index, but only SQLite is sure to sort by code point.
+        if self.connection.dialect.name == "sqlite" and len(keys) <= _MOST_RANGES:
+            ranges = (held.name_key.between(f"{key}: ", f"{key}:!") for key in keys)
+            chosen = sa.or_(sa.false(), *ranges)
+        return bulk.fetch(self.connection, query.where(chosen).order_by(held.id + 0, held.entry))
 
     def names_around(self, table: str, key: str, reach: int = 500) -> list[str]:
         """The names that sort nearest to this key: where a misspelt one is likely to be."""
