@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from evidence.analysis.caveats import ASK_FOR_UNIT
+from evidence.analysis.plan.target import ASK_FOR_SMALLEST
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import abridged
 from evidence.records.report import LeftOut, Provenance
@@ -10,6 +11,7 @@ from evidence.report.blocks import Block, Heading, Paragraph, table
 
 _PARTS = {"product": "the product", "pool": "the pool", "both": "everything"}
 _COMMANDS = dict.fromkeys(ASK_FOR_UNIT, "Use evidence effect --unit.")
+_COMMANDS[ASK_FOR_SMALLEST] = "Use evidence effect --smallest-d."
 
 
 def left_out(items: Sequence[LeftOut]) -> list[Block]:

@@ -27,7 +27,7 @@ blueprint = Blueprint("log", __name__)
 DESCRIBING = [field.name for field in fields_of(Group.NAME, Group.STUDY, Group.RESULT)]
 _MOST_NEW = 3
 # Offered only once the ledger has asked.
-_ANSWERS = [page_options(Ledger.log)[name] for name in ("join", "distinct")]
+_ANSWERS = [page_options(Ledger.log)[name] for name in ("join", "distinct", "reason")]
 
 
 @blueprint.route("/log", methods=["GET", "POST"])

@@ -36,6 +36,14 @@ def test_a_plan_is_shown_and_downloaded(visitor, sample):
     assert "Two fonts" in visitor.follow("Markdown").text
 
 
+def test_numbers_in_place_of_a_registered_analysis_need_a_reason(visitor, sample):
+    sample.register("typeface", study="Exp 2", model1="y ~ 1", model2="y ~ font")
+    visitor.open("/log?effect=typeface&study=Exp+2&form=correlation")
+    visitor.press("Show the ratio", r=0.3, n=120)
+    assert visitor.press("Save to the ledger").invalid == {"reason"}
+    assert "Logged result" in visitor.press("Save to the ledger", reason="data were lost").text
+
+
 def test_a_registration_needs_both_names(visitor, sample):
     visitor.open("/register")
     assert visitor.press("Register", effect="typeface").invalid == {"study"}

@@ -131,8 +131,8 @@ def _nothing_to_pool(samples: Samples, options: Options) -> str:
     if options.raw:
         return f'No result of "{name}" has a difference in raw units. Leave out `raw`.'
     return (
-        f'No result of "{name}" has a signed effect size, which a meta-analysis needs. Amend the '
-        "results to give a direction, or multiply their ratios with evidence combine."
+        f'No result of "{name}" has a signed effect size, which a meta-analysis needs. Without '
+        "a direction their ratios can only be multiplied, which the report does."
     )
 
 

@@ -13,6 +13,10 @@ from evidence.records.fields import FIELDS, checked
 from evidence.records.metrics import DZ, G, Metric, Z
 from evidence.records.notation import number
 
+ASK_FOR_SMALLEST = (
+    "The pooled estimate is uncertain, and often too large. To plan for the smallest size that "
+    "matters, add that to the effect's description."
+)
 _LARGEST_SIZE = 20
 _GIVE_A_SIZE = "Give a size: `d` for two groups, `dz` for pairs or one sample, or `r`."
 
@@ -148,10 +152,7 @@ def _held_size(
         return factor * held.from_d(smallest_d, float(samples.unit[0])), "smallest"
     if smallest:
         return factor * _raw_on_pooled_scale(samples, smallest, remarks), "smallest"
-    remarks.append(
-        "The pooled estimate is uncertain, and often too large. To plan for the smallest size "
-        "that matters, set it with evidence effect --smallest-d."
-    )
+    remarks.append(ASK_FOR_SMALLEST)
     return factor * float(samples.pool().estimate[0]), "pooled"
 
 

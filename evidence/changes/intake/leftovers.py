@@ -52,7 +52,7 @@ def _review_results(snapshot: Snapshot, found: Match, intake: Intake, author: st
                 row,
                 "study",
                 f"{same}, which came from this file. If the study was renamed, first rename it "
-                "with evidence amend; if this is another, import it from a file of another name.",
+                "in the ledger; if this is another, import it from a file of another name.",
             )
     _refuse_named_samples(found, gone)
     _ask_about_copies(found, intake, copies.find(snapshot, found, author))
@@ -143,5 +143,5 @@ def _refuse_named_samples(found: Match, gone: dict[int, Row]) -> None:
                 row,
                 "sample",
                 f"Result {unnamed[place]} of this study came from this file with no sample, and "
-                "would count beside this one. First give it its sample with evidence amend.",
+                "would count beside this one. First amend it to give it its sample.",
             )
