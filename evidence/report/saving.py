@@ -5,7 +5,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -94,8 +93,9 @@ def document_files(
         from evidence.report.documents import word
 
         return {path: word.document(title, blocks, images)}, notes
-    render = {"html": partial(html.page, title), "md": markdown.render, "tex": latex.document}
-    text = render[format](blocks)
+    if format == "html":
+        return {path: html.page(title, blocks).encode()}, notes
+    text = markdown.render(blocks) if format == "md" else latex.document(blocks)
     if format == "tex" and latex.beyond_latin(text):
         notes += (
             "pdfLaTeX prints letters of other scripts as their codes. To see them, use LuaLaTeX "

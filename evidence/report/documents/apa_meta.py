@@ -123,7 +123,7 @@ def _bias(meta: Meta) -> Iterator[Spans]:
         yield say(
             "A three-parameter selection model (Vevea & Hedges, 1995), fitted by maximum "
             f"likelihood, let results that were not significantly {meta.selection.side} (one-sided "
-            "*p* > .025) have a different chance of being reported."
+            "*p* > .025) have a different chance of being reported, in every sample."
         )
 
 

@@ -36,7 +36,7 @@ _DOUBTS = {
 
 
 def paragraphs(meta: Meta, report: Report) -> list[list[Spans]]:
-    disagreements = list(_disagreements(meta))
+    disagreements = list(_disagreements(meta, report))
     return [
         [say("The analyses did not all agree."), *disagreements] if disagreements else [],
         [*_pooled(meta, report), *_heterogeneity(meta)],
@@ -54,12 +54,14 @@ def _side(interval: Interval) -> int:
     return (interval[0] > 0) - (interval[1] < 0)
 
 
-def _disagreements(meta: Meta) -> Iterator[Spans]:
+def _disagreements(meta: Meta, report: Report) -> Iterator[Spans]:
     metric, side = METRICS[meta.pooled.metric], _side(meta.pooled.ci)
     if not metric.has_null:
         return
     if changes := [f"“{v.reading}” {v.name}" for v in meta.sensitivity if v.survives is False]:
         yield say(f"The evidence read “{meta.reading}” with all results, but {listed(changes)}.")
+    if report.disputed:
+        yield say("The samples that were reported whatever the outcome did not support an effect.")
     pooled = f"The pooled estimate's interval {_SIDES[side]} {metric.back(0):g}"
     if side != _READING_SIDES.get(meta.reading, 0):
         basis = "multiplied likelihood ratios" if meta.log_bf is None else "Bayes factors"
@@ -92,6 +94,9 @@ def _pooled(meta: Meta, report: Report) -> Iterator[Spans]:
         yield say(f"A further {counted(unpooled, 'sample')} had no effect size on this scale.")
     if drawer := file_drawer(report.planned, report.abandoned, report.retracted):
         yield say(f"The following did not contribute: {drawer}.")
+    if report.deviations:
+        yield say("The deviations from what was registered were as follows.")
+        yield from (say("{}", each.sentence) for each in report.deviations)
     test = "" if meta.p is None else f", {_test(pooled.estimate / pooled.se, meta.df, meta.p)}"
     yield say(
         f"The {'pooled ' * (len(meta.data) > 1)}{metric.apa_noun} was "
@@ -217,8 +222,9 @@ def _on_scale(meta: Meta) -> str:
 
 
 def _sd(variance: float, interval: Interval | None) -> str:
-    sd, *limits = (plain(math.sqrt(each)) for each in (variance, *(interval or ())))
-    return f"{sd}, 95% CI [{', '.join(limits)}]" if limits else sd
+    if interval is None:
+        return plain(math.sqrt(variance))
+    return "{}, 95% CI [{}, {}]".format(*precise(*map(math.sqrt, (variance, *interval))))
 
 
 def _slope(term: Term) -> str:

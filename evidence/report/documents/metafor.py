@@ -40,7 +40,7 @@ rows_at <- function(mods, d, points) t(sapply(seq_len(nrow(points)), function(i)
 
 
 def script(meta: Meta) -> str:
-    parts = [_preface(meta), _data(meta), _pooled(meta)]
+    parts: list[Iterable[str]] = [_preface(meta), _data(meta), _pooled(meta)]
     parts += [[_MEANS]] * bool(meta.moderators)
     parts += [_moderator(meta, each) for each in meta.moderators]
     parts += [_bias(meta), _influence(meta)]

@@ -12,7 +12,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Inches, Mm, Pt, RGBColor
+from docx.shared import Emu, Inches, Mm, Pt, RGBColor
 
 from evidence.report import blocks
 from evidence.report.blocks import Block, Picture, Table
@@ -68,7 +68,7 @@ class _Writer:
         about.title, about.author, about.comments = printable(title)[:255], "", ""
         page = self.document.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
-        page.left_margin = page.right_margin = (page.page_width - Inches(_WIDTH)) // 2
+        page.left_margin = page.right_margin = Emu((Mm(210) - Inches(_WIDTH)) // 2)
         page.top_margin = page.bottom_margin = Inches(1)
         page.header.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
         _field(page.header.paragraphs[0], "PAGE", 1)
@@ -77,7 +77,10 @@ class _Writer:
     def _style(self, name: str, size: float, font: dict[str, Any], layout: dict[str, Any]) -> str:
         styles = self.document.styles
         if name not in styles:
-            styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
+            known_to_word = name == "Bibliography"
+            styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH, known_to_word).base_style = styles[
+                "Normal"
+            ]
         style = styles[name]
         for themed in style.element.xpath(".//w:rFonts"):  # A theme's font would outrank ours.
             themed.getparent().remove(themed)

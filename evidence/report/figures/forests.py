@@ -304,7 +304,7 @@ def overview_chart(lab: LabReport) -> Chart:
             scale = Scale(metric) if metric else None
             if scale and metric != RAW.key:
                 scale = scale.fitting(
-                    r.pooled and (r.pooled.estimate, *r.pooled.ci) for r in reports
+                    (r.pooled.estimate, *r.pooled.ci) for r in reports if r.pooled
                 )
             rows = [_effect_row(report, scale) for report in reports]
             name = {RAW.key: "In own units", None: "With no size"}.get(metric, "Effect")

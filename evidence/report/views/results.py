@@ -239,7 +239,8 @@ def _sizes(result: Calculation) -> list[Block]:
 
     values = {name: (each.estimate, *(each.ci or ())) for name, each in sizes.items()}
     written = {
-        name: interval_parts(*row, name=name.replace("_", " ")) for name, row in values.items()
+        name: interval_parts(each.estimate, *(each.ci or (None, None)), name.replace("_", " "))
+        for name, each in sizes.items()
     }
     # A raw difference may need many decimals, which the other sizes do not.
     decimals = min(most_decimals(written.values()), 3)
