@@ -9,7 +9,6 @@ from evidence.records.metrics import METRICS
 from evidence.records.notation import (
     interval,
     intervals,
-    most_decimals,
     number,
     odds,
     size,
@@ -18,7 +17,7 @@ from evidence.report import parts
 from evidence.report.blocks import Block, Heading, Paragraph, View, table
 from evidence.report.views.meta_bias import selective_reporting, small_studies
 from evidence.report.views.meta_models import moderator, summary
-from evidence.report.views.report import estimate_cell
+from evidence.report.views.report import estimate_cell, shared_decimals
 from evidence.stats.reading import ESTIMATE_ONLY
 
 if TYPE_CHECKING:
@@ -49,8 +48,7 @@ def _sensitivity(meta: Meta) -> list[Block]:
     whole, *others = meta.sensitivity
     has_reading = whole.reading != ESTIMATE_ONLY
     tested = [variant for variant in others if variant.survives is not None]
-    pools = [variant.pooled for variant in (whole, *tested) if variant.pooled]
-    decimals = most_decimals(METRICS[x.metric].written(x.estimate, *x.ci) for x in pools)
+    decimals = shared_decimals(variant.pooled for variant in (whole, *tested))
     columns = [("Results", "l"), ("k", "r"), ("Pooled estimate", "l"), ("Pooled BF", "r")]
     columns += [("Adjusted BF", "r")]
     rows = [

@@ -1,7 +1,7 @@
 """Views of `report` and `combine`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
@@ -14,6 +14,7 @@ from evidence.records.notation import (
     counted,
     favouring,
     interval,
+    most_decimals,
     number,
     odds,
     reading_name,
@@ -192,6 +193,11 @@ def estimate_cell(pooled: PooledEstimate, decimals: int = 0) -> str:
     return "{} {} [{}, {}]{}".format(metric.shown, *written, part)
 
 
+def shared_decimals(column: Iterable[PooledEstimate | None]) -> int:
+    """At most three: an effect in small raw units keeps its further ones to itself."""
+    return min(most_decimals(METRICS[x.metric].written(x.estimate, *x.ci) for x in column if x), 3)
+
+
 def marked_reading(report: Report) -> str:
     """The reading, starred where it rests on the product; a dagger where it is disputed."""
     if report.decided_by != "log_lr" or report.log_lr is None:
@@ -238,7 +244,10 @@ OVERVIEW = {column.key: column for column in (*_FINDINGS, *_RATIOS)}
 def overview(lab: LabReport, heading: Callable[[Column], str] = attrgetter("header")) -> Table:
     """What was found and then the ratios behind it, which a narrow terminal puts underneath."""
     columns = [(heading(column), column.align) for column in OVERVIEW.values()]
-    rows = [[column.cell(report) for column in OVERVIEW.values()] for report in lab.effects]
+    cells = {key: column.cell for key, column in OVERVIEW.items()}
+    decimals = shared_decimals(report.pooled for report in lab.effects)
+    cells["estimate"] = lambda report: report.pooled and estimate_cell(report.pooled, decimals)
+    rows = [[cell(report) for cell in cells.values()] for report in lab.effects]
     made = table(columns, rows, effect=(columns[0][0], [report.effect for report in lab.effects]))
     return replace(made, fold=sum(heading(column) in made.headers for column in _FINDINGS))
 
