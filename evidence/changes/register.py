@@ -42,8 +42,10 @@ def register(
     for name in ("effect", "study"):
         if name not in given:
             raise InputError(f"`{name}` is missing: a registration needs an effect and a study.")
-    effect, study = (str(given.pop(name)) for name in ("effect", "study"))
-    plan = Plan.of(effect, study, given.pop("planned_n", None), given.pop("notes", None), given)
+    effect_name, study_name = (str(given.pop(name)) for name in ("effect", "study"))
+    plan = Plan.of(
+        effect_name, study_name, given.pop("planned_n", None), given.pop("notes", None), given
+    )
     if not store.database.exists():  # so that a refusal leaves no empty ledger
         _try_out(whole(plan.settings, plan.columns.get("planned_n")), pilot)
     remarks = [f"Created the ledger {store.location}."] * store.database.create()
