@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from evidence.analysis import outdated
 from evidence.analysis.samples import Samples
 from evidence.forms.catalogue import FORMS
 from evidence.records.base import from_json
 from evidence.records.metrics import CHANGE, LOG_HR, LOG_RR, METRICS, RISK_DIFFERENCE
-from evidence.records.notation import counted, some
+from evidence.records.notation import counted
 from evidence.records.report import CLAIMS
 from evidence.records.results import are_rivals
 from evidence.stats.arrays import Ints
@@ -80,17 +81,9 @@ def _outdated(samples: Samples) -> dict[int, list[str]]:
     ids, numbers = holdings["id"], defaultdict(list)
     for row in np.flatnonzero(holdings.included).tolist():
         if ids[row] in holdings.outdated:
-            numbers[int(holdings.effect[row])].append(f"#{ids[row]}")
-    how = (
-        "This view of the past keeps the wrong numbers."
-        if holdings.as_stored
-        else "The right numbers are used here. Run evidence init to store them, so that this can "
-        "be reproduced from its entry."
-    )
+            numbers[int(holdings.effect[row])].append(ids[row])
     return {
-        effect: [
-            f"A formula that gave the stored numbers of {some(each)} has been corrected. {how}"
-        ]
+        effect: [outdated.remark(each, as_stored=holdings.as_stored)]
         for effect, each in numbers.items()
     }
 

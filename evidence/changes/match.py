@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from evidence.changes import upgrade
 from evidence.changes.pairs import Traits, pair
 from evidence.errors import Fault, Problem
 from evidence.forms.batch import Batch
@@ -78,6 +79,7 @@ def match(snapshot: Snapshot | None, batch: Batch) -> Match:
         current = snapshot.current("studies", id=ids["studies"].values())
         held_studies = {study["name_key"]: study for study in rows_of(current)}
         _match_results(snapshot, found)
+        _match_uncorrected(snapshot, found)
     _match_studies(found, held_studies)
     _check_primaries(snapshot, found)
     found.problems.sort(key=lambda problem: problem.row)
@@ -122,6 +124,18 @@ def _match_results(snapshot: Snapshot, found: Match) -> None:
             compare(found, row, result)
         else:
             _pair(found, rows, sorted(held[key], key=lambda r: (r["state"] != ACTIVE, r["id"])))
+
+
+def _match_uncorrected(snapshot: Snapshot, found: Match) -> None:
+    """An export from before a formula was corrected has nothing new to say of the numbers."""
+    former = upgrade.former_inputs(snapshot) if found.differences else {}
+    for row in list(found.differences) if former else ():
+        held, given = found.held[row], found.batch.stored["input"][row]
+        earlier = former.get((held["id"], held["input"]))
+        if earlier and numbers_of(earlier) == numbers_of(given):
+            del found.differences[row]
+            compare(found, row, held | {"input": given})
+            found.held[row] = held
 
 
 def _pair(found: Match, rows: list[int], held: list[Row]) -> None:

@@ -1,7 +1,12 @@
 """The entry that works out again the results whose formula has been corrected."""
 
+from itertools import pairwise
+
+from evidence.records.base import rows_of
 from evidence.records.notation import some
+from evidence.store.access import RECOMPUTE
 from evidence.store.change import Change
+from evidence.store.snapshot import Snapshot
 
 
 def correct(change: Change) -> list[int]:
@@ -22,3 +27,15 @@ def correct(change: Change) -> list[int]:
     ]
     change.heading["reason"] = " ".join(["Formulas of 0.1.0 were corrected.", *causes])
     return sorted(found)
+
+
+def former_inputs(snapshot: Snapshot) -> dict[tuple[int, str], str]:
+    """By a result's id and its input as `correct` wrote it, the input that it had before."""
+    entries = set(snapshot.entries(action=[RECOMPUTE])["id"])
+    ids = snapshot.versions("results", ["id"], entry=entries)["id"]
+    versions = rows_of(snapshot.versions("results", ["id", "entry", "input"], id=ids))
+    return {
+        (new["id"], new["input"]): old["input"]
+        for old, new in pairwise(versions)
+        if new["entry"] in entries
+    }

@@ -106,3 +106,12 @@ def test_an_export_before_the_upgrade_is_corrected_once(old):
     assert_right(now)
     assert every(then)["pre-post"] == pytest.approx(every(now)["pre-post"])
     assert then.show(1).difference == pytest.approx(now.show(1).difference)
+
+
+@pytest.mark.parametrize("effect", ["pre-post", "contrast", "table"])
+def test_an_export_from_before_the_correction_is_unchanged(old, effect):
+    old.export(effect, output="then.csv", as_of=LAST)
+    old.init()
+    again = old.import_("then.csv", update=True)
+    assert (again.unchanged, again.amended) == (1, 0)
+    assert old.check().problems == ()

@@ -84,6 +84,23 @@ def test_an_overtaken_upload_is_previewed_again(lab, one):
     lab.amend(2, stat="t(38) = 2.5", reason="r")
     assert "Result 2 was amended" in one.press("Import").text
     assert lab.provenance().entry == 3
+    assert "stat is t(38) = 2.5 in the ledger" in one.page.text.replace('"', "")
+    assert "/done/" in one.press("Import").url
+    assert lab.show(2).t == 2
+
+
+def test_an_upload_asks_about_held_numbers_and_another_s_study(newcomer, ledger):
+    colleague = Ledger(author="colleague")
+    colleague.log("e", study="Lin 2014", **t_test(2))
+    colleague.log("f", study="C", **t_test(1))
+    newcomer.open("/upload")
+    page = newcomer.press("Show the preview", file=("rows.csv", ROWS))
+    assert 'those of result 1, of "Lin 2014"' in page.text
+    assert '"C" that colleague entered' in page.text
+    answers = {name: "same" for name, _ in page.controls if name.endswith(("twin", "join"))}
+    newcomer.press("Check again", **answers)
+    newcomer.press("Import")
+    assert [result.study for result in ledger.list("e").results] == ["Lin 2014", "C"]
 
 
 def test_logging_asks_about_someone_elses_study(newcomer, ledger):
