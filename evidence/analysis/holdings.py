@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,8 @@ class Holdings:
 
     def numbers(self, name: str) -> Floats:
         """A numeric or yes/no column, with NaN for a blank."""
-        values = np.array(self._columns[name], dtype=np.float64)[self._order]
+        column = self._columns[name]
+        values = np.fromiter(column, np.float64, len(column))[self._order]
         if name in self._merged:
             values[self._merged_rows] = self._merged[name]
         return values
@@ -98,7 +100,7 @@ class Holdings:
     def correction(self) -> str:
         return self.provenance.correction
 
-    @property
+    @cached_property
     def retracted(self) -> Bools:
         return np.asarray((self["state"] != ACTIVE) | (self["study_state"] != ACTIVE))
 
@@ -203,6 +205,11 @@ def _date_ranks(dates: list[str | None]) -> list[int]:
 
 def nulled(values: NDArray[Any]) -> list[Any]:
     """An array as a list for records, with None for NaN."""
+    return with_none(values).tolist()  # type: ignore[no-any-return]
+
+
+def with_none(values: NDArray[Any]) -> NDArray[Any]:
+    """The same as an array, which stays compact if nothing is NaN."""
     if values.dtype.kind == "f" and (unknown := ~np.isfinite(values)).any():
         values = np.where(unknown, None, values)  # type: ignore[call-overload]
-    return values.tolist()  # type: ignore[no-any-return]
+    return values

@@ -16,6 +16,7 @@ from evidence.analysis.holdings import (
     nulled,
     provenance_of,
     read_effects,
+    with_none,
 )
 from evidence.analysis.samples import Samples, count_samples
 from evidence.errors import InputError
@@ -195,7 +196,7 @@ def _steps(samples: Samples, each: Evidence[Factors]) -> Rows[Step]:
         "reading": each.reading,
     }
     n = [count or None for count in np.nan_to_num(samples.participants).astype(np.int64).tolist()]
-    return Rows(Step, {"n": n, **{name: nulled(values) for name, values in arrays.items()}})
+    return Rows(Step, {"n": n, **{name: with_none(values) for name, values in arrays.items()}})
 
 
 def _smallest_sizes(samples: Samples) -> list[SmallestSize | None]:

@@ -65,8 +65,11 @@ def between(before: Snapshot, after: Snapshot, theirs: Collection[int]) -> Itera
     """What a merge would count twice. `theirs` are the results that the other ledger has too."""
     brought = set(theirs) - set(before.versions("results", ["id"], id=theirs)["id"])
     effects = _namesakes(after, after.current("results", ["effect_id"], id=brought)["effect_id"])
+    held = after.current("results", ["id", "effect_id"], effect_id=effects)
+    with_ours = {effects[e] for i, e in zip(*held.values(), strict=True) if i not in theirs}
+    shared = [effect for effect, group in effects.items() if group in with_ours]
     alike: dict[tuple[int, str], dict[int, Row]] = defaultdict(dict)
-    for (effect, numbers), results in _by_numbers(after, effects).items():
+    for (effect, numbers), results in _by_numbers(after, shared).items():
         alike[effects[effect], numbers] |= results
     pairs = {
         (ours["id"], new["id"]): (ours, new)

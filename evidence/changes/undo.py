@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
-from evidence.changes.merge.sides import Aspects, Side, Thing, as_row
+from evidence.changes.merge.sides import Aspects, Side, Thing, as_columns
 from evidence.changes.revision import bring_back, conclude, unused
 from evidence.errors import InputError
 from evidence.records import values
@@ -186,13 +186,15 @@ def _named(past: _Past, column: str, users: Ends, remarks: list[str]) -> Ends:
 
 def _write(change: Change, side: Side, ends: Ends) -> None:
     rows: dict[str, list[Row]] = defaultdict(list)
-    for thing, end in ends.items():
-        now = side.latest(thing)
-        row = as_row(thing, end or now | {"state": UNDONE})
-        if end != now or row != as_row(thing, now):
-            rows[thing[0]].append(row)
-            cells = end["numbers"].conditions if end and "numbers" in end else ()
-            rows["conditions"] += [cell | {"result_id": thing[1]} for cell in cells]
+    for table in dict.fromkeys(table for table, _ in ends):
+        held = {thing[1]: side.latest(thing) for thing in ends if thing[0] == table}
+        rebuilt = {at: ends[table, at] or now | {"state": UNDONE} for at, now in held.items()}
+        new, old = (rows_of(as_columns(table, versions)) for versions in (rebuilt, held))
+        for at, row, was in zip(held, new, old, strict=True):
+            if (end := ends[table, at]) != held[at] or row != was:
+                rows[table].append(row)
+                cells = end["numbers"].conditions if end and "numbers" in end else ()
+                rows["conditions"] += [cell | {"result_id": at} for cell in cells]
     for table, added in rows.items():
         change.append_rows(table, added)
     bring_back(change, [row for row in rows["results"] if row["state"] != UNDONE])

@@ -1,11 +1,10 @@
 """What all results share: they are frozen, and turn into JSON and data frames."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import repeat
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast, dataclass_transform, overload
 
 import orjson
@@ -76,9 +75,12 @@ class Record:
 
 
 class Rows(Sequence[Item]):
-    """Flat records kept as columns, and made into objects only when they are looked at."""
+    """Flat records kept as columns, and made into objects only when they are looked at.
 
-    def __init__(self, kind: type[Item], columns: Mapping[str, list[Any]]) -> None:
+    A column is a list or a NumPy array.
+    """
+
+    def __init__(self, kind: type[Item], columns: Mapping[str, Any]) -> None:
         self._kind = kind
         self._columns = [columns[name] for name in _names(kind)]
         self._span = range(len(self._columns[0]))
@@ -96,7 +98,7 @@ class Rows(Sequence[Item]):
             part._kind, part._columns, part._span = self._kind, self._columns, self._span[index]
             return part
         at = self._span[index]
-        return self._kind(*(column[at] for column in self._columns))
+        return self._kind(*(values[0] for values in self._cut(range(at, at + 1))))
 
     def __iter__(self) -> Iterator[Item]:
         return map(self._kind, *self._cut())
@@ -116,11 +118,15 @@ class Rows(Sequence[Item]):
     def to_frame(self) -> "pd.DataFrame":
         return _frame(self)
 
-    def _cut(self) -> list[list[Any]]:
-        span = self._span
-        if span.step != 1:
-            return [[column[at] for at in span] for column in self._columns]
-        return list(map(itemgetter(slice(span.start, span.stop)), self._columns))
+    def _cut(self, span: range | None = None) -> list[list[Any]]:
+        span = self._span if span is None else span
+        # A reversed span ends at -1, which a slice would count from the other end.
+        cut = (
+            slice(span.start, span.stop if span.stop >= 0 else None, span.step)
+            if span
+            else slice(0)
+        )
+        return [c[cut] if type(c) is list else c[cut].tolist() for c in self._columns]
 
 
 def _public_names(kind: type[Record]) -> dict[str, str]:
@@ -133,8 +139,7 @@ _names = cast(Callable[[type[Record]], dict[str, str]], cache(_public_names))
 
 def _plain(value: Any) -> object:
     if type(value) is Rows:
-        names = repeat(tuple(_names(value._kind).values()))
-        return list(map(dict, map(zip, names, zip(*value._cut(), strict=True))))
+        return list(_dicts(tuple(_names(value._kind).values()), value._cut()))
     plain = vars(value).copy()
     for name in value.python_only:
         del plain[name]
@@ -170,7 +175,11 @@ def brief(value: object) -> str:
 
 
 def rows_of(columns: Columns) -> Iterator[Row]:
-    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return _dicts(tuple(columns), columns.values())
+
+
+def _dicts(names: tuple[str, ...], columns: Iterable[list[Any]]) -> Iterator[Row]:
+    return map(dict, map(zip, repeat(names), zip(*columns, strict=True)))
 
 
 def from_json(stored: str | None) -> dict[str, Any]:

@@ -57,12 +57,13 @@ def number(value: float | None, digits: int = 4) -> str:
 
 def size(value: float | None, precision: float = 1.0) -> str:
     """An effect size, with two decimals or as many more as its `precision` (its SE) needs."""
-    if value is None:
-        return MISSING
+    return MISSING if value is None else _to_precision([value], precision)[0]
+
+
+def _to_precision(values: Iterable[float], precision: float) -> list[str]:
     decimals = max(2, math.ceil(-math.log10(2 * precision))) if precision > 0 else 2
-    if decimals > 7 or abs(value) >= 1e7:
-        return f"{value:.3g}"
-    return f"{round(value, decimals) + 0.0:.{decimals}f}"
+    fixed = f"z.{decimals}f"
+    return [format(x, ".3g" if decimals > 7 or abs(x) >= 1e7 else fixed) for x in values]
 
 
 def interval(estimate: float | None, low: float | None, high: float | None, name: str = "") -> str:
@@ -97,7 +98,7 @@ def alike(
     # Nor is a correlation perfect.
     if bounded and (gap := 1 - max(abs(low), abs(high))) <= 0.005:
         precision = max(min(precision, gap / 2), 1e-7)
-    return [size(value, precision) for value in (estimate, low, high)]
+    return _to_precision((estimate, low, high), precision)
 
 
 def most_decimals(rows: Iterable[Sequence[str]]) -> int:

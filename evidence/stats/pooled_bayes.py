@@ -82,23 +82,25 @@ def _log_marginals(
     def visit(rows: Ints, block: Block) -> None:
         deviance = block.total("deviance", block.precision * block.surprise**2 - np.log(block.w))
         if len(rows):
-            log_sums[:, rows] = [_log_sum_over_tau(block, deviance, prior) for prior in priors]
+            mean, variance = block.table(block.mean), block.table(block.variance)
+            rate = TAU_SCALE / np.sqrt(block.tau2)
+            log_prior = block.table(np.broadcast_to(np.log(rate) - rate, block.w.shape))
+            flat = log_prior + (np.log(2 * np.pi * variance) - deviance) / 2
+            log_sums[:, rows] = [_log_sum_over_tau(flat, mean, variance, each) for each in priors]
 
     sweep(y, v, groups, nodes, grid, visit, running=running)
     log_sums += np.log(step)[groups.index]
     return log_sums
 
 
-def _log_sum_over_tau(block: Block, deviance: Floats, prior: MeanPrior) -> Floats:
+def _log_sum_over_tau(flat: Floats, mean: Floats, variance: Floats, prior: MeanPrior) -> Floats:
     """The trapezoid rule in ln τ, in units of the grid's step, as fine as each peak needs.
 
-    The Voigt profile is costly, so a stand-in first shows which points can matter.
+    `flat` is the log integrand under a flat prior for μ. The Voigt profile is costly, so a
+    stand-in first shows which points can matter.
     """
-    mean, variance = block.table(block.mean), block.table(block.variance)
-    rate = TAU_SCALE / np.sqrt(block.tau2)
-    log_prior = block.table(np.broadcast_to(np.log(rate) - rate, block.w.shape))
     stand_in, slack = prior.rough_log_density(mean, variance)
-    rough = log_prior + (np.log(2 * np.pi * variance) - deviance) / 2 + stand_in
+    rough = flat + stand_in
     peak = (rough - slack).max(axis=1)
     rough -= peak[:, None]
 
@@ -111,9 +113,9 @@ def _log_sum_over_tau(block: Block, deviance: Floats, prior: MeanPrior) -> Float
     sharpness = ((bends + slack / 8) * (ceiling > -3)).max(axis=1)
     halvings = np.ceil(np.log2(np.maximum(sharpness / 1.2, 0.25)) / 2).astype(np.int64)
 
-    log_sums = np.empty(len(rough))
+    log_sums, exact = np.empty(len(rough)), not slack.any()
     for halved in np.unique(halvings).tolist():
-        chosen, tables = halvings == halved, [rough, mean, variance]
+        chosen, tables = halvings == halved, [rough] if exact else [rough, mean, variance]
         if halved <= 0:
             line, keep = np.arange(len(rough)), (rough > -_NEGLIGIBLE) & chosen[:, None]
             keep[:, 1::2] &= halved == 0
@@ -126,8 +128,9 @@ def _log_sum_over_tau(block: Block, deviance: Floats, prior: MeanPrior) -> Float
             keep = tables[0] > top[cells.index, None] - _NEGLIGIBLE
             keep[:, -1] = False  # the next cell starts here
         points = np.flatnonzero(keep)
-        terms, means, variances = (table.ravel()[points] for table in tables)
-        terms += prior.log_density(means, variances) - prior.rough_log_density(means, variances)[0]
+        terms, *normal = (table.ravel()[points] for table in tables)
+        if not exact:
+            terms += prior.log_density(*normal) - prior.rough_log_density(*normal)[0]
         each = Groups.of(line[points // keep.shape[1]])
         largest = each.max(terms)
         total = each.sum(np.exp(terms - largest[each.index]))

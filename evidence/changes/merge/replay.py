@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from typing import Any
 
 from evidence.changes.merge.counterparts import Pairing
 from evidence.changes.merge.decisions import agree
-from evidence.changes.merge.sides import RESTATED, Aspects, Side, Thing, as_row
+from evidence.changes.merge.sides import RESTATED, Aspects, Side, Thing, as_columns
+from evidence.records.base import Columns
 from evidence.records.fields import ACTIVE, UNDONE
 from evidence.store.change import Change, now
 from evidence.store.schema import REFERENCES, TABLES
@@ -44,7 +44,7 @@ class Replay:
             heading = {name: entry[name] for name in _KEPT} | arrival
             change = Change(self.snapshot, **heading, made_at=entry["made_at"] or entry["at"])
             origins = origins + restated[number]
-            change.append_rows("origins", [_origin(*each) for each in enumerate(origins, 1)])
+            change.append("origins", _origin_columns(origins))
             origins = []
             versions: dict[Thing, Aspects] = {}
             for thing, before, after in steps[number]:
@@ -72,6 +72,8 @@ class Replay:
 
     def _stepped(self, thing: Thing, held: Aspects, before: Aspects, after: Aspects) -> Aspects:
         """Our version of a record, with the changes from one of their entries applied."""
+        if not (held or before or after["state"] == UNDONE):
+            return after
         end, stepped = self._ends[thing], dict(held)
         for aspect in before | after:
             new, old = after.get(aspect), held.get(aspect)
@@ -98,15 +100,18 @@ class Replay:
                 held = versions.get(needed) or self._now.get(needed)
                 if held and held["state"] == UNDONE:
                     versions[needed] = held | {"state": ACTIVE}
-        rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        written: dict[str, dict[int, Aspects]] = defaultdict(dict)
+        conditions = []
         for thing, version in versions.items():
             if self._differs(thing, version) or (thing in disputed and version["state"] != UNDONE):
-                rows[thing[0]].append(as_row(thing, version))
-                cells = version["numbers"].conditions if "numbers" in version else ()
-                rows["conditions"] += [cell | {"result_id": thing[1]} for cell in cells]
+                written[thing[0]][thing[1]] = version
+                if "numbers" in version:
+                    cells = version["numbers"].conditions
+                    conditions += [cell | {"result_id": thing[1]} for cell in cells]
         self._now |= versions
-        for table, added in rows.items():
-            change.append_rows(table, added)
+        for table, added in written.items():
+            change.append(table, as_columns(table, added))
+        change.append_rows("conditions", conditions)
         self.snapshot = change.write()
 
 
@@ -114,5 +119,8 @@ def _reworked(one: Aspects, other: Aspects) -> bool:
     return "numbers" in one and "numbers" in other and one["numbers"].reworks(other["numbers"])
 
 
-def _origin(position: int, origin: tuple[str, str, int]) -> dict[str, Any]:
-    return dict(zip(("position", "kind", "origin", "id"), (position, *origin), strict=True))
+def _origin_columns(origins: list[tuple[str, str, int]]) -> Columns:
+    named = {
+        name: [each[at] for each in origins] for at, name in enumerate(("kind", "origin", "id"))
+    }
+    return {"position": list(range(1, len(origins) + 1)), **named}

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, Self
 
-from evidence.records.base import Row, from_json, rows_of, to_json
+from evidence.records.base import Columns, Row, from_json, rows_of, to_json
 from evidence.records.values import name_key
 from evidence.store.lookup import numbers_of
 from evidence.store.schema import REFERENCES, TABLES, VERSIONED
@@ -24,7 +25,7 @@ _NUMBERS = [
     for column in TABLES["results"].c
     if column.name not in ("id", "entry", "moderators", *_DESCRIBING)
 ]
-_WORKED_OUT = [name for name in _NUMBERS if name not in ("input", "source", "source_row")]
+_worked_out = itemgetter(*set(_NUMBERS) - {"input", "source", "source_row"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,9 @@ class Numbers:
 
     def reworks(self, other: "Numbers") -> bool:
         """Whether this is the other's input worked out anew, as by a later version."""
-        return self == other and any(self.row[name] != other.row[name] for name in _WORKED_OUT)
+        return (
+            self is not other and self == other and _worked_out(self.row) != _worked_out(other.row)
+        )
 
 
 @dataclass
@@ -134,16 +137,25 @@ def _aspects(table: str, row: Row, conditions: list[Row]) -> Aspects:
     return {name: value for name, value in aspects.items() if value is not None}
 
 
-def as_row(thing: Thing, aspects: Mapping[str, Any]) -> Row:
-    """The aspects turned back into the table's columns."""
-    table, identity = thing
-    row = {column.name: aspects.get(column.name) for column in TABLES[table].c} | {"id": identity}
-    if "name" in aspects:
-        row["name_key"] = name_key(aspects["name"])
-    if table == "effects":
-        row["smallest"], row["smallest_d"] = aspects.get("smallest size", (None, None))
+def as_columns(table: str, versions: Mapping[int, Aspects]) -> Columns:
+    """These versions, by id, turned back into the table's columns."""
+    each, numbers = versions.values(), {}
     if table == "results":
-        row |= {name: aspects["numbers"].row[name] for name in _NUMBERS}
-        moderators = [name for name in aspects if name.startswith(MODERATOR)]
-        row["moderators"] = to_json({m.removeprefix(MODERATOR): aspects[m] for m in moderators})
-    return row
+        rows = map(itemgetter(*_NUMBERS), (aspects["numbers"].row for aspects in each))
+        numbers = dict(zip(_NUMBERS, map(list, zip(*rows, strict=True)), strict=True))
+    columns = {
+        name: numbers.get(name) or [aspects.get(name) for aspects in each]
+        for name in (column.name for column in TABLES[table].c)
+    }
+    if "name" in columns:
+        columns["name_key"] = list(map(name_key, columns["name"]))
+    if table == "effects":
+        sizes = [aspects.get("smallest size", (None, None)) for aspects in each]
+        columns["smallest"], columns["smallest_d"] = map(list, zip(*sizes, strict=True))
+    if table == "results":
+        columns["moderators"] = [to_json(_moderators(aspects)) for aspects in each]
+    return columns | {"id": list(versions)}
+
+
+def _moderators(aspects: Aspects) -> dict[str, Any]:
+    return {a.removeprefix(MODERATOR): v for a, v in aspects.items() if a.startswith(MODERATOR)}
