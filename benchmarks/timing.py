@@ -1,14 +1,12 @@
-"""Timing whole processes and calls, and the ledgers to time them on."""
+"""Timing whole processes and calls, and the tables that the times go in."""
 
 import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
-import workloads
 
 EVIDENCE = Path(sys.executable).with_name("evidence")
 # A child starts with its parent's peak memory, so a small process of its own starts each command.
@@ -20,6 +18,8 @@ print(time.perf_counter() - start, usage.ru_maxrss / 1024)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 _LONG_SECONDS = 5
+PEERS = Path(__file__).parent / "peers"
+VERSUS = ("Work", "evidence", "Peer", "Speed")
 
 
 @dataclass(frozen=True)
@@ -52,46 +52,40 @@ def process(*command, repeats=5):
     return _median(measure, repeats)
 
 
-def call(function, repeats=5):
+def call(function, *arguments, repeats=5):
+    """`arguments` may hold functions too, which are not timed."""
+
     def measure():
+        given = [each() if callable(each) else each for each in arguments]
         start = time.perf_counter()
-        function()
+        function(*given)
         return Cost(time.perf_counter() - start)
 
     return _median(measure, repeats)
 
 
-class Bench:
-    """One run: its random numbers, its folder of ledgers, and its table of results."""
+def printed(*command):
+    """The numbers that a peer's script prints."""
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    return [float(word) for word in output.split()]
 
-    def __init__(self, folder, seed, rscript):
-        self.folder, self.rscript = Path(folder), rscript
-        self.rng = np.random.default_rng(seed)
 
-    def file(self, effects, studies):
-        """A lab as CSV; `studies` is a count for every effect, or "uneven"."""
-        path = self.folder / f"{effects}x{studies}.csv"
-        if not path.exists():
-            if studies == "uneven":
-                counts = workloads.uneven(self.rng, effects)
-            else:
-                counts = workloads.even(effects, studies)
-            workloads.lab(self.rng, counts).to_csv(path, index=False)
-        return path
+@dataclass(frozen=True)
+class Row:
+    """A line of a table. Nothing is built or timed until `measure` is asked for its other cells."""
 
-    def ledger(self, effects, studies):
-        file = self.file(effects, studies)
-        if not (path := file.with_suffix(".db")).exists():
-            process(EVIDENCE, "import", file, "--db", path, repeats=1)
-        return path
+    headers: tuple[str, ...]
+    name: str
+    measure: Callable[[], list]
 
-    @staticmethod
-    def table(*headers):
-        print(f"\n| {' | '.join(headers)} |\n|{'---|' * len(headers)}")
 
-    @staticmethod
-    def row(*cells):
-        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+def versus(name, ours, peer, theirs):
+    """A row from two functions that give a `Cost`. The peer's may give None, if it is absent."""
 
-    def versus(self, work, ours, peer, theirs):
-        self.row(work, ours, f"{peer}: {theirs}", f"{theirs.seconds / ours.seconds:.3g}×")
+    def measure():
+        own, other = ours(), theirs()
+        if other is None:
+            return [own, "–", "–"]
+        return [own, f"{peer}: {other}", f"{other.seconds / own.seconds:.3g}×"]
+
+    return Row(VERSUS, name, measure)

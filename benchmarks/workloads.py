@@ -13,11 +13,11 @@ def uneven(rng, effects):
     return np.ceil(rng.lognormal(1.75, 1.0, effects)).astype(int)
 
 
-def lab(rng, counts):
+def lab(rng, counts, means=(0, 0, 0.2, 0.5, 0.9)):
     """A row for each study, with `counts[e]` studies of effect e. The first is the original."""
     effect = np.repeat(np.arange(len(counts)), counts)
     place = np.arange(len(effect)) - np.repeat(np.cumsum(counts) - counts, counts)
-    mean = rng.choice([0, 0, 0.2, 0.5, 0.9], len(counts))[effect]
+    mean = rng.choice(means, len(counts))[effect]
     d = rng.normal(mean, rng.choice([0, 0.1, 0.3], len(counts))[effect])
     n1 = rng.lognormal(3.6, 0.7, len(effect)).astype(int) + 6
     n2 = n1 + rng.integers(0, 9, len(effect))
@@ -52,3 +52,14 @@ def literature(rng, results):
     columns = {"effect": "e", "study": [f"s{s}" for s in sample], "outcome": np.arange(results)}
     columns |= {"estimate": true + np.sqrt(variance) * error, "variance": variance, "metric": "g"}
     return pd.DataFrame(columns | {"source": paper, "task": rng.choice(list("abc"), results)})
+
+
+def participants(rng, sites, each):
+    """A row for each participant in a study of two conditions that ran at several sites."""
+    site = np.repeat(np.arange(sites), each)
+    cue = rng.choice(["valid", "invalid"], len(site))
+    age = rng.normal(40, 10, len(site))
+    score = rng.normal(0.1 * age + rng.normal(0.2, 0.1, sites)[site] * (cue == "valid"))
+    return pd.DataFrame(
+        {"lab": [f"Lab {at}" for at in site], "cue": cue, "age": age, "score": score}
+    )

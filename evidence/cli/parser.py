@@ -61,7 +61,7 @@ def parser(command: Command) -> click.Command:
     def call(ctx: click.Context, /, **given: Any) -> None:
         load_numpy()
         texts = {
-            name: [str(x)] if x is True or isinstance(x, str) else list(x or ()) or None
+            name: [str(x)] if x is True or isinstance(x, str) else list(x or ())
             for name, x in given.items()
         }
         chosen = keywords(options, texts)

@@ -146,7 +146,7 @@ def _plain(value: Any) -> object:
     for name in value.omitted_if_none:
         if plain[name] is None:
             del plain[name]
-    if _has_reserved_name(type(value)):
+    if _has_reserved_name(value.__class__):
         return {name.rstrip("_"): item for name, item in plain.items()}
     return plain
 
