@@ -863,6 +863,15 @@ class Ledger:
 
         return excerpt(self._store, entry, part)
 
+    def undone_by(self, entry: int) -> int | None:
+        """The number of the entry that undid this one, if any did.
+
+        entry: The entry's number.
+        """
+        from evidence.analysis.history import undone_by
+
+        return undone_by(self._store, entry)
+
     def refuse_if_damaged(self) -> None:
         """Read every row, and raise a `LedgerError` if the ledger is damaged or was altered."""
         self._store.database.refuse_if_damaged()

@@ -179,13 +179,10 @@ def _entries(
     entries = snapshot.entries(numbers)
     undone = snapshot.entries(uid=list(filter(None, entries["undoes"])))
     number_of = dict(zip(undone["uid"], undone["id"], strict=True))
-    undos = snapshot.entries(undoes=entries["uid"])
-    undone_by = dict(zip(undos["undoes"], undos["id"], strict=True))
     return tuple(
         Entry(
             entry=row["id"],
             undoes=number_of.get(row["undoes"]),
-            undone_by=undone_by.get(row["uid"]),
             changes=_as_rows(changes.get(row["id"], []), row["action"]),
             **{name: row[name] for name in ("at", "author", "action", "reason", "hash")},
             **{name: row[name] for name in ("version", "made_at", "merged_from", "merged_by")},

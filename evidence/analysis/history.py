@@ -43,6 +43,12 @@ def extent(store: Store, entry: int) -> dict[str, int]:
         }
 
 
+def undone_by(store: Store, entry: int) -> int | None:
+    with store.reading() as snapshot:
+        undos = snapshot.entries(undoes=[lookup.find_entry(snapshot, entry)["uid"]])
+    return next(iter(undos["id"]), None)
+
+
 def excerpt(store: Store, entry: int, part: slice) -> Entry:
     with store.reading() as snapshot:
         return differences.excerpt(snapshot, entry, part)

@@ -31,7 +31,7 @@ class Entry(Record):
     """One change to the ledger. `at` is when this ledger got it, in UTC.
 
     An entry that came by a merge was first made at `made_at`. `version` is that of the program
-    that made it. `undoes` and `undone_by` are the numbers of entries.
+    that made it.
     """
 
     entry: int
@@ -41,7 +41,6 @@ class Entry(Record):
     version: str
     reason: str | None
     undoes: int | None
-    undone_by: int | None
     made_at: str | None
     merged_from: str | None
     merged_by: str | None

@@ -40,7 +40,8 @@ def entry(number: int) -> str:
     page = Page("page", TABLE_ROWS, sum(reader().extent(number).values()))
     found = reader().excerpt(number, page.part)
     blocks = entry_view(found, in_full=True).without("title")
-    return render_template("entry.html", entry=found, blocks=blocks, page=page)
+    undone_by = reader().undone_by(number)
+    return render_template("entry.html", entry=found, blocks=blocks, page=page, undone_by=undone_by)
 
 
 def history_page(history: History) -> tuple[list[Block], Page]:
