@@ -244,7 +244,8 @@ class Moderator(Record):
     intercept. `levels` has each category, or a continuous moderator's lowest and highest value, or
     each combination of those. `tau2`, `variances`, `i2` and `q` are what the model leaves, and `r2`
     is the percentage of τ² that this moderator removes. `missing` names the studies with no value.
-    `doubt` says why robust tests are unreliable: "one-cluster" or "few-df".
+    `doubt` says why robust tests are unreliable: "one-cluster" or "few-df"; or, as "few-samples",
+    that AICc leans hard against the moderator.
     """
 
     python_only = ("regression",)

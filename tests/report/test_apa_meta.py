@@ -86,3 +86,8 @@ def test_robust_tests_that_rest_on_one_cluster_are_withheld(ledger):
     assert "not reported" in kind
     assert "CI" not in kind
     assert not any(each.startswith("Akaike") for each in references)
+
+
+def test_the_doubts_of_a_small_analysis_reach_the_manuscript(awkward):
+    assert "narrower than a Wald" in " ".join(manuscript(awkward, "k2", knapp_hartung=True)[1])
+    assert "AICc leans hard" in " ".join(manuscript(awkward, "wide", moderator="date")[1])

@@ -163,6 +163,7 @@ class _Regression:
             if log_lr is None:
                 remarks.append(f"AICc needs at least {counted(k2 + 2, 'sample')} for this model.")
             elif self.correction == "aicc" and (aic := ratio - int(own.sum())) - log_lr >= CLEAR:
+                doubt = "few-samples"
                 remarks.append(
                     "With so few samples, AICc leans hard against any moderator. Under AIC the "
                     f"ratio is {favouring(aic, 'it', 'none')}."

@@ -22,6 +22,7 @@ from evidence.report.documents.apa_style import (
 from evidence.report.views.meta_bias import NO_FIT
 from evidence.report.views.meta_models import degrees
 from evidence.report.views.report import file_drawer
+from evidence.stats.pooling import wald_interval
 from evidence.stats.robust import FEWEST_DF
 from evidence.stats.small_studies import ENOUGH_STUDIES
 
@@ -31,6 +32,7 @@ _READING_SIDES = {"effect": 1, "opposite effect": -1}
 _DOUBTS = {
     "one-cluster": "A coefficient rested on a single cluster, so robust tests and intervals are "
     "not reported.",
+    "few-samples": "With so few samples for the model, AICc leans hard against any moderator.",
     "few-df": f"A coefficient had under {FEWEST_DF} degrees of freedom, so its test is unreliable.",
 }
 
@@ -91,7 +93,9 @@ def _pooled(meta: Meta, report: Report) -> Iterator[Spans]:
     counts += f" (*N* = {meta.participants:,})" if meta.participants else ""
     yield say(f"The analysis included {counts}.")
     if (unpooled := report.samples - pooled.samples) > 0:
-        yield say(f"A further {counted(unpooled, 'sample')} had no effect size on this scale.")
+        yield say(
+            f"Another {counted(unpooled, 'sample').removeprefix('1 ')} had no effect size on this scale."
+        )
     if drawer := file_drawer(report.planned, report.abandoned, report.retracted):
         yield say(f"The following did not contribute: {drawer}.")
     if report.deviations:
@@ -104,6 +108,8 @@ def _pooled(meta: Meta, report: Report) -> Iterator[Spans]:
     )
     if meta.interval == "robust" and meta.df and meta.df < FEWEST_DF:
         yield say(f"With under {FEWEST_DF} degrees of freedom, this interval is unreliable.")
+    if meta.interval == "knapp-hartung" and _narrower_than_wald(meta):
+        yield say("The estimates scattered so little that this is narrower than a Wald interval.")
     if meta.clusters == 1:
         yield say("With one cluster, this interval does not allow for how clusters vary.")
     if others := [
@@ -113,11 +119,17 @@ def _pooled(meta: Meta, report: Report) -> Iterator[Spans]:
         yield say(f"It was {', and '.join(others)}.")
 
 
+def _narrower_than_wald(meta: Meta) -> bool:
+    pooled, variances = meta.pooled, meta.data.columns()["variance"]
+    se = sum(1 / (v + (pooled.tau2 or 0)) for v in variances) ** -0.5
+    return bool(pooled.ci[1] < wald_interval(pooled.estimate, se)[1])
+
+
 def _heterogeneity(meta: Meta) -> Iterator[Spans]:
     pooled, spread, metric = meta.pooled, meta.heterogeneity, METRICS[meta.pooled.metric]
     if not spread:
         return
-    figures = f"*Q*({spread.q_df:,}) = {plain(pooled.q or 0)}, {probability(spread.q_p)}, "
+    figures = f"*Q*({spread.q_df:,}) = {pooled.q:.2f}, {probability(spread.q_p)}, "
     figures += f"*I*² = {pooled.i2:.0f}%"
     if meta.method != "common":
         figures += f", τ = {_sd(pooled.tau2 or 0, spread.tau2_ci)}{_on_scale(meta)}"

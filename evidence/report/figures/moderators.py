@@ -183,5 +183,7 @@ def _small_print(found: Moderator) -> str:
     """What must not be lost when the figure travels alone."""
     notes = [f"It is adjusted for {listed(list(found.adjusted_for))}."] * bool(found.adjusted_for)
     notes += ["Those with no value are left out."] * bool(found.missing)
-    notes += ["Some of its robust errors are unreliable."] * (found.doubt is not None)
+    notes += ["Some of its robust errors are unreliable."] * (
+        found.doubt in ("one-cluster", "few-df")
+    )
     return "".join(f" {note}" for note in notes)

@@ -156,17 +156,22 @@ def moderator(meta: Meta, found: Moderator) -> list[Block]:
         table([(name, "l"), *((header, "r") for header in headers)], levels, f"Means by {name}"),
         table(
             [("Coefficient", "l"), *((header, "r") for header in ("Estimate", "SE", "df", "p"))],
-            [_coefficient(term) for term in found.coefficients],
+            [
+                _coefficient(term, min(t.se for t in found.coefficients))
+                for term in found.coefficients
+            ],
             f"Coefficients of {name}",
         ),
         *parts.notes(*found.remarks),
     ]
 
 
-def _coefficient(term: Term) -> tuple[str | None, ...]:
+def _coefficient(term: Term, least_se: float) -> tuple[str | None, ...]:
+    """With the decimals that give the table's smallest SE two digits."""
     p = p_phrase(term.p).removeprefix("p ").removeprefix("= ")
     df = None if term.df is None else degrees(term.df)
-    return term.name, _precisely(term.estimate, term.ci), number(term.se, 3), df, p
+    estimate, low, high, se = (size(x, least_se / 20) for x in (term.estimate, *term.ci, term.se))
+    return term.name, f"{estimate} [{low}, {high}]", se, df, p
 
 
 def _joint(test: JointTest) -> str:
