@@ -18,7 +18,7 @@ fisher <- function(r, n) escalc("ZCOR", ri = r, ni = n)
 logit <- function(x, n) escalc("PLO", xi = x, ni = n)
 given <- function(y, v) list(yi = y, vi = v)
 
-# `by` names the sample, where rows share participants or have the same study's name and year.
+# `by` names the sample, where rows share participants or are arms of one trial.
 # Such rows are combined as docs/reading.md describes.
 # `several` marks a set with outcomes side by side, of which the first is taken.
 answer <- function(name, sizes, by = NULL, several = FALSE) {
@@ -41,7 +41,7 @@ answers <- rbind(
   answer("axfors2021", odds(hcq_arm_event, hcq_arm_total, control_arm_event, control_arm_total)),
   answer("bakdash2021", given(es.z, vi.z), SampleID),
   answer("bangertdrowns2004", given(yi, vi)),
-  answer("baskerville2012", given(smd, se^2), paste(author, year)),
+  answer("baskerville2012", given(smd, se^2)),
   answer("bassler2004", odds(Ee, Ne, Ec, Nc)),
   answer("bcg", cells(tpos, tneg, cpos, cneg)),
   answer("berkey1998", given(yi, vi), trial),

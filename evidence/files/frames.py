@@ -148,10 +148,27 @@ def _typed(
     )
     if all(column.hasnans for _, column in frame.items()):
         frame = frame.dropna(how="all")
-    frame.attrs["problems"] = problems
+    frame.attrs["problems"] = _unsaved(table) | problems
+    frame.attrs["hidden_rows"] = np.array(table.hidden_rows, int).tobytes()  # quick to copy
     frame.attrs |= {"spoilt": spoilt, "decimal": decimal}
     frame.attrs["how_read"] = table.how_read
     return frame
+
+
+def _unsaved(table: Table) -> dict[str, str]:
+    """The columns that have a formula with no saved value, which would pass for a blank."""
+    if not table.unsaved:
+        return {}
+    from openpyxl.utils import coordinate_to_tuple
+
+    names = dict(enumerate(table.header, 1))
+    return {
+        names[column]: f'"{table.file}", column "{names[column]}": The formula in {cell} has no '
+        "saved value. Open the file in a spreadsheet program, and save it again."
+        for cell in reversed(table.unsaved)
+        for row, column in [coordinate_to_tuple(cell)]
+        if column in names and row > table.header_row
+    }
 
 
 def _mostly_numbers(cells: list[Cell]) -> bool:

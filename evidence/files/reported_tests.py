@@ -77,7 +77,9 @@ class Mention:
 
 # One character for one, so that positions still point into the user's text. Unicode's own
 # normalisation would turn a footnote mark (2.1²) into a digit.
-_PLAIN = str.maketrans("−–—‐‑‒﹣－＝𝑡𝐹𝑟𝑧𝑝𝜒Χ≤≥⩽⩾₀₁₂₃₄₅₆₇₈₉", "--------=tFrzpχχ<><>0123456789")
+_PLAIN = str.maketrans(
+    "−–—‐‑‒﹣－＝（），：＜＞𝑡𝐹𝑟𝑧𝑝𝜒Χ≤≥⩽⩾₀₁₂₃₄₅₆₇₈₉", "--------=(),:<>tFrzpχχ<><>0123456789"
+)
 
 _DIGITS = r"(?:[0-9]++(?:[.,][0-9]++)*+|\.[0-9]++)(?:[eE][-+]?[0-9]{1,3}+)?+"
 _TEST = re.compile(

@@ -79,7 +79,7 @@ def test_a_doubt_is_put_to_the_user(ledger, text, message, remedy, d):
         (f"{MEANS}\n{ROW}", {"map": {"mean1": "mean2", "mean2": "mean1"}}, "not for n1"),
         ("study,r,n\nAlpha (2010),.3,50\nAlpha 2010.,.2,50", {}, "is nearly"),
         ("study,|r|,n\nA,.3,50", {}, "No columns"),
-        ("study,d',se\nA,1.3,.1", {}, "No columns"),
+        ("study,d',se\nA,1.3,.1", {}, "Which columns hold"),
         ("study,sample,r,n\nA,students,.3,50\nB,students,.2,70", {}, "very same participants"),
         ("study,r,n\nA,,50", {}, "no numbers of a result"),
         ("study,r,n\nA,.3,", {}, '"correlation" also needs `n`'),

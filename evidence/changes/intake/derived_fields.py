@@ -24,6 +24,14 @@ def complete(draft: Draft) -> None:
     for group in "12":
         for at in draft.filled(f"nonevents{group}"):
             _add_up(draft, at, group)
+    for at in draft.filled("n") if draft.values.keys() & {"mean1", "events1"} else ():
+        n, n1, n2 = (draft.get(size, at) for size in SIZES)
+        if n and n1 and n2 and n > n1 + n2 and draft.get("design", at) != "within":
+            draft.clear(at, "n")  # It counts other arms too, or those who dropped out.
+            note = (
+                f'"{draft.header_of("n", at)}" is more than the two groups, whose sizes are used.'
+            )
+            draft.notes.append((at, note))
     named = [role for role in ESTIMATES if role in draft.values]
     _rival_estimates(draft)
     for role in named if len(named) == 1 and "estimate" not in draft.values else ():

@@ -66,7 +66,7 @@ class Request:
         written = found.rows(Status.NEW, *[Status.CHANGED] * recipe.update)
         effects = found.batch.described["effect"]
         if self.new_recipe:
-            text = to_toml(recipe, drafts[0].file, drafts[0].header, questions)
+            text = to_toml(recipe, drafts[0].file, drafts[0].header, questions, grouped(faults))
             save({self.new_recipe: text.encode()}, overwrite=False)
         report = Import(
             file=drafts[0].file,

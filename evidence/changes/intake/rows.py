@@ -10,10 +10,16 @@ from typing import Any
 
 from evidence.changes.intake import details
 from evidence.changes.intake.derived_fields import complete
-from evidence.changes.intake.disagreements import PRECISIONS
+from evidence.changes.intake.disagreements import has_full_estimate
 from evidence.errors import Fault, Problem
 from evidence.files.results.draft import Draft
-from evidence.files.results.names import EFFECT_DETAILS, FIELD_NAMES, RESULT_DETAILS, words
+from evidence.files.results.names import (
+    CARRYING,
+    EFFECT_DETAILS,
+    FIELD_NAMES,
+    RESULT_DETAILS,
+    words,
+)
 from evidence.forms.batch import Batch, json_rows, prepare
 from evidence.forms.catalogue import choose_form
 from evidence.forms.given import UnusableError
@@ -24,6 +30,8 @@ from evidence.records.notation import some
 
 _CENTRES = frozenset({"m", "mean", "means", "median", "average", "avg"})
 _SPREADS = frozenset({"sd", "std", "stdev", "deviation", "se", "sem"})
+_LATER = frozenset({"post", "posttest", "after", "change", "gain"})
+_LESSER = ("correlation", "reported test", "estimate")
 _DESIGNS = {
     "between": "Two separate groups",
     "within": "The same people in both conditions",
@@ -117,7 +125,7 @@ def _keep_one_form(draft: Draft) -> None:
         for at in draft.faults.get(name, ()):
             present[name][at] = True
     designs = draft.values.get("design") or [None] * draft.size
-    alike, lesser = defaultdict(list), []
+    alike, read = defaultdict(list), []
     for at, signature in enumerate(zip(designs, *present.values(), strict=True)):
         alike[signature].append(at)
     for (design, *filled), places in alike.items():
@@ -125,34 +133,36 @@ def _keep_one_form(draft: Draft) -> None:
         with suppress(UnusableError):  # `prepare` says what the row lacks.
             form = choose_form(given, design, spare_fields=True)
             spare = given - form.uses(given)
-            if form.name in ("correlation", "reported test") or (
-                form.name == "estimate" and given.isdisjoint(PRECISIONS)
-            ):
-                # Means beside a test are weighed against it. Beside r, they may be its two scores.
-                means = [n for n in spare if n.startswith("mean") and form.name == "correlation"]
-                lesser.append((form.name, places, means))
+            # Means beside a test are weighed against it. Beside r, they may be its two scores.
+            means = [n for n in spare if n.startswith("mean") and form.name == "correlation"]
+            read.append((form.name, places, means))
             for at in places if spare else ():
                 draft.clear(at, *spare)
-    _ask_about_unread(draft, lesser)
+    _ask_about_unread(draft, read)
 
 
-def _ask_about_unread(draft: Draft, lesser: list[tuple[str, list[int], list[str]]]) -> None:
-    """Means that are left unread, while their rows are read in a form that says less."""
-    named = {name: set(words(re.sub(r"\d+i?", " ", name))) for name in draft.moderators}
-    numeric = [
-        n for n in named if "age" not in named[n] and float in set(map(type, draft.moderators[n]))
+def _ask_about_unread(draft: Draft, read: list[tuple[str, list[int], list[str]]]) -> None:
+    """Means that are left unread: any beside a form that says less, and later ones beside means."""
+    named = {
+        name: set(words(re.sub(r"\d+i?", " ", name))) for name in {*draft.header, *draft.moderators}
+    }
+    named = {name: set() if "age" in each else each for name, each in named.items()}
+    centres = [
+        name
+        for name, cells in draft.moderators.items()
+        if named[name] & _CENTRES and float in set(map(type, cells))
     ]
-    centres = [name for name in numeric if named[name] & _CENTRES]
-    if not any(named[name] & _SPREADS for name in numeric) and "r" not in draft.values:
+    if not any(each & _SPREADS for each in named.values()) and "r" not in draft.values:
         centres = []
     rows, columns, forms = [], dict[str, None](), dict[str, None]()
-    for form, places, means in lesser if centres or any(each[2] for each in lesser) else ():
+    for form, places, means in read if centres or any(each[2] for each in read) else ():
+        if form == "estimate" and (draft.prefer or CARRYING & draft.recipe.map.keys()):
+            continue
+        rivals = [name for name in centres if form in _LESSER or named[name] & _LATER]
         for at in draft.counting(places):
-            unread = [name for name in centres if draft.moderators[name][at] is not None]
-            if (
-                len(unread := unread + [draft.sources.get(name, name) for name in sorted(means)])
-                > 1
-            ):
+            unread = [name for name in rivals if draft.moderators[name][at] is not None]
+            unread += [draft.sources.get(name, name) for name in sorted(means)]
+            if len(unread) > 1:
                 rows.append(at)
                 columns |= dict.fromkeys(f'"{name}"' for name in unread)
                 forms[f'"{form}"'] = None
@@ -162,7 +172,10 @@ def _ask_about_unread(draft: Draft, lesser: list[tuple[str, list[int], list[str]
             f"be read as {some(list(forms))}. If they are the result, `map` them and their SDs, as "
             'in "mean1=COLUMN" or "mean_pre=COLUMN".'
         )
-        draft.ask("unread", text, {"ignore": "They are not the result"}, None, rows=rows)
+        # An estimate with its own error was most likely worked out from them.
+        is_full = all(has_full_estimate(draft, at) for at in rows)
+        choices = {"ignore": "They are not needed"}
+        draft.ask("unread", text, choices, "ignore" if is_full else None, rows=rows)
 
 
 def _drop_idle_questions(draft: Draft) -> None:
@@ -176,7 +189,10 @@ def _drop_idle_questions(draft: Draft) -> None:
 def _ask_design(draft: Draft, problems: list[tuple[int, Problem]]) -> bool:
     """Give a design to the rows that need one. True if any changed."""
     rows = [at for at, each in problems if each.field == "design" and not draft.has(at, "design")]
-    rows = [at for at in rows if at not in draft.broken]
+    # A number that cannot be read may be all that makes the design unclear.
+    unread = [draft.faults.get(field.name, ()) for field in fields_of(Group.SUMMARY)]
+    unusable = set(draft.broken).union(*unread)
+    rows = [at for at in rows if at not in unusable]
     if not rows:
         return False
     text = f"How were the conditions of {draft.place(rows)} compared?"

@@ -22,7 +22,7 @@ _PATTERNS = {
     )
     for name, words in _QUANTITIES.items()
 }
-_CONTROL = re.compile(
+CONTROL = re.compile(
     r"(?:c|con|cont|c[tn]rl|ctl|controls?|cg|p|plac|placebo|pbo|sham|comparison)(?:group|arm)?"
 )
 _TREATED = re.compile(
@@ -86,7 +86,7 @@ def treated_first(found: list[Condition]) -> list[Condition] | None:
     A ratio of counts is always stated against the control, whatever the other is called. For means
     of "Paid" and "Control" the direction is the user's claim.
     """
-    controls = [each for each in found if _CONTROL.fullmatch(key(each.name))]
+    controls = [each for each in found if CONTROL.fullmatch(key(each.name))]
     if len(found) != 2 or len(controls) != 1:
         return None
     [treated], [control] = (each for each in found if each not in controls), controls
@@ -112,20 +112,27 @@ def find_counts(header: list[str]) -> dict[str, int]:
     return dict(zip(_COUNTS, counts, strict=True)) if len(counts) == len(_COUNTS) else {}
 
 
-def goes_against_file(table: Table, columns: dict[str, int]) -> bool:
-    """Whether this order of the groups mostly gives the opposite sign to the file's effect size."""
+def agreement_with_file(table: Table, columns: dict[str, int]) -> tuple[int, bool]:
+    """How many more rows have the sign of the file's own effect size than not, in this order.
+
+    And whether that is proof: all rows go one way, and the file's sizes are seen to have signs.
+    """
     own = next((at for at, name in enumerate(table.header) if _OWN_SIZE.fullmatch(name)), None)
     if own is None:
-        return False
+        return 0, False
     used = {role: table.columns[at] for role, at in (columns | {"own": own}).items()}
     notation = Notation.of(used.values(), table.delimiter)
-    votes = 0
+    votes, signs = [], set()
     for cells in zip(*(notation.numbers(each)[0] for each in used.values()), strict=True):
         row = {role: cell or 0 for role, cell in zip(used, cells, strict=True)}
         if "mean1" in row:
             lead = row["mean1"] - row["mean2"]
         else:
-            rest1, rest2 = (row.get(f"nonevents{g}", row.get(f"n{g}", 0)) for g in "12")
+            rest1, rest2 = (
+                row.get(f"nonevents{g}", row.get(f"n{g}", 0) - row[f"events{g}"]) for g in "12"
+            )
             lead = row["events1"] * rest2 - row["events2"] * rest1
-        votes += (lead * row["own"] > 0) - (lead * row["own"] < 0)
-    return votes < 0
+        if product := lead * row["own"]:
+            votes.append(1 if product > 0 else -1)
+            signs.add(row["own"] > 0)
+    return sum(votes), len(set(votes)) == 1 and len(signs) == 2

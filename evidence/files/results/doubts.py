@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from evidence.files.cells import to_text
+from evidence.files.results.conditions import CONTROL
 from evidence.files.results.draft import Draft
-from evidence.files.results.names import MODERATOR, key, understood, words
+from evidence.files.results.names import CARRYING, MODERATOR, key, understood, words
 from evidence.files.slips import near_namesakes
 from evidence.files.tables import Table
 from evidence.records.notation import some
@@ -17,6 +18,12 @@ _INCLUDES = re.compile(r"inclu[ds]|eligib|\b(?:incl|keep|use|used|usable|retain|
 _REVERSES = re.compile(r"revers|invert|\b(?:rev|flip|flipped|flipsign|lower\b.*\bbetter)\b")
 _DIRECTS = re.compile(r"\b(?:direction|dir|sign|signs|polarity|multiplier|higher\b.*\bbetter)\b")
 _AGAINST = re.compile(r"-.*|[−–]|neg.*|opposite.*|rever.*|lower.*|unexpected|inconsistent|against")
+# These may give a sign, or only say whether a result was significant.
+_TAKES_SIDES = re.compile(
+    r"\b(?:favou?r(?:s|ed|ing)?|as (?:predicted|expected))\b|\w.* hypothes[ie]s$"
+)
+_FIRST_GROUP = re.compile(r"(?:group|arm|cond|condition)(?:name|label)?[1a]")
+_NOT_MEAN_OR_SD = re.compile(r"sem?|standard error|(?:95% ?)?ci|iqr|medians?")
 _PAIRED = re.compile(r"\b(?:paired|within|repeated|cross ?over|pre ?post)\b")
 _COUNTS = frozenset({"n", "number", "num", "percent", "rate", "criteria"})
 _MOST_LEVELS = 4
@@ -38,6 +45,9 @@ def query(table: Table, draft: Draft) -> None:
             _reversals(draft, name, header, levels)
         _pairing(draft, name, header, levels)
         _scales(draft, name, header, levels)
+        if not draft.prefer:  # A curated database has seen to these.
+            _swapped_groups(draft, name, levels)
+            _other_quantities(draft, name, header, levels)
     _lone_means(draft)
     _unclear_names(draft)
 
@@ -75,7 +85,11 @@ def _unseen_cells(table: Table, draft: Draft) -> None:
 
 
 def _exclusions(draft: Draft, name: str, header: str, levels: Levels) -> None:
-    out = [level for level in levels if re.fullmatch(r"exclu\w+|not included", level)]
+    out = [
+        level
+        for level in levels
+        if re.fullmatch(r"exclu\w+|not included|retracted|duplicate", level)
+    ]
     if _EXCLUDES.search(header):
         reasons = [level for level in levels if _yes(level) is None and not level[0].isdigit()]
         out += [level for level in levels if _yes(level)] or reasons * (
@@ -101,7 +115,8 @@ def _exclusions(draft: Draft, name: str, header: str, levels: Levels) -> None:
 def _reversals(draft: Draft, name: str, header: str, levels: Levels) -> None:
     if "reverse" in draft.recipe.values_for(draft.sheet):
         return
-    reverses, directs = bool(_REVERSES.search(header)), bool(_DIRECTS.search(header))
+    reverses, sided = bool(_REVERSES.search(header)), bool(_TAKES_SIDES.search(header))
+    directs = sided or bool(_DIRECTS.search(header))
     if reverses or directs:
         likely = [each for each in levels if _AGAINST.fullmatch(each)]
         likely = likely or [each for each in levels if _yes(each) is reverses]
@@ -122,7 +137,7 @@ def _reversals(draft: Draft, name: str, header: str, levels: Levels) -> None:
         for level, places in rows.items()
         if places
     } | {"keep": "The numbers have the right signs already"}
-    best = f"flip {likely[0]}" if len(likely) == 1 and rows[likely[0]] else None
+    best = f"flip {likely[0]}" if len(likely) == 1 and rows[likely[0]] and not sided else None
     sizes = [
         draft.values[role] for role in ("r", "estimate", "d", "g", "t") if role in draft.values
     ]
@@ -136,6 +151,53 @@ def _reversals(draft: Draft, name: str, header: str, levels: Levels) -> None:
     answer = draft.ask("sign", text, choices, best, column=name) or "keep"
     for at in rows[answer.removeprefix("flip ")] if answer != "keep" else ():
         draft.column("reverse")[at] = not draft.get("reverse", at)
+
+
+def _swapped_groups(draft: Draft, name: str, levels: Levels) -> None:
+    """A column that names each row's first group, and calls some of them the control."""
+    if not _FIRST_GROUP.fullmatch(key(name)) or "reverse" in draft.values:
+        return
+    rows = _rows(draft, name, levels, (each for each in levels if CONTROL.fullmatch(key(each))))
+    if rows := [at for at in rows if draft.has(at, "mean1") or draft.has(at, "events1")]:
+        text = f'"{name}" says that group 1 is the control in {draft.place(rows)}.'
+        choices = {"flip": "Flip the sign there", "keep": "Group 1 minus group 2 is right"}
+        if draft.ask("sign", text, choices, "flip", column=name) == "flip":
+            for at in rows:
+                draft.column("reverse")[at] = True
+
+
+def _other_quantities(draft: Draft, name: str, header: str, levels: Levels) -> None:
+    """A column that says, row by row, that a number is not what its header says."""
+    is_level = re.fullmatch(r"(?:ci|conf|confidence)(?: level| percent)?", header)
+    said = {
+        "sd1": list(filter(_NOT_MEAN_OR_SD.fullmatch, levels)),
+        "r": [
+            each
+            for each in levels
+            if each == "beta" or understood("metric", each) not in (None, "r")
+        ],
+        "ci_low": [
+            each
+            for each in levels
+            if is_level and re.fullmatch(r"0?\.9|(?:0?\.)?(?:68|80|90|99) ?%?", each)
+        ],
+    }
+    said["sd"] = said["sd1"]
+    if (
+        not header.endswith(("type", "metric", "measure"))
+        or len(CARRYING & draft.values.keys()) > 1
+    ):
+        del said["r"]  # Beside other numbers, it may say what r was worked out from.
+    for role, others in said.items():
+        if rows := [at for at in _rows(draft, name, levels, others) if draft.has(at, role)]:
+            source = draft.sources.get(role, role)
+            meant = {"r": "a correlation", "ci_low": "the end of a 95% interval"}.get(role, "an SD")
+            text = (
+                f'"{name}" says {some(others)} in {draft.place(rows)}, but "{source}" '
+                f"would be read as {meant}. If it is not, convert those cells."
+            )
+            choices = {"converted": "The cells are converted already"}
+            draft.ask("quantity", text, choices, None, column=name, rows=rows)
 
 
 def _pairing(draft: Draft, name: str, header: str, levels: Levels) -> None:

@@ -44,6 +44,7 @@ class Draft:
     only_if_used: dict[str, str] = field(default_factory=dict)  # the role that a question is about
     # What a ledger may hold a row as already: numbers that are now put aside, and a plainer name.
     earlier: defaultdict[int, Row] = field(default_factory=lambda: defaultdict(dict))
+    year_letters: dict[int, str] = field(default_factory=dict)  # the "a" of 2010a
     former_names: dict[int, str] = field(default_factory=dict)
     visible_sheets: list[str] = field(default_factory=list)  # of the whole file, read or not
     by_estimate: set[int] = field(default_factory=set)  # rows whose own estimate is to be used

@@ -30,38 +30,14 @@ _POPULATION = re.compile(
 _SUMMING = re.compile(r"\b(?:average|mean|total|overall|pooled|combined|summary)\b", re.IGNORECASE)
 # The words of a header that identifies a paper, or a study within one.
 _PAPER = frozenset(
-    [
-        "author",
-        "authors",
-        "paper",
-        "article",
-        "title",
-        "citation",
-        "cite",
-        "reference",
-        "references",
-        "ref",
-        "doi",
-    ]
+    words("author authors paper article title citation cite reference references ref doi")
 )
-_PART = frozenset(["study", "experiment", "exp", "expt", "trial"])
-_FILLER = frozenset(
-    [
-        "id",
-        "no",
-        "nr",
-        "num",
-        "number",
-        "name",
-        "label",
-        "first",
-        "short",
-        "long",
-        "full",
-        "s",
-        "and",
-        "of",
-    ]
+_PART = frozenset(words("study experiment exp expt trial"))
+_FILLER = frozenset(words("id no nr num number name label first short long full s and of"))
+# A header that says who took part, or in what kind of study.
+_PEOPLE = re.compile(
+    r"(?:(?:participant|sample|study)s?)?"
+    r"(?:country|nation(?:ality)?|site|sex|gender|agegroup|population|cohort|subgroup|species|design)"
 )
 _PAPERS = ("author", "authors", "firstauthor", "paper", "article")
 
@@ -244,7 +220,7 @@ def name_studies(draft: Draft, *, mapped: bool) -> None:
     if "study" not in draft.sources:
         return
     studies, source = draft.values["study"], draft.sources["study"]
-    columns = {source: studies, **_identifying(draft)}
+    columns, years = {source: studies, **_identifying(draft)}, _years(draft)
     papers = sorted(
         (name for name in columns if identifies(name) == "paper"),
         key=lambda name: (name != source, (*_PAPERS, key(name)).index(key(name))),
@@ -265,20 +241,21 @@ def name_studies(draft: Draft, *, mapped: bool) -> None:
                 numbered, name = SERIAL.fullmatch(number), to_text(cell or "")
                 if not (study and name and (numbered or source == paper)):
                     continue
-                if (
-                    "author" in key(paper)
-                    and (date := draft.get("date", at))
-                    and date[:4] not in name
-                ):
-                    name = f"{name} {date[:4]}"
+                if "author" in key(paper) and years[at] and years[at][:4] not in name:
+                    name = f"{name} {years[at]}"
                 label = number if number[:2].isalpha() else f"{key(part or '')} {number}"
                 _rename(draft, at, f"{name}, {label}" if numbered else name)
     if "date" in draft.values and len(set(studies)) < draft.size:
-        years = [date and date[:4] for date in draft.values["date"]]
         for rows in _differing(_groups(draft, studies), years):
             if not re.search(r"\d{4}", studies[rows[0]]) and all(years[at] for at in rows):
                 for at in rows:
                     _rename(draft, at, f"{studies[at]} {years[at]}")
+
+
+def _years(draft: Draft) -> list[Any]:
+    """Each row's year as it is cited: 2010a and 2010b are two papers."""
+    dates = draft.values.get("date") or [None] * draft.size
+    return [date and date[:4] + draft.year_letters.get(at, "") for at, date in enumerate(dates)]
 
 
 def _identifying(draft: Draft) -> dict[str, list[Any]]:
@@ -339,7 +316,7 @@ def name_samples(draft: Draft) -> None:
         (study, name) for study, name in zip(studies, samples, strict=True) if name in numbered
     ]
     restarts = len(dict(numbering)) in Counter(name for _, name in set(numbering)).values()
-    sizes, years = _sizes(draft), [date and date[:4] for date in draft.values.get("date", ())]
+    sizes, years = _sizes(draft), _years(draft)
     doubtful = [
         rows
         for rows in shared
@@ -347,7 +324,7 @@ def name_samples(draft: Draft) -> None:
         if samples[rows[0]] in numbered
         or _POPULATION.search(samples[rows[0]])
         or not _spread(sizes, rows) <= 1.1
-        or (years and _differing([rows], years))
+        or _differing([rows], years)
     ]
     column = draft.sources.get("sample")
     if doubtful:
@@ -372,13 +349,17 @@ def name_samples(draft: Draft) -> None:
 
 
 def check_merging(draft: Draft) -> None:
-    """Ask before rows that differ in paper, year or much in n become one sample."""
+    """Ask before rows that differ in paper, year, people or much in n become one sample."""
     studies = draft.values.get("study", ())
     if len(set(studies)) == len(studies):
         return
     signs = dict(sorted(_identifying(draft).items(), key=lambda pair: str(identifies(pair[0]))))
     if "date" in draft.sources:
-        signs[draft.sources["date"]] = [date and date[:4] for date in draft.values["date"]]
+        signs[draft.sources["date"]] = _years(draft)
+    if "sample" not in draft.sources:
+        signs |= {
+            name: cells for name, cells in draft.moderators.items() if _PEOPLE.fullmatch(key(name))
+        }
     sizes = signs[""] = _sizes(draft)
     groups = None
     for column, cells in signs.items():
@@ -401,12 +382,12 @@ def check_merging(draft: Draft) -> None:
         choices = {
             "separate": f"Each {what} has participants of its own",
             "one": "They are the same people",
+            "each row": "Every row has participants of its own",
         }
         # Outcomes of one sample often differ in n, and splitting them would count it twice.
         # Nor does a stray DOI outweigh the same n in every row.
         same_n = all(len({sizes[at] for at in g}) == 1 and sizes[g[0]] for g in unlike)
         best = "separate" if column and not (same_n and "sample" in draft.sources) else None
-        choices |= {} if column else {"each row": "Every row has participants of its own"}
         answer = draft.ask("merge", text, choices, best, column=column or None, about=column or "n")
         if answer == "each row":
             for place, at in (each for rows in groups for each in enumerate(rows, 1)):

@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import islice, permutations
 
 from evidence.errors import InputError, nearest
 from evidence.files.cells import is_number, to_text
 from evidence.files.results import conditions
 from evidence.files.results.dialects import Dialect, find_dialect
 from evidence.files.results.draft import Draft
-from evidence.files.results.estimate_columns import find_result
+from evidence.files.results.estimate_columns import find_result, guess_results
 from evidence.files.results.names import (
     CARRYING,
     COMPUTED,
@@ -29,6 +29,7 @@ _TEXT = frozenset(
     {"stat", "lr", "effect_description", "effect_positive", "effect_counts_as", "effect_unselected"}
 )
 _OF_A_GROUP = [q + group for q in ("n", "mean", "sd", "events", "nonevents") for group in "12"]
+_MOST_READINGS = 12
 _BASELINE = re.compile(r"control|ctrl|placebo|baseline|neutral|^pre(?:.?test)?$", re.IGNORECASE)
 
 
@@ -89,6 +90,13 @@ def lay_out(table: Table, mapped: Mapping[str, int | None], draft: Draft) -> Lay
         columns |= {
             role: at for role, at in find_result(table.header).items() if role not in mapped
         }
+    lone_mean = {"mean", "se"} <= columns.keys() - {*named} and columns.keys().isdisjoint(
+        {"sd", *CARRYING} - {"mean", "r"}
+    )
+    if not (layout.dialect or draft.one_of_several) and (
+        lone_mean or not columns.keys() & CARRYING
+    ):
+        _offer_readings(table, layout, draft)
     if "n2" in columns and "n1" not in {*columns, *mapped}:  # as with nT beside nC
         columns |= conditions.find_sizes(table.header) | {"n2": columns["n2"]}
     draft.refusal = _half_swapped(table, layout)
@@ -98,6 +106,34 @@ def lay_out(table: Table, mapped: Mapping[str, int | None], draft: Draft) -> Lay
     ):
         columns["study"] = columns["lab"]  # as in a multi-lab replication
     return layout
+
+
+def _offer_readings(table: Table, layout: Layout, draft: Draft) -> None:
+    """Ask which columns hold the result, and read on by the likeliest, to find its questions."""
+    columns, readings = layout.columns, dict[str, dict[str, int]]()
+    taken = {at for role, at in columns.items() if not is_numeric(role)}
+    for each in islice(guess_results(table, taken, columns.get("n")), _MOST_READINGS):
+        leads = [at for role, at in each.items() if role.startswith("events")] or [*each.values()][
+            :1
+        ]
+        if layout.mapped.keys().isdisjoint(each.keys() - {"n"}):
+            readings.setdefault(" vs ".join(column_name(table, at) for at in leads), each)
+    if not readings:
+        return
+    choices = {
+        name: ", ".join(f'{role} is "{table.header[at]}"' for role, at in each.items())
+        for name, each in readings.items()
+    }
+    text = "Which columns hold the result?"
+    if any("events1" in each for each in readings.values()):
+        text += " It is positive where group 1 has the higher odds of the event."
+    text += ' For any others, `map` them, as in "mean1=COLUMN" or "estimate=COLUMN".'
+    # Values alone are too little to go by for a command that we print.
+    answer = draft.ask("result", text, choices, None) or next(iter(readings))
+    for role in ("mean", "r", "se", "variance"):
+        columns.pop(role, None)
+    columns |= readings[answer]
+    draft.signed_by_user = True
 
 
 def _choose(table: Table, role: str, found: list[int], draft: Draft) -> int:
@@ -236,7 +272,11 @@ def _conditions(table: Table, layout: Layout, draft: Draft) -> dict[str, int]:
     if not readings:
         return {}
     first, second = list(readings)[:2]
-    best = second if conditions.goes_against_file(table, readings[first][1]) else first
+    votes, is_proof = conditions.agreement_with_file(table, readings[first][1])
+    best = second if votes < 0 else first
+    if is_proof and len(readings) == 2 and not draft.recipe.answer.get("treatment"):
+        draft.notes.append((None, f"{readings[best][0]}, as the file's own effect sizes are."))
+        return readings[best][1]
     choices = {name: meaning for name, (meaning, _) in readings.items()}
     answer = draft.ask("treatment", text, choices, best if len(readings) == 2 else None)
     draft.signed_by_user = True

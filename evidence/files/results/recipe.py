@@ -112,19 +112,29 @@ def read_toml(path: str | PathLike[str]) -> dict[str, Any]:
         raise InputError(f'The recipe "{file.name}" is not valid TOML: {error}.') from None
 
 
-def to_toml(recipe: Recipe, file: str, header: Sequence[str], questions: Sequence[Question]) -> str:
+def to_toml(
+    recipe: Recipe,
+    file: str,
+    header: Sequence[str],
+    questions: Sequence[Question],
+    faults: Sequence[str],
+) -> str:
     """The recipe for the user to edit, with the best reading of each question filled in."""
     given = recipe.keywords()
     examples = {"effect": "NAME", "header_row": 1, "sheet": ["NAME"], "fill_down": ["COLUMN"]}
     lines = _comment(f"How to read {file}. Any option of evidence import can be set here.")
     lines += [_line(name, value) for name, value in given.items() if not isinstance(value, dict)]
     lines += [f"# {_line(name, value)}" for name, value in examples.items() if name not in given]
+    if faults and not recipe.skip_invalid:
+        lines += ["", *(line for each in faults[:20] for line in _comment(each.replace("`", "")))]
+        lines += ["# skip_invalid = true  # Mend these, or remove the first # to leave them out."]
     lines += ["", "[answer]"]
     for question in questions:
         lines += _comment(question.text.replace("`", ""))
         for name, meaning in question.choices.items():
             lines += _comment(f'"{name}": {meaning}', indent="  ")
-        unsettled = f"# {_line(question.name, '')}  # Choose one, and remove the first #."
+        guess = next(iter(question.choices)) if question.code == "result" else ""
+        unsettled = f"# {_line(question.name, guess)}  # Choose one, and remove the first #."
         lines += [_line(question.name, question.best) if question.best else unsettled, ""]
     lines += [_line(*pair) for pair in recipe.answer.items() if pair[1]]
     lines += ["[map]", *_comment(f'FIELD = "COLUMN", from: {", ".join(header[:60])}')]

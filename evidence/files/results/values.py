@@ -19,21 +19,8 @@ from evidence.records import dates
 from evidence.records.fields import FIELDS
 from evidence.records.metrics import RATIOS
 
-_WHOLE = frozenset(
-    [
-        "n",
-        "n1",
-        "n2",
-        "events",
-        "events1",
-        "events2",
-        "nonevents1",
-        "nonevents2",
-        "df",
-        "df1",
-        "df2",
-    ]
-)
+_WHOLE = re.compile(r"(?:n|(?:non)?events|df)[12]?")
+_LETTERED = re.compile(r"\(?\d{4}[a-z]\)?")
 _CODES = frozenset({-99, -999, -9999, 999, 9999})
 _DESCRIBING = frozenset({"design", "date", "published", "preregistered", "unselected", "role"})
 
@@ -47,9 +34,9 @@ def read_values(table: Table, layout: Layout, draft: Draft) -> Notation:
         values: list[Any]
         if is_numeric(role):
             values, faults = notation.numbers(cells)
-            if role not in _WHOLE and draft.recipe.decimal is None:
+            if not _WHOLE.fullmatch(role) and draft.recipe.decimal is None:
                 faults |= _stray_thousands(cells, values, notation)
-            if role not in _WHOLE and not draft.exact:
+            if not (_WHOLE.fullmatch(role) or draft.exact):
                 faults |= _missing_codes(values)
         elif role == "direction" and "+" in cells:  # Otherwise a dash is a missing value.
             signs = ["negative" if cell in ("-", "−", "–") else cell for cell in cells]
@@ -69,6 +56,10 @@ def read_values(table: Table, layout: Layout, draft: Draft) -> Notation:
             draft.notes.append((min(faults), f"{note} `{role}`."))
             faults = {}
         draft.values[role] = values
+        if role == "date" and (cited := {c for c in set(cells) if _LETTERED.fullmatch(str(c))}):
+            draft.year_letters = {
+                at: str(c).strip("()")[4:] for at, c in enumerate(cells) if c in cited
+            }
         for at, message in faults.items():
             draft.fault(at, role, message)
     if "estimate" in layout.columns and not draft.exact:

@@ -14,6 +14,7 @@ from evidence.forms.tables.columns import equals, is_numeric, quoted, require_co
 from evidence.forms.tables.model_comparison import Fields, as_text
 from evidence.records.filters import Filter, parse_conditions
 from evidence.records.notation import counted, some
+from evidence.records.transfers import row_numbers
 from evidence.records.values import name_key
 from evidence.stats.arrays import Bools
 
@@ -25,6 +26,7 @@ _STATISTIC = re.compile(
 )
 _END_ROWS = 2000  # A summary's label is learnt from this many rows at each end of the data.
 _MOST_LEVELS = 10_000
+_HIDDEN = "hidden"
 _EVERY_COLUMN = "*"
 _EXAMPLES = {
     "missing": "score = -99; age = 999",
@@ -83,6 +85,15 @@ def query_slips(
         for name, values, question in doubts
         if not real.issuperset((name, name_key(value)) for value in values)
     ]
+    hidden = chosen.index.intersection(
+        pd.Index(np.frombuffer(whole.attrs.get("hidden_rows", b""), int))
+    )
+    if len(hidden) and all(value != _HIDDEN for _, value in real):
+        answer = _condition(str(whole.columns[0]), "=", [_HIDDEN])
+        questions.append(
+            f"The sheet hides {row_numbers(set(hidden), most=8)}. If they are not to count, leave "
+            f'them out with `where`, or delete them. If they are data, add "{answer}" to `as_is`.'
+        )
     if questions:
         raise InputError("\n".join(dict.fromkeys(questions)))
 
