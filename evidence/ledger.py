@@ -589,6 +589,7 @@ class Ledger:
         moderators: Mapping[str, object] | None = None,
         rename: str | None = None,
         recompute: bool = False,
+        join: bool = False,
         **fields: object,
     ) -> Revised:
         """Correct a result or a study; the old values stay on record.
@@ -600,12 +601,13 @@ class Ledger:
         moderators (NAME=VALUE): Set a moderator.
         rename (NAME): A new name for a study.
         recompute: Work the stored numbers out again from the input.
+        join: It is from the study of this name that someone else entered.
         fields: Those of `log`.
         effect (NAME): Move a result to this effect.
         """
         from evidence.changes.amend import amend
 
-        return amend(self._store, what, reason, moderators, rename, recompute, fields)
+        return amend(self._store, what, reason, moderators, rename, recompute, fields, join)
 
     def retract(
         self,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from evidence.analysis.contents import results_of
-from evidence.changes import follow_plan
+from evidence.changes import follow_plan, joining
 from evidence.changes.append import append_conditions
 from evidence.changes.effect import DETAILS
 from evidence.changes.match import RESULT_COLUMNS, merged_moderators
@@ -42,6 +42,7 @@ def amend(
     rename: str | None,
     recompute: bool,
     fields: dict[str, object],
+    join: bool = False,
 ) -> Revised:
     moving = lookup.is_number(what) or fields.get("study") is None
     study = None if moving else str(fields.pop("study"))
@@ -51,8 +52,15 @@ def amend(
     asked = Amendment.of(fields, moderators or {}, rename, recompute=recompute)
     with store.writing("amend", required(reason)) as change:
         table, held = lookup.find_target(change.before, what, study)
+        remarks = []
+        if table == "results" and (wanted := asked.fields.get("study")):
+            effect = asked.fields.get("effect") or held["effect"]
+            if name_key(wanted) != name_key(held["study"]):
+                remarks = joining.announce(
+                    change.before, effect, wanted, store.signature(), agreed=join
+                )
         apply = _amend_study if table == "studies" else _amend_result
-        return conclude(change, apply(change, held, asked))
+        return conclude(change, remarks + apply(change, held, asked))
 
 
 @dataclass(frozen=True)
@@ -221,7 +229,7 @@ def _study(change: Change, held: Row, fields: Row, remarks: list[str]) -> Row:
     if set(taken) - {study["id"]}:
         [study] = rows_of(change.before.current("studies", id=taken))
         refuse_retracted(study)
-        remarks.append(f'It joins the study "{study["name"]}", and has that one\'s date and lab.')
+        remarks.append(f'It now has the date and lab of "{study["name"]}".')
     elif not (taken or _is_last(change, "studies", held, "study_id")):
         remarks.append(f'"{wanted}" is a new study; "{held["study"]}" keeps its other results.')
         return named(change, "studies", wanted, **{f: study[f] for f in STUDY_FIELDS} | facts)

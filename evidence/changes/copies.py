@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from evidence.changes.match import HELD_COLUMNS, Match, Status
+from evidence.files.sources import NAMELESS
 from evidence.records.base import Row, rows_of
 from evidence.store.lookup import is_retracted, numbers_of
 from evidence.store.schema import REFERENCES
@@ -54,7 +55,9 @@ def find(snapshot: Snapshot, found: Match, author: str) -> list[Copy]:
             row,
             other["id"],
             other["study"],
-            foreign=(other["source"], authors[other["entry"]]) != (sources[row], author),
+            # Two data frames have one name, and need not be one file.
+            foreign=sources[row] in NAMELESS
+            or (other["source"], authors[other["entry"]]) != (sources[row], author),
             held=other,
         )
         for row, other in twins.items()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from evidence.errors import InputError
 from evidence.records.notation import some
 from evidence.records.values import name_key
+from evidence.store.lookup import ids_by_key
 from evidence.store.snapshot import Snapshot
 
 
@@ -51,10 +52,11 @@ def find(
 
 
 def announce(
-    snapshot: Snapshot, effect: int | None, study: int | None, author: str, *, agreed: bool
+    snapshot: Snapshot, effect: str, study: str, author: str, *, agreed: bool
 ) -> list[str]:
     """Say that a study that is there is being joined. If that is someone else's, ask first."""
-    for joined in find(snapshot, [(effect, study)], author):
+    pair = _id_of(snapshot, "effects", effect), _id_of(snapshot, "studies", study)
+    for joined in find(snapshot, [pair], author):
         if joined.foreign and not agreed:
             raise InputError(
                 f"There is a study {joined}. If yours is that same study, say so with `join`. If "
@@ -62,6 +64,10 @@ def announce(
             )
         return [f"It joins the study {joined}."]
     return []
+
+
+def _id_of(snapshot: Snapshot, table: str, name: str) -> int | None:
+    return ids_by_key(snapshot, table, [key := name_key(name)]).get(key)
 
 
 def _authors(snapshot: Snapshot, studies: Collection[int]) -> dict[int, list[str]]:

@@ -83,12 +83,8 @@ def _log_one(
         _refuse_faults(found)
         remarks = new_effect_remarks(change.before, batch.described["effect"][0])
         if found.statuses[0] is Status.NEW:
-            effect_id, study_id = (
-                found.ids[t].get(found.keys[t][0]) for t in ("effects", "studies")
-            )
-            remarks += joining.announce(
-                change.before, effect_id, study_id, store.signature(), agreed=join
-            )
+            names = batch.described["effect"][0], batch.described["study"][0]
+            remarks += joining.announce(change.before, *names, store.signature(), agreed=join)
             remarks += _copying(change.before, found, store.signature(), agreed=distinct)
         added = append(change, found)
     entry = change.entry if added else change.before.entry

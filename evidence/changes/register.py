@@ -20,7 +20,6 @@ from evidence.records.contents import Registered
 from evidence.records.fields import ANALYSIS, FIELDS, STUDY_FIELDS, checked
 from evidence.records.history import Revised
 from evidence.records.protocol import SIZES, differing, in_words
-from evidence.records.values import name_key
 from evidence.store import lookup
 from evidence.store.access import Store, required
 from evidence.store.change import Change
@@ -51,14 +50,8 @@ def register(
     remarks = [f"Created the ledger {store.location}."] * store.database.create()
     with store.writing("register", reason) as change:
         registration, said = _append_registration(change, plan, pilot)
-        effect, study = (
-            lookup.ids_by_key(change.before, table, [key]).get(key)
-            for table, key in (
-                ("effects", name_key(plan.effect)),
-                ("studies", name_key(plan.study)),
-            )
-        )
-        remarks += joining.announce(change.before, effect, study, store.signature(), agreed=join)
+        pair = plan.effect, plan.study
+        remarks += joining.announce(change.before, *pair, store.signature(), agreed=join)
         revised = conclude(change, remarks + new_effect_remarks(change.before, plan.effect) + said)
     with store.reading(change.entry if revised.entry else change.before.entry) as snapshot:
         [row] = rows_of(snapshot.current("registrations", id=[registration]))

@@ -4,6 +4,7 @@ Modules here import NumPy, SQLAlchemy and the ledger only inside functions, to k
 """
 
 import gc
+import signal
 import sys
 
 from evidence.cli import streams
@@ -13,6 +14,8 @@ def main() -> None:
     # A command is short-lived and makes few cycles; collecting would take a third of a big report.
     gc.disable()
     streams.prepare()
+    # Like Ctrl+C, so that a command that is told to stop clears away its unfinished files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     from evidence.cli.app import app
 
     try:

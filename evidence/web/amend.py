@@ -30,6 +30,7 @@ blueprint = Blueprint("amend", __name__)
 _BOTH = ["GET", "POST"]
 _NAME = Option("rename", "What it is called.")
 _DESCRIPTION = page_options(Ledger.effect, "rename", "new", "reason", "as_of").values()
+_JOIN = page_options(Ledger.amend)["join"]  # offered only once the ledger has asked
 _UNCHANGED = "Nothing has changed, so there is nothing to save."
 _CONSEQUENCES = {
     "retract": "It will no longer count. It stays in the history, and can be restored.",
@@ -58,6 +59,7 @@ def amend_result(number: int) -> ResponseReturnValue:
         typed=entered,
         numbers=numbers,
         moderators=moderators,
+        join=_JOIN,
     )
     if request.method != "POST" or "switch" in entered:
         return page()
@@ -75,6 +77,7 @@ def amend_result(number: int) -> ResponseReturnValue:
             changes["moderators"] = moved
         if not changes:
             raise InputError(_UNCHANGED)
+        changes |= form_keywords([_JOIN], entered)
         revised = writer().amend(number, reason=entered.get("reason", ""), **changes)
     except EvidenceError as error:
         return page(preview=preview, refusal=error), 422

@@ -1,5 +1,6 @@
 """One study under two names, and two studies under one."""
 
+import pandas as pd
 import pytest
 
 from evidence import InputError, Ledger, MergeRefusedError
@@ -134,3 +135,9 @@ def test_a_registration_asks_before_it_joins_another_s_study(ledger, colleague):
     )
     assert "It joins the study" in " ".join(ledger.register("g", study="Exp 2").remarks)
     assert "joins" not in " ".join(colleague.register("g", study="Exp 2", planned_n=9).remarks)
+
+
+def test_two_data_frames_are_not_taken_for_one_file(ledger):
+    ledger.import_(pd.DataFrame({"study": ["Lin"], "r": [0.3], "n": [40]}), effect="e")
+    with pytest.raises(InputError, match='those of result 1, of "Lin"'):
+        ledger.import_(pd.DataFrame({"study": ["Wu"], "r": [0.3], "n": [40]}), effect="e")

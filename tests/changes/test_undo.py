@@ -131,7 +131,13 @@ def overlapping_file(chance, number):
     for at in [*chance.sample(range(4), chance.randint(1, 4)), 10 + number]:
         details = ([f"200{at % 10}", ""], ["a", "b", ""], ["low", "high", ""])
         stat = f"t(38) = {at + 1}.{chance.choice('15')}"
-        row = [chance.choice("ef"), f"S{at}", stat, "between", *map(chance.choice, details)]
+        row = [
+            chance.choice("ef"),
+            f"Lin {2000 + at}",
+            stat,
+            "between",
+            *map(chance.choice, details),
+        ]
         lines.append(",".join(row))
     Path(name := f"file{number}.csv").write_text("\n".join(lines))
     return name

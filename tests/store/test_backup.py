@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 from datetime import datetime
 from pathlib import Path
 
@@ -78,3 +80,13 @@ def test_a_backup_is_one_file_even_if_the_ledger_was_put_in_wal_mode(sample):
     copy = sample.backup("copy.db").copy
     assert sql(copy, "PRAGMA journal_mode") == [("delete",)]
     assert Ledger(copy).report("e").samples == 1
+
+
+def test_a_backup_that_is_told_to_stop_leaves_nothing(sample):
+    script = (
+        "import pathlib, signal; from evidence.cli import main;"
+        "pathlib.Path.touch = lambda *_, **__: signal.raise_signal(signal.SIGTERM); main()"
+    )
+    (saved := Path("saved")).mkdir()
+    stopped = subprocess.run([sys.executable, "-c", script, "backup", "saved"], check=False)
+    assert (stopped.returncode, list(saved.iterdir())) == (128 + signal.SIGTERM, [])

@@ -114,6 +114,16 @@ def test_logging_asks_about_someone_elses_study(newcomer, ledger):
     assert ledger.show("A").retracted
 
 
+def test_moving_a_result_asks_about_someone_elses_study(newcomer, ledger):
+    Ledger(author="colleague").log("e", study="A", **t_test(1))
+    ledger.log("f", study="B", **MEANS)
+    newcomer.open("/result/2/amend")
+    page = newcomer.press("Save the amendment", study="A", reason="r")
+    assert ("that colleague entered" in page.text, ledger.show(2).study) == (True, "B")
+    assert "It joins the study" in newcomer.press("Save the amendment", join="on").text
+    assert ledger.show(2).study == "A"
+
+
 @pytest.fixture
 def member(sample, serve):
     visitor = serve(password=PASSWORD)
