@@ -148,8 +148,7 @@ def _doubled(site: "SiteData") -> str | None:
     half = len(frame) // 2
     if len(frame) % 2 or half < 8:
         return None
-    columns = (column.reset_index(drop=True) for _, column in frame.items())
-    if all(c[:half].equals(c[half:].reset_index(drop=True)) for c in columns):
+    if frame[:half].reset_index(drop=True).equals(frame[half:].reset_index(drop=True)):
         return f"It appears twice: its rows from row {frame.index[half]} on repeat those before."
     return None
 

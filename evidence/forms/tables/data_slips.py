@@ -171,8 +171,9 @@ def _last_row(whole: pd.DataFrame, chosen: pd.DataFrame, scores: Sequence[str]) 
     if len(whole) < 5 or whole.index[-1] != chosen.index[-1]:
         return
     names = whole.iloc[-_END_ROWS:, 0]
-    is_numbered = names.astype(str).str.contains(r"\d").to_numpy()
-    is_unnamed = not is_numbered[-1] and is_numbered[:-1].all()
+    is_unnamed = not re.search(r"\d", str(names.iloc[-1])) and all(
+        re.search(r"\d", str(name)) for name in names.iloc[:-1]
+    )
     for name in (name for name in scores if name in whole and is_numeric(whole, name)):
         above, last = whole[name].iloc[:-1], float(whole[name].iloc[-1])
         if abs(last) > 3 * above.abs().max() and math.isclose(last, above.sum(), rel_tol=2e-3):
