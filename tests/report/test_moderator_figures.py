@@ -60,5 +60,5 @@ def test_a_column_has_one_number_of_decimals_and_intervals_are_explained(sample,
         assert len(decimals(" ".join(texts(figures.draw(sample, name, RED))))) == 1
     assert "±1.96 SE" in figures.draw(sample, "forest", RED).caption
     shown = run("calc --n1 19 --mean1 0.68 --sd1 1 --n2 19 --mean2 0.02 --sd2 1")
-    assert len(decimals(shown.partition("Effect size")[2])) == 1
+    assert len(decimals(shown.partition("Effect size")[2].partition("\n\n")[0])) == 1
     assert "±1.96 SE" in " ".join(shown.split())

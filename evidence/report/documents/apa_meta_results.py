@@ -93,9 +93,7 @@ def _pooled(meta: Meta, report: Report) -> Iterator[Spans]:
     counts += f" (*N* = {meta.participants:,})" if meta.participants else ""
     yield say(f"The analysis included {counts}.")
     if (unpooled := report.samples - pooled.samples) > 0:
-        yield say(
-            f"Another {counted(unpooled, 'sample').removeprefix('1 ')} had no effect size on this scale."
-        )
+        yield say(f"Left out, with no size on this scale: {counted(unpooled, 'sample')}.")
     if drawer := file_drawer(report.planned, report.abandoned, report.retracted):
         yield say(f"The following did not contribute: {drawer}.")
     if report.deviations:
