@@ -55,7 +55,8 @@ def groups(*extra):
 )
 def test_a_summary_row_is_queried_and_either_answer_works(below):
     data = pd.DataFrame([*zip(X, X, Y, strict=True), *below], columns=["id", "x", "y"])
-    assert "row 9" in (asked := question(data, "y ~ x"))
+    asked = question(data, "y ~ x")
+    assert "row 9" in asked
     without, kept = (Ledger.calc(data=data, model2="y ~ x", **each) for each in answers(asked))
     assert f_of(without) == slope_f(X, Y)
     assert f_of(kept) == slope_f(data["x"], data["y"])
@@ -69,7 +70,8 @@ def test_leaving_out_one_summary_row_does_not_hide_the_next():
 
 def test_a_missing_code_is_queried_and_either_answer_works():
     data = groups(("a", -99))
-    assert '"score" has -99 in row 11' in (asked := question(data, "score ~ group"))
+    asked = question(data, "score ~ group")
+    assert '"score" has -99 in row 11' in asked
     blank, real = (Ledger.calc(data=data, model2="score ~ group", **x) for x in answers(asked))
     assert f_of(blank) == pytest.approx(stats.f_oneway(A, B).statistic)
     assert blank.details["exclusions"] == [
@@ -87,13 +89,15 @@ def test_ways_to_give_a_code(missing):
 def test_codes_in_wide_columns_factors_and_bounds():
     wide = pd.DataFrame({"pre": A, "post": [*B[:4], 999], "age": [20, 31, -9999, 25, 40]})
     asked = question(wide, "y ~ time", within="time = pre, post", where="age < 60")
-    assert '"post" has 999' in asked and '"age" has -9999' in asked
+    assert '"post" has 999' in asked
+    assert '"age" has -9999' in asked
     assert '"group" has -99' in question(groups(("-99", 5)), "score ~ group")
 
 
 def test_a_stray_level_is_queried_and_either_answer_works(run):
     data = groups(("a.", 5.5))
-    assert '"a." in row 11, and "a"' in (asked := question(data, "score ~ group"))
+    asked = question(data, "score ~ group")
+    assert '"a." in row 11, and "a"' in asked
     joined, apart = (Ledger.calc(data=data, model2="score ~ group", **x) for x in answers(asked))
     assert f_of(joined) == pytest.approx(stats.f_oneway([*A, 5.5], B).statistic)
     assert f_of(apart) == pytest.approx(stats.f_oneway(A, B, [5.5]).statistic)
@@ -187,5 +191,6 @@ def test_a_labelled_rating_scale_is_numeric(kind):
         assert f_of(Ledger.calc(data=path, model2=model)) == slope_f(ratings, Y)
     # Labels that do not show themselves to be a scale may be those of conditions.
     as_groups = Ledger.calc(data=path, model2="y ~ pain")
-    assert as_groups.k2 == 6 and any("I(pain)" in note for note in as_groups.assumptions)
+    assert as_groups.k2 == 6
+    assert any("I(pain)" in note for note in as_groups.assumptions)
     assert Ledger.calc(data=path, model2="y ~ agree", where="pain >= 2").n == 7
