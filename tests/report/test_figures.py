@@ -146,8 +146,8 @@ def test_the_diamond_and_prediction_interval_agree_with_metafor(sample):
 def test_one_wide_interval_gets_arrows_and_does_not_flatten_the_rest(awkward):
     sheet = figures.draw(awkward, "forest", "wide")
     assert np.ptp(sheet.axes[0].get_xlim()) < 3
-    arrows = [line.get_marker() for line in sheet.axes[0].lines if len(line.get_xdata()) == 1]
-    assert arrows == ["<", ">"]
+    lines = [line for axes in sheet.axes for line in axes.lines]
+    assert [line.get_marker() for line in lines if len(line.get_xdata()) == 1] == ["<", ">"]
     assert any(text.startswith("40") and "[−1" in text for text in texts(sheet))
     assert "1 sample too imprecise" in figures.draw(awkward, "funnel", "wide").caption
 

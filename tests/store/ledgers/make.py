@@ -7,6 +7,7 @@ Never make a released revision's fixture again: it stands for the ledgers that p
 import json
 import os
 import shutil
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evidence import Ledger
@@ -35,11 +36,26 @@ def steps(lab, other):
     yield lab.register("priming", study="Exp 4", planned_n=200, notes="osf.io/abcde")
     yield lab.register("priming", study="Exp 5")
     yield lab.abandon("priming", study="Exp 5", reason="no funding")
+    yield lab.amend("Exp 2", unselected=True, reason="every study of that year is here")
+    yield lab.effect("recall", unselected=True, counts_as="risk-ratio")
+    Path("coded.csv").write_text("effect,who,r,n\nhabit,Diary,0.2,80\n")
+    yield lab.import_("coded.csv", map={"study": "who"})
+    yield lab.import_(registered_elsewhere())
     lab.copy(other.location)
     other.log("priming", study="Their study", **t_test(1.7))
     other.amend(1, mean1=5.2, reason="from the raw data")
     yield lab.amend(1, mean1=5.1, reason="from the erratum")
     yield lab.merge(other.location, keep="ours")
+
+
+def registered_elsewhere():
+    """An export of a study that was run by a frozen plan, which was then changed."""
+    theirs = Ledger(":memory:", author="third")
+    theirs.register("mood", study="Exp 6", planned_n=8, model2="y ~ group", contrast="a - b")
+    Path("scores.csv").write_text("group,y\na,5\na,7\na,6\na,9\nb,4\nb,6\nb,3\nb,5\n")
+    theirs.log("mood", study="Exp 6", data="scores.csv")
+    theirs.register("mood", study="Exp 6", planned_n=12, reason="more signed up")
+    return theirs.export(output="theirs.json").file
 
 
 if __name__ == "__main__":
