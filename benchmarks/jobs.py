@@ -112,6 +112,7 @@ def subjects():
         Job("meta", "effect-0", {"moderator": "date"}, "/effect/meta?name=effect-0&moderator=date"),
         Job("replicate", "effect-0"),
         Job("plan", "effect-0", page="/effect/plan?name=effect-0"),
+        Job("export", "effect-0", {"output": "NEW.csv"}, "/effect/downloads?name=effect-0"),
         *map(_figure, ("trail", "forest", "funnel")),
     ]
     # At 300 studies a forest names every row, over many pages, which is the slowest case.
@@ -127,7 +128,7 @@ def subjects():
     ]
     of_project = [
         Job("report", "e", page="/effect?name=e"),
-        Job("registration", "e"),
+        Job("registration", "e", page="/registration?effect=e"),
         Job("replicate", "e"),
         Job("drawer", "e", page="/effect/drawer?name=e"),
         Job("register", "e", {"study": "T", **_PLAN, **_RULE, "pilot": "INPUT"}, writes=True),

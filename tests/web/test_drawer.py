@@ -44,6 +44,15 @@ def test_numbers_in_place_of_a_registered_analysis_need_a_reason(visitor, sample
     assert "Logged result" in visitor.press("Save to the ledger", reason="data were lost").text
 
 
+def test_registering_reads_no_file_of_the_servers(visitor, sample, tmp_path):
+    (plan := tmp_path / "plan.toml").write_text("planned_n = 137")
+    sent = dict(visitor.open("/register?effect=typeface&study=S").controls)
+    paths = dict.fromkeys(("plan", "pilot", "data", "anova"), str(plan))
+    assert not sent.keys() & paths.keys()
+    assert visitor.client.post("/register", data=sent | paths).status_code == 303
+    assert [each.planned_n for each in sample.drawer().studies] == [None]
+
+
 def test_a_registration_needs_both_names(visitor, sample):
     visitor.open("/register")
     assert visitor.press("Register", effect="typeface").invalid == {"study"}
