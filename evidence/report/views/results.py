@@ -238,10 +238,10 @@ def _sizes(result: Calculation) -> list[Block]:
         names |= {"d_z": "Cohen's d (d_z)", "g_z": "Hedges' g (g_z)"}
 
     values = {name: (each.estimate, *(each.ci or ())) for name, each in sizes.items()}
-    written = {
-        name: interval_parts(each.estimate, *(each.ci or (None, None)), name.replace("_", " "))
-        for name, each in sizes.items()
-    }
+    written = {}
+    for name, each in sizes.items():
+        low, high = each.ci or (None, None)
+        written[name] = interval_parts(each.estimate, low, high, name.replace("_", " "))
     # A raw difference may need many decimals, which the other sizes do not.
     decimals = min(most_decimals(written.values()), 3)
 
