@@ -11,6 +11,7 @@ from flask.typing import ResponseReturnValue
 
 from evidence.analysis.export import FORMATS, TABLES
 from evidence.errors import InputError, NotFoundError
+from evidence.records.protocol import Protocol
 from evidence.records.report import Report
 from evidence.report.blocks import Link
 from evidence.report.documents.reproduction import Subject
@@ -72,7 +73,7 @@ def format_links(endpoint: str, kind: str, formats: Sequence[str], query: Readin
     ]
 
 
-def _subject(kind: str, effect: str | None, reading: Reading) -> Subject:
+def _subject(kind: str, effect: str | None, reading: Reading) -> Subject | Protocol:
     if kind == "registration":
         study = request.args.get("study") or None
         return reader().registration(effect or "", study=study, as_of=reading.get("as_of"))
