@@ -15,8 +15,8 @@ from tests.paths import ROOT, SAMPLE
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = {page.stem: page.read_text(encoding="utf-8") for page in PAGES}
-FROM_NOTHING = ["README", "tutorial", "reference", "comparisons", "designs"]
-ON_THE_SAMPLE = ["forms", "reading", "effect-sizes", "replication", "planning", "meta"]
+FROM_NOTHING = ["README", "tutorial", "reference", "models", "designs"]
+ON_THE_SAMPLE = ["reading", "replication", "planning", "meta"]
 ON_THE_SAMPLE += ["exporting", "history", "reports"]
 
 

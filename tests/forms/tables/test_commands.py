@@ -1,7 +1,6 @@
 """The table inputs through the commands, with the numbers of Glover & Dixon (2004)."""
 
 import math
-import re
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 import pytest
 
 from tests.forms.tables.paper import TABLE_2, TABLE_3, TABLE_4, TABLE_5
-from tests.paths import REFERENCE, ROOT
+from tests.paths import REFERENCE
 
 MIXED = REFERENCE / "anova" / "mixed.csv"
 SAME_NUMBERS = ("n", "k1", "k2", "log_bf", "d", "g", "variance", "difference", "sd_error")
@@ -140,13 +139,3 @@ def test_anova_gives_a_ratio_for_each_term(ledger, run):
 
 def test_anova_with_too_few_data_for_aicc(run):
     assert "too few data" in run("anova --anova -", input="Source,df,SS\nA,1,3\nError,2,4\n")
-
-
-def test_the_recipes_print_what_the_manual_says(run):
-    page = (ROOT / "docs" / "comparisons.md").read_text(encoding="utf-8")
-    for name, content in re.findall(r"```csv (\S+)\n(.*?)```", page, re.DOTALL):
-        Path(name).write_text(content, encoding="utf-8")
-    recipes = re.findall(r"^\$ evidence (.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
-    assert len(recipes) > 5
-    for command, shown in recipes:
-        assert " ".join(shown.split()) in " ".join(run(command).split()), command
