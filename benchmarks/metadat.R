@@ -19,7 +19,7 @@ logit <- function(x, n) escalc("PLO", xi = x, ni = n)
 given <- function(y, v) list(yi = y, vi = v)
 
 # `by` names the sample, where rows share participants or are arms of one trial.
-# Such rows are combined as docs/reading.md describes.
+# Such rows are combined as docs/methods/pooling.md describes.
 # `several` marks a set with outcomes side by side, of which the first is taken.
 answer <- function(name, sizes, by = NULL, several = FALSE) {
   data <- get(paste0("dat.", name))

@@ -168,7 +168,7 @@ class Ledger:
     ) -> Calculation | Sites:
         """Work out one result's ratios and effect size, with no ledger.
 
-        fields: The numbers of one form (see docs/forms.md), and any of `scale`,
+        fields: The numbers of one form (see docs/designs.md), and any of `scale`,
             `prior_probability`, `prior_odds`, `curve` and `explain`.
         """
         from evidence.forms.calc import calc

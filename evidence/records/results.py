@@ -93,7 +93,7 @@ def are_rivals(k1: int, k2: int, log_lr: float, details: Mapping[str, Any]) -> b
 
 
 class Calculation(Record, kw_only=True):
-    """What follows from one result's input. docs/effect-sizes.md describes each number.
+    """What follows from one result's input. docs/methods/results.md describes each number.
 
     The fields from `sizes` on are not stored: `calc`, `log` and `show` work them out.
     """
