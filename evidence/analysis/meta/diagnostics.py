@@ -11,11 +11,13 @@ from evidence.records.base import Rows
 from evidence.records.meta import Egger, SampleInfluence, SmallStudies, TrimAndFill
 from evidence.records.notation import counted
 from evidence.stats import small_studies
+from evidence.stats.arrays import Floats
 from evidence.stats.influence import influence
 from evidence.stats.small_studies import ENOUGH_STUDIES
 
 # Egger's test has little power, so its authors set the level at 10%.
 _LEVEL = 0.1
+_SIZES_DIFFER = 1.25
 
 
 def sample_influence(
@@ -38,7 +40,10 @@ def sample_influence(
     return Rows(SampleInfluence, {name: arrays[name].tolist() for name in names})
 
 
-def small_study_effects(estimates: Estimates, method: str, pooled: float) -> SmallStudies:
+def small_study_effects(
+    estimates: Estimates, n: Floats, method: str, pooled: float
+) -> SmallStudies:
+    """`n` has each sample's participants, or NaN."""
     y, v, k = estimates.y, estimates.v, len(estimates)
     too_few = (
         f"With {counted(k, 'sample')} there are too few to tell whether small studies differ: "
@@ -50,6 +55,9 @@ def small_study_effects(estimates: Estimates, method: str, pooled: float) -> Sma
         return SmallStudies(
             "All samples are equally precise, so small and large cannot be compared."
         )
+    # A d's variance grows with the d, so among samples of one size the tests find only that.
+    if n.max() < _SIZES_DIFFER * n.min():
+        return SmallStudies("All samples are of much the same size, so none is a small study.")
     by_se, by_variance = (small_studies.precision_effect(y, v, power) for power in (1, 2))
     if by_se is None or by_variance is None:
         return SmallStudies("The estimates lie exactly on a line, which leaves nothing to test.")

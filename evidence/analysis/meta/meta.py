@@ -110,7 +110,9 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         selection=selection.selection_model(once) if has_null else None,
         moderators=found_moderators,
         sensitivity=variants,
-        small_studies=diagnostics.small_study_effects(once, options.method, pooled.estimate),
+        small_studies=diagnostics.small_study_effects(
+            once, samples.participants[once.sample], options.method, pooled.estimate
+        ),
         weights=estimates.sample_weights(samples, modelled, fit, options),
         influence=influence,
         left_out=_left_out(samples, modelled),

@@ -266,3 +266,12 @@ def test_the_command(sample, run):
     assert "739 : 1 for the moderator" in text
     assert max(map(len, text.splitlines())) <= 80
     assert "--robust" in run.error("meta brain-image --robust --knapp-hartung")
+
+
+def test_honest_samples_of_one_size_show_no_small_study_effect(ledger):
+    d = np.random.default_rng(5).normal(0.25, math.sqrt(2 / 40), 100)
+    rows = {"study": [f"Lab {at}" for at in range(100)], "estimate": d, "n1": 40, "n2": 40}
+    ledger.import_(pd.DataFrame(rows), effect="e", set={"metric": "d"})
+    found = ledger.meta("e").small_studies
+    assert (found.egger, found.pet_peese) == (None, None)
+    assert "same size" in found.conclusion
