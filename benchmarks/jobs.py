@@ -129,7 +129,7 @@ def subjects():
     of_project = [
         Job("report", "e", page="/effect?name=e"),
         Job("registration", "e", page="/registration?effect=e"),
-        Job("replicate", "e"),
+        Job("replicate", "e", {"prior_d": 0.3}),
         Job("drawer", "e", page="/effect/drawer?name=e"),
         Job("register", "e", {"study": "T", **_PLAN, **_RULE, "pilot": "INPUT"}, writes=True),
     ]

@@ -29,16 +29,19 @@ def _reml(bench, shape, counts_of):
         counts = counts_of(rng, bench.size(10_000))
         return call(fit, *workloads.estimates(rng, counts), Groups(counts))
 
-    def batched(y, v, groups):
+    def batched(estimator, y, v, groups):
         """At step k, every effect that has k studies is fitted in one batch."""
-        from pymare.estimators import VarianceBasedLikelihoodEstimator
-
         for k in range(2, groups.sizes.max() + 1):
             rows = groups.first[groups.sizes >= k] + np.arange(k)[:, None]
-            VarianceBasedLikelihoodEstimator(method="REML").fit(y[rows], v[rows], np.ones((k, 1)))
+            estimator(method="REML").fit(y[rows], v[rows], np.ones((k, 1)))
+
+    def theirs():
+        from pymare.estimators import VarianceBasedLikelihoodEstimator
+
+        return timed(partial(batched, VarianceBasedLikelihoodEstimator))
 
     name = f"Cumulative REML, 10,000 × {shape}"
-    return versus(name, partial(timed, pool_running), "PyMARE", partial(timed, batched))
+    return versus(name, partial(timed, pool_running), "PyMARE", theirs)
 
 
 def _multilevel(bench):
