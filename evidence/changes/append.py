@@ -1,62 +1,65 @@
 """Turning a matched batch into the rows of one entry."""
 
 import dataclasses
+from array import array
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from evidence.changes import restated
 from evidence.changes.match import RESULT_COLUMNS, Match, Status, merged_moderators
 from evidence.records.fields import STUDY_FIELDS
+from evidence.records.numbers import Numbers
 from evidence.records.results import Condition
 from evidence.store.change import Change
-from evidence.store.schema import REFERENCES
 
 
-def append(
-    change: Change,
-    found: Match,
-    *,
-    update: bool = False,
-    effects: Mapping[int, Mapping[str, Any]] | None = None,
-) -> dict[int, int]:
-    """Add the new rows and, with `update`, amend the changed ones. Gives each one's result id.
+def append(change: Change, found: Match, *, update: bool = False) -> dict[int, int]:
+    """Add the new rows and, with `update`, amend the changed ones. Gives each one's result id."""
+    added = append_many(change, found, update=update, effects={})
+    amended = found.rows(Status.CHANGED) if update else []
+    ids = dict(zip(found.rows(Status.NEW), added, strict=True))
+    return ids | {row: found.held[row]["id"] for row in amended}
 
-    `effects` has, by row, the description and so on of an effect that is new to the ledger.
-    """
-    new = found.rows(Status.NEW)
+
+def append_many(
+    change: Change, found: Match, *, update: bool, effects: Mapping[int, Mapping[str, Any]]
+) -> range:
+    """`append`, giving only the new ids. `effects` has, by row, what is said of a new effect."""
+    described, size = found.batch.described, found.batch.size
+    new = range(size) if found.statuses.count(Status.NEW) == size else found.rows(Status.NEW)
     changed = found.rows(Status.CHANGED) if update else []
-    described = found.batch.described
     moved = [row for row in changed if "sample" in found.differences[row]]
-    sample_names = [a or b for a, b in zip(described["sample"], described["study"], strict=True)]
-    about = {found.keys["effects"][row]: each for row, each in (effects or {}).items()}
-    ids = found.ids_after = {table: dict(known) for table, known in found.ids.items()}
-    touched = found.studies.keys() & ids["studies"].keys()
-    touched &= {found.keys["studies"][row] for row in new + changed} if touched else set()
-    change.revise("studies", {ids["studies"][key]: found.studies[key] for key in touched})
-    _name(change, found, "effects", described["effect"], new, about)
-    _name(change, found, "studies", described["study"], new, found.studies)
-    _name(change, found, "samples", sample_names, new + moved, {})
+    samples = described["study"]
+    if any(described["sample"]):
+        samples = [a or b for a, b in zip(described["sample"], samples, strict=True)]
+    about = {found.keys["effects"][row]: each for row, each in effects.items()}
+    held = found.ids["studies"]
+    touched = {key for key in held if key in found.studies}
+    touched &= {found.keys["studies"][row] for row in (*new, *changed)} if touched else set()
+    change.revise("studies", {held[key]: found.studies[key] for key in touched})
 
-    result_ids = dict(zip(new, change.new_ids("results", len(new)), strict=True))
-    columns = {column: described[name] for name, column in RESULT_COLUMNS.items()}
+    columns: dict[str, Any] = {c: described[name] for name, c in RESULT_COLUMNS.items()}
     columns |= {"outcome": described["outcome"], **found.batch.stored}
-    if len(new) < found.batch.size:
+    if len(new) < size:
         columns = {name: [values[row] for row in new] for name, values in columns.items()}
-    for column, table in REFERENCES.items():
-        known, keys = ids[table], found.keys[table]
-        columns[column] = [known[keys[row]] for row in new]
-    change.append("results", {"id": list(result_ids.values()), **columns})
+    columns["effect_id"] = _name(change, found, "effects", described["effect"], new, about)
+    columns["study_id"] = _name(change, found, "studies", described["study"], new, found.studies)
+    sample_ids = _name(change, found, "samples", samples, [*new, *moved] if moved else new, {})
+    columns["sample_id"] = sample_ids[: len(new)] if moved else sample_ids
+    columns["id"] = added = change.new_ids("results", len(new))
+    change.append("results", columns)
 
-    amendments = {row: _amendment(found, row, ids["samples"]) for row in changed}
+    moves = dict(zip(moved, sample_ids[len(new) :], strict=True))
+    amendments = {row: _amendment(found, row, moves) for row in changed}
     change.revise("results", {found.held[row]["id"]: a for row, a in amendments.items() if a})
-    result_ids |= {row: found.held[row]["id"] for row in changed}
-    renumbered = {row for row in result_ids if row not in amendments or "input" in amendments[row]}
-    conditions = found.batch.conditions
-    append_conditions(
-        change, {result_ids[row]: conditions[row] for row in renumbered & conditions.keys()}
-    )
+    if conditions := found.batch.conditions:
+        ids = dict(zip(new, added, strict=True))
+        ids |= {row: found.held[row]["id"] for row in changed if "input" in amendments[row]}
+        append_conditions(change, {ids[row]: conditions[row] for row in conditions if row in ids})
     restated.record(change, found, new, changed)
-    return result_ids
+    return added
 
 
 def append_conditions(change: Change, by_result: Mapping[int, Sequence[Condition]]) -> None:
@@ -74,31 +77,40 @@ def _name(
     found: Match,
     table: str,
     names: list[str],
-    rows: list[int],
+    rows: Sequence[int],
     about: Mapping[str, Mapping[str, Any]],
-) -> None:
-    """Add the effects, studies or samples that these rows are the first to name."""
-    known, keys = found.ids_after[table], found.keys[table]
-    fresh: dict[str, str] = {}
+) -> Numbers:
+    """Each row's effect, study or sample by id, adding those that the rows are first to name."""
+    known, keys = dict(found.ids[table]), found.keys[table]
+    first = change.new_ids(table, 0).start
+    fresh: dict[str, list[str]] = {"name": [], "name_key": []}
+    ids = array("d")
     for row in rows:
-        if keys[row] not in known:
-            fresh.setdefault(keys[row], names[row])
-    known |= add_names(change, table, fresh, about)
+        if (identity := known.get(key := keys[row])) is None:
+            identity = known[key] = first + len(fresh["name"])
+            fresh["name"].append(names[row])
+            fresh["name_key"].append(key)
+        ids.append(identity)
+    del known  # In a long import, memory is at its peak here.
+    add_names(change, table, fresh["name"], fresh["name_key"], about)
+    return Numbers(np.asarray(ids), whole=True)
 
 
 def add_names(
-    change: Change, table: str, fresh: Mapping[str, str], about: Mapping[str, Mapping[str, Any]]
-) -> dict[str, int]:
-    """Add effects, studies or samples, and give their ids. All three mappings are by name key."""
-    ids = list(change.new_ids(table, len(fresh)))
-    columns: dict[str, list[Any]] = {"id": ids, "name": [*fresh.values()], "name_key": [*fresh]}
-    each = [about.get(key, {}) for key in fresh] if about else []
+    change: Change,
+    table: str,
+    names: list[str],
+    keys: list[str],
+    about: Mapping[str, Mapping[str, Any]],
+) -> None:
+    """Add effects, studies or samples. `about` has their other columns, by name key."""
+    columns: dict[str, Any] = {"id": change.new_ids(table, len(keys)), "name": names}
+    each = [about.get(key, {}) for key in keys] if about else []
     columns |= {name: [one.get(name) for one in each] for name in set().union(*each)}
-    change.append(table, columns)
-    return dict(zip(fresh, ids, strict=True))
+    change.append(table, columns | {"name_key": names if keys == names else keys})
 
 
-def _amendment(found: Match, row: int, sample_ids: Mapping[str, int]) -> dict[str, Any]:
+def _amendment(found: Match, row: int, sample_ids: Mapping[int, int]) -> dict[str, Any]:
     """The columns that a changed row replaces. What the row leaves blank is kept."""
     differences, stored = found.differences[row], found.batch.stored
     if differences.keys() <= set(STUDY_FIELDS):
@@ -107,7 +119,7 @@ def _amendment(found: Match, row: int, sample_ids: Mapping[str, int]) -> dict[st
     if "outcome" in differences:
         columns["outcome"] = differences["outcome"][1]
     if "sample" in differences:
-        columns["sample_id"] = sample_ids[found.keys["samples"][row]]
+        columns["sample_id"] = sample_ids[row]
     if stored["input"][row] != found.held[row]["input"] or "details" in differences:
         columns |= {"details": None, **{name: values[row] for name, values in stored.items()}}
     if "moderators" in stored:

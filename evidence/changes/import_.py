@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evidence.changes.append import append
+from evidence.changes.append import append_many
 from evidence.changes.intake.companions import Companions
 from evidence.changes.intake.details import follow_measures
 from evidence.changes.intake.held_names import recognise
@@ -64,10 +64,10 @@ def import_(
             report = request.report(intake, found)
         progress(f"Writing {report.added + report.amended:,} results")
         change.heading["recipe"] = stored_recipe(intake)
-        append(change, found, update=recipe.update, effects=intake.effects)
+        append_many(change, found, update=recipe.update, effects=intake.effects)
         follow_measures(change, found, intake.effects)
         if intake.drafts[0].companions:
-            companions.append(change, found)
+            companions.append(change)
     entry = change.entry if change else None
     return replace(report, entry=entry, created_ledger=store.location if created else None)
 

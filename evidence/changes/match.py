@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import count, repeat
 from typing import Any
 
 from evidence.changes import upgrade
@@ -37,6 +38,9 @@ class Status(StrEnum):
     REFUSED = "refused"
 
 
+_UNUSED = (Status.REPEATED, Status.REFUSED)
+
+
 @dataclass
 class Match:
     """The fate of each row. `differences` gives a changed row's fields as (held, given)."""
@@ -50,7 +54,6 @@ class Match:
     differences: dict[int, dict[str, tuple[Any, Any]]] = field(default_factory=dict)
     # The fields that each study would have, by key, where they differ from what is held.
     studies: dict[str, Row] = field(default_factory=dict)
-    ids_after: dict[str, dict[str, int]] = field(default_factory=dict)  # once it is appended
     notes: list[tuple[int | None, str]] = field(default_factory=list)  # by row, or for all
 
     def rows(self, *statuses: Status) -> list[int]:
@@ -66,9 +69,11 @@ def match(snapshot: Snapshot | None, batch: Batch) -> Match:
     """Compare with a ledger or, given None, with an empty one."""
     described = batch.described
     studies = _keys(described["study"])
-    samples = [named or own for named, own in zip(_keys(described["sample"]), studies, strict=True)]
+    samples = studies
+    if any(described["sample"]):
+        samples = [a or b for a, b in zip(_keys(described["sample"]), studies, strict=True)]
     keys = {"effects": _keys(described["effect"]), "studies": studies, "samples": samples}
-    wanted = {**keys, "samples": samples + studies}
+    wanted = {**keys, "samples": samples if samples is studies else samples + studies}
     ids = {table: ids_by_key(snapshot, table, wanted[table]) if snapshot else {} for table in keys}
     found = Match(batch, [Status.NEW] * batch.size, keys, ids, list(batch.problems))
     for problem in batch.problems:
@@ -87,12 +92,17 @@ def match(snapshot: Snapshot | None, batch: Batch) -> Match:
 
 
 def _keys(names: list[str | None]) -> list[str]:
-    keys = {name: name_key(name or "") for name in dict.fromkeys(names)}
+    distinct = dict.fromkeys(names)
+    if len(distinct) == len(names):
+        return [name_key(name or "") for name in names]
+    keys = {name: name_key(name or "") for name in distinct}
     return list(map(keys.__getitem__, names))
 
 
 def _mark_repeats(found: Match) -> None:
     described, stored = found.batch.described, found.batch.stored
+    if len(set(stored["input"])) == found.batch.size:
+        return
     compared = [described[name] for name in (*RESULT_COLUMNS, *STUDY_FIELDS)]
     compared += [stored[name] for name in ("input", "moderators", "state") if name in stored]
     compared += [*found.keys.values(), _keys(described["outcome"])]
@@ -222,8 +232,16 @@ def _match_studies(found: Match, held: dict[str, Row]) -> None:
     described = found.batch.described
     names = [name for name in STUDY_FIELDS if any(v is not None for v in described[name])]
     alike: dict[Hashable, Row] = {}  # Studies with the same facts share one dict.
-    for row in found.rows(Status.NEW, Status.PRESENT, Status.CHANGED) if names or held else ():
-        key, is_new = found.keys["studies"][row], found.statuses[row] is Status.NEW
+    firsts: dict[Hashable, Row] = {}  # the same for a study's first row, by that row's cells
+    columns = zip(*(described[name] for name in names), repeat(None), strict=False)
+    rows = zip(count(), found.statuses, found.keys["studies"], columns, strict=False)
+    for row, status, key, cells in rows if names or held else ():
+        if status in _UNUSED:
+            continue
+        is_new, is_first = status is Status.NEW, key not in held and key not in found.studies
+        if is_first and cells in firsts:
+            found.studies[key] = firsts[cells]
+            continue
         study, earlier = held.get(key, {}), found.studies.get(key, {})
         if study and study["state"] != ACTIVE:
             if is_new:
@@ -247,6 +265,8 @@ def _match_studies(found: Match, held: dict[str, Row]) -> None:
             if fresh:
                 facts = earlier | fresh
                 found.studies[key] = alike.setdefault(tuple(facts.items()), facts)
+                if is_first:
+                    firsts[cells] = found.studies[key]
 
 
 def _same_numbers(found: Match, row: int) -> bool:

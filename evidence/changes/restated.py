@@ -3,7 +3,7 @@
 Without this record, undoing the import that first brought a result would take it from them too.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from evidence.changes.match import RESULT_COLUMNS, Match, Status
 from evidence.changes.merge.sides import MODERATOR, RESTATED
@@ -14,14 +14,15 @@ from evidence.store.change import Change
 from evidence.store.snapshot import Snapshot
 
 
-def record(change: Change, found: Match, new: list[int], changed: list[int]) -> None:
+def record(change: Change, found: Match, new: Sequence[int], changed: list[int]) -> None:
     """Add a row to `origins` for each such result and study, with the fields not given for it."""
     held = found.rows(Status.PRESENT) + changed
     held = [row for row in held if found.held.get(row, {}).get("state") == ACTIVE]
     results = {found.held[row]["id"]: _of_result(found, row) for row in held}
     if not change and not _is_news(change.before, results):
         return
-    said = {"results": results, "studies": _of_studies(found, new + held)}
+    studies = _of_studies(found, [*new, *held]) if found.ids["studies"] else {}
+    said = {"results": results, "studies": studies}
     rows = [(RESTATED + table, *each) for table in said for each in said[table].items()]
     change.append_rows(
         "origins",

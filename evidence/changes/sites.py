@@ -81,7 +81,7 @@ def log_sites(
                 status = _STATUSES.get(found.statuses[row], "unchanged")
                 fates[each.site] = status, ids.get(row) or found.held[row]["id"]
             remarks += _other_analyses(project, found.batch, held)
-            [effect_id] = set(found.ids_after["effects"].values())
+            [effect_id] = {*found.ids["effects"].values(), *change.named("effects").values()}
         else:
             effect_id = named(change, "effects", effect)["id"]
         for study, each in names.items():

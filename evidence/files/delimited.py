@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from evidence.errors import InputError
@@ -26,7 +27,7 @@ def find_delimiter(text: str) -> str:
     return (dialect and dialect.delimiter) or ","
 
 
-def split_rows(name: str, text: str, delimiter: str, most: int | None = None) -> list[list[str]]:
+def split_rows(name: str, text: str, delimiter: str) -> Iterator[list[str]]:
     """The rows as a spreadsheet would number them, with their cells not yet trimmed."""
     lines = max(text.count("\n"), text.count("\r"))
     check_size(name, rows=lines - 1, cells=text.count(delimiter))
@@ -35,20 +36,22 @@ def split_rows(name: str, text: str, delimiter: str, most: int | None = None) ->
         lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
         return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
-    try:
-        return list(islice(reader(strict=True), most))
-    except csv.Error:
-        pass
+    given = 0
+    with suppress(csv.Error):
+        for row in reader(strict=True):
+            given += 1
+            yield row
+        return
     # Text after a closing quotation mark is harmless, unless a stray mark has swallowed rows.
-    rows: list[list[str]] = []
+    sound = 0
     try:
-        for row in islice(reader(strict=False), most):
+        for row in reader(strict=False):
             if any("\n" in cell or "\r" in cell for cell in row):
                 raise csv.Error
-            rows.append(row)
+            if (sound := sound + 1) > given:
+                yield row
     except csv.Error:
         raise InputError(
-            f'In "{name}", from row {len(rows) + 1} on, a quotation mark is not closed or a cell '
+            f'In "{name}", from row {sound + 1} on, a quotation mark is not closed or a cell '
             f"is longer than {csv.field_size_limit():,} characters. Mend that cell."
         ) from None
-    return rows

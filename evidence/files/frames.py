@@ -159,7 +159,7 @@ def _unsaved(table: Table) -> dict[str, str]:
     """The columns that have a formula with no saved value, which would pass for a blank."""
     if not table.unsaved:
         return {}
-    from openpyxl.utils import coordinate_to_tuple
+    from openpyxl.utils import coordinate_to_tuple  # type: ignore[import-untyped]
 
     names = dict(enumerate(table.header, 1))
     return {

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, takewhile, zip_longest
+from itertools import chain, islice, repeat, takewhile, zip_longest
 from os import PathLike
 from statistics import median_high
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 TOP_ROWS = 60
 """The header is looked for in this many rows that are not empty."""
+_ROWS_AT_A_TIME, _MOST_SHARED = 500, 100_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -120,28 +121,46 @@ def from_text(file: Upload, most: int | None = None, header_row: int | None = No
         tables = _from_json(name, text)
     else:
         delimiter = file.delimiter or find_delimiter(text)
-        tables = [_from_rows(name, split_rows(name, text, delimiter, most), header_row, delimiter)]
+        rows = islice(split_rows(name, text, delimiter), most)
+        tables = [_from_rows(name, rows, header_row, delimiter)]
     return [replace(table, encoding=file.encoding_name) for table in tables]
 
 
 def _from_rows(
-    name: str, rows: Sequence[Sequence[Cell]], header_row: int | None, delimiter: str | None = None
+    name: str,
+    source: Iterable[Sequence[Cell]],
+    header_row: int | None,
+    delimiter: str | None = None,
 ) -> Table:
-    numbered = ((at, list(map(to_cell, row))) for at, row in enumerate(rows))
-    top = list(islice(((at, row) for at, row in numbered if _filled(row)), TOP_ROWS))
-    if not top or (header_row or 0) > len(rows):
+    rest, start, top = iter(source), [], list[tuple[int, list[Cell]]]()
+    for row in rest:
+        start.append(row)
+        if len(top) < TOP_ROWS and _filled(cells := list(map(to_cell, row))):
+            top.append((len(start) - 1, cells))
+        if len(top) == TOP_ROWS and len(start) >= (header_row or 0):
+            break
+    if not top or (header_row or 0) > len(start):
         return Table(name, [], [], [])
     at, header = _find_header(top)
     if header_row and header_row != at + 1:
-        at, header = header_row - 1, [_name(to_cell(cell)) for cell in rows[header_row - 1]]
-    body, width = rows[at + 1 :], len(header)
-    check_size(name, cells=len(body) * width)
-    overflowing = {i for i, row in enumerate(body) if len(row) > width and _filled(row[width:])}
-    cut = [row[:width] for row in body] if max(map(len, body), default=0) > width else body
-    trim: Callable[[Any], Cell] = str.strip if delimiter else to_cell
-    columns: list[list[Cell]] = [list(map(trim, each)) for each in zip_longest(*cut, fillvalue="")]
-    columns += [[""] * len(body) for _ in range(width - len(columns))]
-    numbers: Sequence[int] = range(at + 2, at + 2 + len(body))
+        at, header = header_row - 1, [_name(to_cell(cell)) for cell in start[header_row - 1]]
+    body, width, size = chain(start[at + 1 :], rest), len(header), 0
+    columns: list[list[Cell]] = [[] for _ in header]
+    overflowing: set[int] = set()
+    known: dict[Cell, Cell] = {}  # Equal cells share one object, which saves most of the memory.
+    while rows := list(islice(body, _ROWS_AT_A_TIME)):
+        check_size(name, cells=(size + len(rows)) * width)
+        if max(map(len, rows)) > width:
+            overflowing |= {i for i, row in enumerate(rows, size) if _filled(row[width:])}
+            rows = [row[:width] for row in rows]
+        by_column = chain(zip_longest(*rows, fillvalue=""), repeat([""] * len(rows)))
+        for column, each in zip(columns, by_column, strict=False):
+            cells = list(map(str.strip if delimiter else to_cell, each))  # type: ignore[arg-type]
+            column += map(known.setdefault, cells, cells)
+        size += len(rows)
+        if len(known) > _MOST_SHARED:
+            known.clear()
+    numbers: Sequence[int] = range(at + 2, at + 2 + size)
     if all("" in column for column in columns):
         empty = ("",) * width
         kept = [i for i, row in enumerate(zip(*columns, strict=True)) if row != empty]

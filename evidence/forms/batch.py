@@ -1,13 +1,14 @@
 """Rows of input, checked and derived, ready to be compared with a ledger."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import Any
 
 from evidence.errors import Fault, InputError, Problem, refuse_problems
 from evidence.forms.derive import derive
 from evidence.records import values
-from evidence.records.base import Columns, to_json
+from evidence.records.base import Columns, Row, to_json
 from evidence.records.fields import ACTIVE, FIELDS, Field, Group, checked, fields_of, refuse_unknown
 from evidence.records.results import Condition
 
@@ -56,29 +57,15 @@ def prepare(
             for row, value in enumerate(described[name])
             if value is None and row not in faulty
         ]
-    stored = _shared(derivation.columns, inputs) | {"input": json_rows(inputs, size)}
+    stored = derivation.columns | {"input": json_rows(inputs, size)}
     return Batch(size, described, stored, sorted(problems, key=lambda problem: problem.row))
-
-
-def _shared(derived: Columns, inputs: Columns) -> Columns:
-    """Save memory by keeping equal columns as one list: many repeat the input or each other."""
-    distinct = list(inputs.values())
-    for name, column in derived.items():
-        alike = (each for each in distinct if each == column and _type(each) is _type(column))
-        derived[name] = next(alike, column)
-        distinct.append(derived[name])
-    return derived
-
-
-def _type(column: list[Any]) -> type:
-    return type(next((cell for cell in column if cell is not None), None))
 
 
 def json_rows(columns: Columns, size: int) -> list[str | None]:
     """Each row's filled cells as a JSON object, or None where it has none."""
     filled = {name: cells for name, cells in columns.items() if any(c is not None for c in cells)}
-    rows = (dict(zip(filled, row, strict=True)) for row in zip(*filled.values(), strict=True))
-    if any(None in cells for cells in filled.values()):
+    rows: Iterator[Row] = map(dict, map(zip, repeat(filled), zip(*filled.values(), strict=True)))
+    if not all(all(cells) or None not in cells for cells in filled.values()):
         rows = ({name: cell for name, cell in row.items() if cell is not None} for row in rows)
     return list(map(to_json, rows)) or [None] * size
 
@@ -92,11 +79,12 @@ def _parse(spec: Field, cells: Sequence[object], problems: list[Problem]) -> lis
 
     # Each distinct cell is read once. As keys, 1 and True would be taken for the same.
     if {str, float, type(None)}.issuperset(map(type, cells)):
-        distinct = {cell: read(cell) for cell in set(cells)}
-        parsed = list(map(distinct.__getitem__, cells))
+        distinct = {cell: read(cell) for cell in dict.fromkeys(cells)}
+        parsed, kinds = list(map(distinct.__getitem__, cells)), set(map(type, distinct.values()))
     else:
         parsed = list(map(read, cells))
-    if InputError in set(map(type, parsed)):
+        kinds = set(map(type, parsed))
+    if InputError in kinds:
         for row, value in enumerate(parsed):
             if isinstance(value, InputError):
                 problems.append(Problem(row, spec.name, str(value), Fault.UNREADABLE))

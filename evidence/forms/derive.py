@@ -1,7 +1,7 @@
 """From rows of input, in any mix of forms, to the numbers that the ledger stores."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from evidence.forms.catalogue import choose_form
 from evidence.forms.given import Derived, Given, UnusableError
 from evidence.records.base import Columns
 from evidence.records.fields import FIELDS
+from evidence.records.numbers import Numbers
 from evidence.records.values import LARGEST, SMALLEST
 from evidence.stats import bayes, effect_sizes, likelihood
 
@@ -25,6 +26,7 @@ NUMBERS = (
 )
 TEXTS = ("form", "design", "metric", "assumptions")
 _SIGNED = ("t", "d", "g", "estimate", "g_raw_score", "difference")
+_ROWS_AT_A_TIME = 20_000
 _STAT_PARTS = ("kind", "value", "df1", "df2", "n")
 # An estimate this many SEs from zero is a slip of the hand, and would overflow the pooling.
 _MOST_STANDARD_ERRORS = 1e7
@@ -38,14 +40,53 @@ class Derivation:
 
 def derive(inputs: Columns, size: int, *, spare_fields: bool) -> Derivation:
     """Derive every row. `inputs` holds parsed summary fields, with None for a blank."""
+    if size <= _ROWS_AT_A_TIME:
+        arrays, problems = _derive_some(inputs, size, spare_fields=spare_fields)
+        return Derivation({name: list(_as_stored(name, a)) for name, a in arrays.items()}, problems)
+    # The working of a long file would take many times the memory of its results.
+    whole: dict[str, NDArray[Any]] = {}
+    problems = []
+    for start in range(0, size, _ROWS_AT_A_TIME):
+        rows = slice(start, min(start + _ROWS_AT_A_TIME, size))
+        some = {name: cells[rows] for name, cells in inputs.items()}
+        arrays, faults = _derive_some(some, rows.stop - start, spare_fields=spare_fields)
+        problems += [replace(fault, row=start + fault.row) for fault in faults]
+        for name, values in arrays.items():
+            if name not in whole and any(values if name in TEXTS else [np.isfinite(values).any()]):
+                whole[name] = _blank(name, size)
+            if name in whole:
+                whole[name][rows] = values
+    columns = dict.fromkeys(arrays, [None] * size)
+    distinct: list[NDArray[Any]] = []
+    while whole:
+        name, values = whole.popitem()
+        if name not in TEXTS:
+            values = _compact(values, distinct)
+        columns[name] = _as_stored(name, values)
+    return Derivation(columns, problems)
+
+
+def _compact(values: NDArray[Any], earlier: list[NDArray[Any]]) -> NDArray[Any]:
+    """The very same numbers in less memory: as an earlier column, a constant or short floats."""
+    with np.errstate(over="ignore"):
+        smaller = [*earlier, np.broadcast_to(values[0], values.shape), values.astype(np.float32)]
+    alike = (each for each in smaller if np.array_equal(each[:9], values[:9], equal_nan=True))
+    earlier.append(next((a for a in alike if np.array_equal(a, values, equal_nan=True)), values))
+    return earlier[-1]
+
+
+def _blank(name: str, size: int) -> NDArray[Any]:
+    return np.full(size, None, object) if name in TEXTS else np.full(size, np.nan)
+
+
+def _derive_some(
+    inputs: Columns, size: int, *, spare_fields: bool
+) -> tuple[dict[str, NDArray[Any]], list[Problem]]:
     parts, problems = _split_statistics(inputs.get("stat", []))
     columns = inputs | parts
     if "effect_df" in inputs:
         columns["one_effect_df"] = [df == 1 or None for df in inputs["effect_df"]]
-    arrays: dict[str, NDArray[Any]] = {
-        **{name: np.full(size, np.nan) for name in NUMBERS + WHOLE_NUMBERS},
-        **{name: np.full(size, None, object) for name in TEXTS},
-    }
+    arrays = {name: _blank(name, size) for name in NUMBERS + WHOLE_NUMBERS + TEXTS}
     for rows in _alike(columns, size):
         present = frozenset(name for name in columns if columns[name][rows[0]] is not None)
         given = Given(columns, rows, present)
@@ -56,14 +97,13 @@ def derive(inputs: Columns, size: int, *, spare_fields: bool) -> Derivation:
         except UnusableError as fault:
             given.refuse(np.ones(len(rows), bool), *fault.args)
         else:
-            usable = np.array([row not in given.problems for row in rows])
+            usable = np.isin(rows, list(given.problems), invert=True)
             target = np.array(rows)[usable]
             for name, value in derived.items():
                 arrays[name][target] = value[usable] if isinstance(value, np.ndarray) else value
         problems = given.problems | problems
     _add_bayes_factors(arrays)
-    stored = {name: _as_stored(name, values) for name, values in arrays.items()}
-    return Derivation(stored, [problems[row] for row in sorted(problems)])
+    return arrays, [problems[row] for row in sorted(problems)]
 
 
 def _split_statistics(texts: list[str | None]) -> tuple[Columns, dict[int, Problem]]:
@@ -171,10 +211,5 @@ def _add_bayes_factors(arrays: dict[str, NDArray[Any]]) -> None:
         arrays["log_bf"][related] = bayes.correlation_log_bf(r, df[related] + 2)
 
 
-def _as_stored(name: str, values: NDArray[Any]) -> list[Any]:
-    if name in TEXTS:
-        return list(values)
-    known = np.isfinite(values)
-    stored = np.full(len(values), None, object)
-    stored[known] = values[known].astype(np.int64) if name in WHOLE_NUMBERS else values[known] + 0.0
-    return list(stored)
+def _as_stored(name: str, values: NDArray[Any]) -> Any:
+    return values.tolist() if name in TEXTS else Numbers(values, whole=name in WHOLE_NUMBERS)

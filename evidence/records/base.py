@@ -126,7 +126,10 @@ class Rows(Sequence[Item]):
             if span
             else slice(0)
         )
-        return [c[cut] if type(c) is list else c[cut].tolist() for c in self._columns]
+        parts = [column[cut] for column in self._columns]
+        return [
+            p if type(p) is list else list(p) if type(p) is range else p.tolist() for p in parts
+        ]
 
 
 def _public_names(kind: type[Record]) -> dict[str, str]:

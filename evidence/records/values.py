@@ -30,7 +30,8 @@ _NO = ("no", "n", "false", "f", "0")
 
 def name_key(name: str) -> str:
     """What two spellings of one name have in common: case and spacing do not count."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    key = " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return name if key == name else key  # spares a copy of each of a million names
 
 
 def plain_words(text: str) -> str:
@@ -65,10 +66,10 @@ def text(value: object) -> str:
 
 
 def name(value: object) -> str:
-    written = " ".join(text(value).split())
+    written = " ".join((given := text(value)).split())
     if len(written) > LONGEST_NAME:
         raise ValueError(f"must be at most {LONGEST_NAME} characters long")
-    return written
+    return given if written == given else written
 
 
 def number(value: object) -> float:

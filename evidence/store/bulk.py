@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import chain, islice
 from typing import Any
 
 import orjson
@@ -10,6 +11,7 @@ import sqlalchemy as sa
 from evidence.records.base import Columns
 
 _ROWS_PER_FETCH = 2_000
+_ROWS_PER_INSERT = 200
 
 
 def among(
@@ -63,7 +65,11 @@ def insert(
     cursor: Any
     with closing(connection.connection.cursor()) as cursor:
         if connection.dialect.name == "sqlite":
-            cursor.executemany(f"INSERT INTO {target} VALUES ({','.join('?' * len(names))})", rows)
+            # A statement costs more than a row does, so each takes many.
+            marks, remaining = f"({','.join('?' * len(names))})", iter(rows)
+            while some := list(islice(remaining, _ROWS_PER_INSERT)):
+                statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(some))}"
+                cursor.execute(statement, list(chain.from_iterable(some)))
             return
         with cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:

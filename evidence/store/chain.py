@@ -46,14 +46,16 @@ def _hashes(links: Sequence[Link], rows: Mapping[str, Columns]) -> list[str]:
         lone = [(update, start) for update, start, stop in spans if stop - start == 1]
         several = [(update, start, stop) for update, start, stop in spans if stop - start > 1]
         for name, values in sorted(columns.items()):
-            if values.count(None) == len(values):
+            if not is_filled(values):
                 continue
             label = f"{table}.{name}:".encode()
             numbers = b"" if (table, name) in _TEXTS else _number_bytes(values)
             for update, start, stop in several:
-                if (part := values[start:stop]).count(None) < len(part):
+                part = values if stop - start == len(values) else values[start:stop]
+                if is_filled(part):
                     update(b"%b%d:" % (label, len(part)))
-                    update(numbers[8 * start : 8 * stop] or json.dumps(part).encode())
+                    for piece in [numbers[8 * start : 8 * stop]] if numbers else _text_bytes(part):
+                        update(piece)
             # The same for one row, as most entries have, in a third of the time.
             label += b"1:"
             for update, at in lone:
@@ -64,6 +66,18 @@ def _hashes(links: Sequence[Link], rows: Mapping[str, Columns]) -> list[str]:
                 else:
                     update(b"%b[%b]" % (label, encode_basestring_ascii(value).encode()))
     return [digest.hexdigest() for digest in digests]
+
+
+def is_filled(values: list[Any]) -> bool:
+    return bool(values) and (values[0] is not None or values.count(None) < len(values))
+
+
+def _text_bytes(values: list[Any]) -> Iterator[bytes]:
+    """The JSON of a list, in pieces."""
+    for start in range(0, len(values), _ROWS_PER_READ):
+        inside = json.dumps(values[start : start + _ROWS_PER_READ])[1:-1]
+        yield f"{', ' if start else '['}{inside}".encode()
+    yield b"]"
 
 
 def _heading(previous: str, entry: Mapping[str, Any]) -> bytes:
@@ -79,7 +93,7 @@ def _number_bytes(values: list[Any]) -> bytes:
     numbers = np.array(values, dtype=np.float64)
     blank = ~np.isfinite(numbers)
     # SQLite would store NaN as empty and PostgreSQL would not, so neither is ever given one.
-    if np.count_nonzero(blank) != values.count(None):
+    if blank.any() and np.count_nonzero(blank) != values.count(None):
         raise ValueError("a stored number must be finite")
     # That leaves infinity to stand for empty. SQLite keeps -0.0 as 0.0.
     return np.where(blank, np.inf, numbers + 0.0).astype("<f8").tobytes()

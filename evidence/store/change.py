@@ -4,6 +4,8 @@ import uuid
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import pairwise, starmap
+from operator import le
 from typing import Any
 
 import sqlalchemy as sa
@@ -28,6 +30,7 @@ class Change:
         self.written = False
         self._pending: dict[str, list[Columns]] = defaultdict(list)
         self._last_ids: dict[str, int] = {}
+        self._constants: dict[int, tuple[list[str], list[int]]] = {}  # shared by tables of a size
 
     def __bool__(self) -> bool:
         """Whether it has any rows."""
@@ -43,8 +46,16 @@ class Change:
     def append(self, table: str, columns: Mapping[str, list[Any]]) -> None:
         """Add whole rows. A column that is left out is empty, and `state` is active."""
         if size := _size(columns):
-            state = {"state": [ACTIVE] * size} if "state" in TABLES[table].c else {}
-            self._pending[table].append({**state, **columns, "entry": [self.entry] * size})
+            if size not in self._constants:
+                self._constants[size] = [ACTIVE] * size, [self.entry] * size
+            states, entries = self._constants[size]
+            state = {"state": states} if "state" in TABLES[table].c else {}
+            self._pending[table].append({**state, **columns, "entry": entries})
+
+    def named(self, table: str) -> dict[str, int]:
+        """The ids of the effects, studies or samples that have been gathered, by name key."""
+        parts = self._pending.get(table, ())
+        return {key: at for p in parts for key, at in zip(p["name_key"], p["id"], strict=True)}
 
     def append_rows(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
@@ -100,12 +111,13 @@ def _joined(table: str, parts: list[Columns]) -> Columns:
     joined: Columns = {}
     for name in TABLES[table].c.keys():  # noqa: SIM118 (iterating gives columns, not names)
         given = [part.get(name) for part in parts]
-        if any(value is not None for values in given if values for value in values):
+        if any(chain.is_filled(values) for values in given if values):
             pieces = [v or [None] * _size(part) for v, part in zip(given, parts, strict=True)]
             values = pieces[0] if len(pieces) == 1 else [v for piece in pieces for v in piece]
             joined[name] = values
-    keys = list(zip(*(joined[key.name] for key in TABLES[table].primary_key), strict=True))
-    order = sorted(range(len(keys)), key=keys.__getitem__)
-    if order == list(range(len(keys))):
+    key_columns = [joined[key.name] for key in TABLES[table].primary_key]
+    if all(starmap(le, pairwise(zip(*key_columns, strict=True)))):
         return joined
+    keys = list(zip(*key_columns, strict=True))
+    order = sorted(range(len(keys)), key=keys.__getitem__)
     return {name: [values[at] for at in order] for name, values in joined.items()}

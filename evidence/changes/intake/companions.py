@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from evidence.changes.append import add_names
 from evidence.changes.intake.details import effect_details
-from evidence.changes.match import Match
 from evidence.changes.protocol import as_exported
 from evidence.changes.register import Plan
 from evidence.errors import InputError
@@ -35,12 +34,10 @@ class Companions:
         except InputError as error:
             raise InputError(f'In the table "{REGISTRATIONS}" or "{EFFECTS}": {error}') from None
 
-    def append(self, change: Change, found: Match) -> None:
+    def append(self, change: Change) -> None:
         """After the results, add what the ledger lacks. What it holds stays as it is."""
-        effects = self._named(
-            change, found, "effects", {p.effect: {} for p in self.plans} | self.effects
-        )
-        studies = self._named(change, found, "studies", {p.study: p.facts for p in self.plans})
+        effects = self._named(change, "effects", {p.effect: {} for p in self.plans} | self.effects)
+        studies = self._named(change, "studies", {p.study: p.facts for p in self.plans})
         wanted = {
             (effects[name_key(plan.effect)], studies[name_key(plan.study)]): plan.columns
             for plan in self.plans
@@ -59,12 +56,14 @@ class Companions:
 
     @staticmethod
     def _named(
-        change: Change, found: Match, table: str, about: Mapping[str, Mapping[str, Any]]
+        change: Change, table: str, about: Mapping[str, Mapping[str, Any]]
     ) -> dict[str, int]:
         names = {name_key(name): name for name in about}
-        known = lookup.ids_by_key(change.before, table, list(names)) | found.ids_after[table]
+        known = lookup.ids_by_key(change.before, table, list(names)) | change.named(table)
         fresh = {key: name for key, name in names.items() if key not in known}
-        return known | add_names(change, table, fresh, {k: about[n] for k, n in fresh.items()})
+        facts = {key: about[name] for key, name in fresh.items()}
+        add_names(change, table, list(fresh.values()), list(fresh), facts)
+        return known | change.named(table)
 
 
 def _plan(row: dict[str, str], effect: object) -> Plan:

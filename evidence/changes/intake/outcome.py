@@ -180,7 +180,7 @@ def _table_read(draft: Draft) -> TableRead:
         if role in ROLES and (header in draft.sides or not draft.sides):
             columns |= {name: each for name, each in zip(names, own, strict=False) if each}
     about = (tuple(draft.how_read), tuple(draft.header), columns, tuple(draft.moderators))
-    return TableRead(draft.sheet, len(set(draft.rows)), *about)
+    return TableRead(draft.sheet, draft.size // (1 + bool(draft.sides)), *about)
 
 
 def _results(intake: Intake, found: Match) -> Rows[ImportedRow]:
@@ -240,7 +240,8 @@ def _notes(intake: Intake, found: Match) -> list[Remark]:
     raw = (r for r in new if stored["metric"][r] == "raw")
     notes += [_at(intake, row, unscaled) for row in raw if '"metric"' not in stored["input"][row]]
     effects, samples = found.keys["effects"], found.keys["samples"]
-    if extra := len(new) - len({(effects[row], samples[row]) for row in new}):
+    repeats = len(set(samples)) < len(samples)
+    if extra := repeats and len(new) - len({(effects[row], samples[row]) for row in new}):
         times = Counter((effects[row], samples[row]) for row in new)
         shared = {samples[r]: r for r in new if times[effects[r], samples[r]] > 1}.values()
         sample, study = (found.batch.described[name] for name in ("sample", "study"))

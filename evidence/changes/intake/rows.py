@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, count
-from typing import Any
+from typing import Any, cast
 
 from evidence.changes.intake import details
 from evidence.changes.intake.derived_fields import complete
@@ -45,7 +45,7 @@ class Intake:
 
     drafts: list[Draft]
     origins: list[Draft]
-    positions: list[int]
+    positions: Sequence[int]
     batch: Batch
     stats: list[str | None]
     effects: Mapping[int, Mapping[str, Any]]  # what a row says about its effect
@@ -59,11 +59,12 @@ class Intake:
 
 def gather(drafts: list[Draft]) -> Intake:
     kept = [
-        [] if draft.refusal else [at for at in range(draft.size) if at not in draft.skipped]
+        [] if draft.refusal else draft.counting(every) if draft.skipped else every
         for draft in drafts
+        for every in [range(draft.size)]
     ]
     origins = [draft for draft, places in zip(drafts, kept, strict=True) for _ in places]
-    positions = list(chain.from_iterable(kept))
+    positions = kept[0] if len(kept) == 1 else list(chain.from_iterable(kept))
     for draft in drafts:
         draft.notes += [
             (at, note) for at, test in draft.tests.items() if (note := p_mismatch(test))
@@ -98,7 +99,7 @@ def gather(drafts: list[Draft]) -> Intake:
     batch = batch.with_stored(
         moderators=json_rows({_free_name(n): v for n, v in moderators.items()}, len(origins)),
         source=[sources[id(draft)] for draft in origins],
-        source_row=[draft.rows[at] for draft, at in zip(origins, positions, strict=True)],
+        **stacked([{"source_row": cast("list[int]", d.rows)} for d in drafts], ["source_row"]),
     )
     batch, effects = details.attach(batch, stacked(values, (*EFFECT_DETAILS, *RESULT_DETAILS)))
     problems = _problems(drafts, kept, batch.problems)
@@ -106,7 +107,7 @@ def gather(drafts: list[Draft]) -> Intake:
     return Intake(drafts, origins, positions, replace(batch, problems=problems), stats, effects)
 
 
-def _take(column: list[Any] | None, places: list[int]) -> list[Any]:
+def _take(column: list[Any] | None, places: Sequence[int]) -> list[Any]:
     if column is None:
         return [None] * len(places)
     return column if len(column) == len(places) else [column[at] for at in places]
@@ -215,7 +216,9 @@ def _use_alone(draft: Draft, problems: list[tuple[int, Problem]]) -> bool:
     return bool(misfits)
 
 
-def _problems(drafts: list[Draft], kept: list[list[int]], found: list[Problem]) -> list[Problem]:
+def _problems(
+    drafts: list[Draft], kept: Sequence[Sequence[int]], found: list[Problem]
+) -> list[Problem]:
     """The reader's faults, and the ledger's except those that only follow from them."""
     faults: list[Problem] = []
     broken, offset = set(), 0

@@ -1,7 +1,7 @@
 """The draft that holds a table's rows, and the questions about them, until they are checked."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -24,7 +24,7 @@ class Draft:
 
     file: str
     sheet: str | None
-    rows: list[int]
+    rows: Sequence[int]
     recipe: Recipe
     one_of_several: bool = False  # the import reads other sheets too
     header: list[str] = field(default_factory=list)

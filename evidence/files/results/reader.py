@@ -113,7 +113,7 @@ def _from_workbook(tables: list[Table], recipe: Recipe) -> list[Draft]:
 
 def _from_table(table: Table, recipe: Recipe, *, several: bool) -> Draft:
     wanted, given = for_sheet(recipe.map, table.sheet), recipe.values_for(table.sheet)
-    draft = Draft(table.file, table.sheet, list(table.rows), recipe, several, table.header)
+    draft = Draft(table.file, table.sheet, table.rows, recipe, several, table.header)
     draft.how_read = table.how_read
     try:
         mapped = {role: find_column(table, name) if name else None for role, name in wanted.items()}

@@ -173,9 +173,11 @@ def _read_ratio(text: str, notation: Notation) -> str:
 def _read_distinct(
     cells: list[Cell], read: Callable[[str], object] | None
 ) -> tuple[list[Any], dict[int, str]]:
-    values: dict[Cell, object] = {}
+    values: dict[Cell, object] = dict.fromkeys(cells)
+    if not read and len(values) == len(cells):  # names, with no repeats to gain from
+        return [to_text(cell) or None for cell in cells], {}
     faults: dict[Cell, str] = {}
-    for cell in set(cells):
+    for cell in values:
         text = to_text(cell)
         try:
             values[cell] = read(text) if read and text else text or None
