@@ -40,6 +40,7 @@ def undo(store: Store, entry: int | str, reason: str, changed: str | None) -> Re
         past = _Past(change.before, number)
         remarks: list[str] = []
         users = _results(past, changed, remarks) | _plans(past)
+        remarks += _unrecorded_overlaps(past, users)
         ends = dict(users)
         for column in REFERENCES:
             ends |= _named(past, column, users, remarks)
@@ -153,6 +154,27 @@ def _results(past: _Past, changed: str | None, remarks: list[str]) -> Ends:
         entries = some([f"entry {number}" for number in sorted(set(kept))])
         remarks.append(f"Kept {counted(len(kept), 'result')} given again in {entries}.")
     return ends
+
+
+def _unrecorded_overlaps(past: _Past, ends: Ends) -> list[str]:
+    """0.1.0 did not record the rows that an import repeated, so they cannot be kept for it."""
+    later = [
+        number
+        for number, entry in past.side.entries.items()
+        if (entry["action"], entry["version"]) == ("import", "0.1.0")
+        if number > past.number and number not in past.struck
+    ]
+    gone = (thing for thing, end in ends.items() if thing[0] == "results" and end is None)
+    effects = {past.side.latest(thing)["effect_id"] for thing in gone} if later else set()
+    rows = past.snapshot.versions("results", ["entry", "source"], entry=later, effect_id=effects)
+    sources = dict(zip(*rows.values(), strict=True))
+    if not sources:
+        return []
+    files = some([f'"{sources[number]}" (entry {number})' for number in sorted(sources)])
+    return [
+        f"Import {files} again if it held any of these results too: version 0.1.0 kept no "
+        "record of that, so they have been removed."
+    ]
 
 
 def _plans(past: _Past) -> Ends:

@@ -11,11 +11,6 @@ from evidence.store import overtaken
 from evidence.store.snapshot import Snapshot
 
 
-def same_version(one: Row, other: Row) -> bool:
-    """Whether two rows say the same, whichever entries wrote them."""
-    return one | {"entry": None} == other | {"entry": None}
-
-
 def find(snapshot: Snapshot, table: str, name: str) -> Row:
     """The effect, study or sample of this name, whatever its case and spacing.
 

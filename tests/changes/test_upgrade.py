@@ -8,6 +8,7 @@ import pytest
 
 from evidence import Ledger
 from tests.changes.released.make import RESULTS, figures
+from tests.store.tools import csv_of
 
 FOLDER = Path(__file__).parent / "released"
 REPORTED = json.loads((FOLDER / "0.1.0.json").read_text())
@@ -115,3 +116,14 @@ def test_an_export_from_before_the_correction_is_unchanged(old, effect):
     again = old.import_("then.csv", update=True)
     assert (again.unchanged, again.amended) == (1, 0)
     assert old.check().problems == ()
+
+
+def test_undo_points_out_an_overlap_that_was_not_recorded(ledger, monkeypatch):
+    rows = [("e", f"Lin {2000 + n}", n + 1) for n in range(6)]
+    with monkeypatch.context() as first_release:
+        first_release.setattr("evidence.store.access.__version__", "0.1.0")
+        first_release.setattr("evidence.changes.restated.record", lambda *_: None)
+        ledger.import_(csv_of(rows[:5]))
+        ledger.import_(file := csv_of(rows))
+    assert "(entry 2) again" in " ".join(ledger.undo(1, reason="r").remarks)
+    assert ledger.import_(file).added == 5
