@@ -154,7 +154,7 @@ def metafor_results(snapshot: Snapshot, effect: str | None, scope: Scope) -> Bui
     if every.has_arms:
         columns["control_id"] = list(holdings["id"][every.control])
         columns |= {"arm_id": every.arm.tolist(), "control_loading": every.loading.tolist()}
-        notes.append("Some arms share a control: docs/exporting.md shows how to give R their V.")
+        notes.append("Some arms share a control: docs/reports.md shows how to give R their V.")
     for name, each in _moderators(holdings, ("outcome", "primary", *_DESCRIBED), columns).items():
         if _any(values := each[every.row].tolist()):
             columns[name] = values

@@ -10,7 +10,7 @@ from evidence.records.report import LeftOut, PooledEstimate, Provenance
 class Agreement(Record):
     """One effect's pooled replications against its pooled originals, on the scale `metric`.
 
-    docs/replication.md says what each measure asks. `shrinkage` is 1 - replication/original.
+    docs/methods/replication.md defines each measure. `shrinkage` is 1 - replication/original.
     """
 
     effect: str

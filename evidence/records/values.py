@@ -102,7 +102,7 @@ def _bounded(allows: Callable[[float], bool], rule: str) -> Callable[[object], f
 positive = _bounded(lambda x: x >= SMALLEST, "must be greater than 0")
 nonzero = _bounded(lambda x: abs(x) >= SMALLEST, "must not be 0")
 spread = _bounded(lambda x: x == 0 or x >= SMALLEST, "must be 0 or more")
-correlation = _bounded(lambda x: -1 < x < 1, "must lie between -1 and 1, and be neither")
+correlation = _bounded(lambda x: -1 < x < 1, "must be above -1 and below 1")
 r_squared = _bounded(lambda x: 0 <= x < 1, "must be at least 0 and below 1")
 
 
