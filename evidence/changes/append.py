@@ -83,6 +83,11 @@ def _name(
     """Each row's effect, study or sample by id, adding those that the rows are first to name."""
     known, keys = dict(found.ids[table]), found.keys[table]
     first = change.new_ids(table, 0).start
+    if (
+        not known and rows == range(len(keys)) and len(keys) == len(set(keys))
+    ):  # Each row has a name of its own.
+        add_names(change, table, names, keys, about)
+        return Numbers(np.arange(first, first + len(rows), dtype=float), whole=True)
     fresh: dict[str, list[str]] = {"name": [], "name_key": []}
     ids = array("d")
     for row in rows:

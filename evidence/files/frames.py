@@ -159,15 +159,15 @@ def _unsaved(table: Table) -> dict[str, str]:
     """The columns that have a formula with no saved value, which would pass for a blank."""
     if not table.unsaved:
         return {}
-    from openpyxl.utils import coordinate_to_tuple  # type: ignore[import-untyped]
+    from xlsxwriter.utility import xl_cell_to_rowcol
 
-    names = dict(enumerate(table.header, 1))
+    names = dict(enumerate(table.header))
     return {
         names[column]: f'"{table.file}", column "{names[column]}": The formula in {cell} has no '
         "saved value. Open the file in a spreadsheet program, and save it again."
         for cell in reversed(table.unsaved)
-        for row, column in [coordinate_to_tuple(cell)]
-        if column in names and row > table.header_row
+        for row, column in [xl_cell_to_rowcol(cell)]
+        if column in names and row >= table.header_row
     }
 
 

@@ -78,8 +78,9 @@ def _parse(spec: Field, cells: Sequence[object], problems: list[Problem]) -> lis
             return error
 
     # Each distinct cell is read once. As keys, 1 and True would be taken for the same.
-    if {str, float, type(None)}.issuperset(map(type, cells)):
-        distinct = {cell: read(cell) for cell in dict.fromkeys(cells)}
+    is_plain = {str, float, type(None)}.issuperset(map(type, cells))
+    if is_plain and len(unique := set(cells)) < len(cells):
+        distinct = {cell: read(cell) for cell in unique}
         parsed, kinds = list(map(distinct.__getitem__, cells)), set(map(type, distinct.values()))
     else:
         parsed = list(map(read, cells))

@@ -66,10 +66,11 @@ def text(value: object) -> str:
 
 
 def name(value: object) -> str:
-    written = " ".join((given := text(value)).split())
+    is_tidy = type(value) is str and value.isprintable() and "  " not in value
+    written = str(value).strip() if is_tidy else " ".join(text(value).split())
     if len(written) > LONGEST_NAME:
         raise ValueError(f"must be at most {LONGEST_NAME} characters long")
-    return given if written == given else written
+    return written
 
 
 def number(value: object) -> float:

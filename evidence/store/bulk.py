@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from evidence.records.base import Columns
 
 _ROWS_PER_FETCH = 2_000
-_ROWS_PER_INSERT = 200
+_ROWS_PER_INSERT = 100
 
 
 def among(

@@ -90,7 +90,8 @@ def _span(columns: Columns, entry: int) -> tuple[int, int]:
 
 
 def _number_bytes(values: list[Any]) -> bytes:
-    numbers = np.array(values, dtype=np.float64)
+    is_list = type(values) is list  # for which `fromiter` is the quicker
+    numbers = np.fromiter(values, np.float64, len(values)) if is_list else np.array(values, float)
     blank = ~np.isfinite(numbers)
     # SQLite would store NaN as empty and PostgreSQL would not, so neither is ever given one.
     if blank.any() and np.count_nonzero(blank) != values.count(None):

@@ -38,7 +38,7 @@ def test_pieces_give_the_same_ledger(ledger, whole, in_pieces, monkeypatch):
     assert [row.row for row in report.results] == list(range(2, 92))
     assert '"log_lr"' in report.to_json()
     for name, column in ledger.export().columns.items():
-        assert column == pytest.approx(whole[name], rel=1e-10), name
+        assert column == pytest.approx(whole[name], abs=1e-10), name
     assert ledger.import_(long_file()).unchanged == 90
     monkeypatch.setattr(chain, "_ROWS_PER_READ", 5_000)
     assert ledger.check().problems == ()
