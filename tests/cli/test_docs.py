@@ -78,7 +78,6 @@ def resolves(link, page):
 def test_a_page_can_be_followed(run, name, sample_file):
     if Path(name).stem not in FROM_NOTHING:
         shutil.copy(sample_file, "evidence.db")
-        Path("docs").mkdir()
     assert follow(run, TEXT[name]) == len(commands(TEXT[name]))
 
 
