@@ -86,6 +86,18 @@ def test_a_guess_at_the_columns_brings_its_own_questions_to_the_recipe(ledger, t
     )
 
 
+def test_a_recipe_for_unknown_columns_has_the_other_questions(ledger, tmp_path):
+    with pytest.raises(ImportRefusedError, match="No columns"):
+        load(ledger, "who,size,doubt\nA,.5,.2\nB,.3,.1", recipe=tmp_path / "recipe.toml")
+    assert 'study = "who"' in (tmp_path / "recipe.toml").read_text()
+
+
+def test_a_later_mean_has_the_size_of_its_group(ledger):
+    header = "study,n_t,m_t,sd_t,n_c,m_c,sd_c,m_t_post,sd_t_post,m_c_post,sd_c_post"
+    text, answer = f"{header}\nA,20,1,1,20,1,1,5,2,4,2", {"treatment": "t_post vs c_post"}
+    assert estimates(load(ledger, text, answer=answer)) == pytest.approx([G])
+
+
 def test_a_letter_after_the_year_names_another_paper(ledger):
     report = load(ledger, f"author,year,{MEANS}\nLee,2010a,{ROW}\nLee,2010b,21,5,2,20,4,2")
     assert [row.study for row in report.results] == ["Lee 2010a", "Lee 2010b"]

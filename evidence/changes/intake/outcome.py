@@ -66,7 +66,9 @@ class Request:
         written = found.rows(Status.NEW, *[Status.CHANGED] * recipe.update)
         effects = found.batch.described["effect"]
         if self.new_recipe:
-            text = to_toml(recipe, drafts[0].file, drafts[0].header, questions, grouped(faults))
+            # Once the columns are mapped, these would be asked too.
+            every = [question for draft in drafts for question in draft.questions.values()]
+            text = to_toml(recipe, drafts[0].file, drafts[0].header, every, grouped(faults))
             save({self.new_recipe: text.encode()}, overwrite=False)
         report = Import(
             file=drafts[0].file,

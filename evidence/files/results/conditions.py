@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from evidence.files.cells import Notation
-from evidence.files.results.names import key
+from evidence.files.results.names import key, words
 from evidence.files.tables import Table
 
 _QUANTITIES = {
@@ -18,9 +18,9 @@ _QUANTITIES = {
 # A quantity stands before or after its condition, or before an initial, as in Ne, Mc and xTi.
 _PATTERNS = {
     name: re.compile(
-        rf"(?:{words})(?:[\W_]+(.+?)\W*|([etc])i?)|(.+?)[\W_]+(?:{words})\W*", re.IGNORECASE
+        rf"(?:{said})(?:[\W_]+(.+?)\W*|([etc])i?)|(.+?)[\W_]+(?:{said})\W*", re.IGNORECASE
     )
-    for name, words in _QUANTITIES.items()
+    for name, said in _QUANTITIES.items()
 }
 CONTROL = re.compile(
     r"(?:c|con|cont|c[tn]rl|ctl|controls?|cg|p|plac|placebo|pbo|sham|comparison)(?:group|arm)?"
@@ -73,6 +73,10 @@ def find_conditions(header: list[str]) -> list[Condition]:
                 ]
                 for close in get_close_matches(label, spare, n=1, cutoff=0.88):
                     columns[quantity] = found[quantity][close][1]
+            # "treat_post" has the size of "treat".
+            sizes = [at for n, at in found["n"].values() if {*words(n)} < {*words(name)}]
+            if lead == "mean" and len(sizes) == 1:
+                columns.setdefault("n", sizes[0])
             if companion in columns:
                 conditions.append(Condition(name, columns))
         if len(conditions) > 1:

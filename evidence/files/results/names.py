@@ -27,28 +27,10 @@ ESTIMATES = {
 """Columns whose name gives the metric. Each may have its own `_se` or `_var` column."""
 
 CARRYING = frozenset(
-    [
-        "mean1",
-        "mean",
-        "mean_pre",
-        "mean_pre1",
-        "median1",
-        "r",
-        "stat",
-        "t",
-        "f",
-        "events1",
-        "events",
-        "sse1",
-        "rsq1",
-        "estimate",
-        "lr",
-        "coefficient",
-        "eta_squared",
-        "partial_eta_squared",
-        "exact_p",
-    ]
-).union(ESTIMATES)
+    {"mean1", "mean", "mean_pre", "mean_pre1", "median1", "r", "stat", "t", "f", "exact_p", "lr"}
+    | {"events1", "events", "sse1", "rsq1", "coefficient", "eta_squared", "partial_eta_squared"}
+    | {"estimate", *ESTIMATES}
+)
 """A table with none of these roles holds no results."""
 
 # What an export carries besides the fields.
