@@ -271,3 +271,14 @@ def test_sites_come_whole_through_a_merge(ledger, data):
     other.init()
     other.merge("evidence.db")
     assert other.report("smile").exclusions == ledger.report("smile").exclusions
+
+
+@pytest.mark.parametrize("codes", [("yes", "no"), (None, "x"), ("ok", "excluded")])
+def test_a_site_sent_alone_that_codes_an_exclusion_otherwise_is_queried(ledger, data, codes):
+    ledger.register("smile", study="RRR", sites=4, **ANALYSIS)
+    oslo = data.query("lab == 'Oslo'")
+    oslo = oslo.assign(check=np.where(oslo["check"] == "pass", *codes))
+    assert f'"{codes[1]}"' in refusal(ledger, oslo, site="Oslo")
+    meant = "check = " + ", ".join(filter(None, codes))
+    [site] = log(ledger, oslo, site="Oslo", as_is=meant).sites
+    assert site.attrition.lost["failing check!=fail"] == 0

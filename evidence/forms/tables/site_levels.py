@@ -1,7 +1,8 @@
 """Levels that `where` or `same` names, and that some sites lack.
 
 One study's data must hold every level that is named, which catches a misspelling. Among sites,
-one may have nobody who failed the check, so there the sites are compared with each other.
+one may have nobody who failed the check, so there the sites are compared with each other. A site
+that comes alone passes only if the column cannot be telling two kinds of participant apart.
 """
 
 from collections import defaultdict
@@ -45,9 +46,9 @@ def excuse_absent_levels(
             for at, each in enumerate(found):
                 if level in each or (column, level) not in excused or len(usual) > _FEW:
                     continue
-                others = each.keys() - named - real[column] - usual
-                # Where none of several sites has the level, the plan itself may have it wrong.
-                compared = usual or (len(frames) > 1 and len(each) <= _FEW)
+                others = each.keys() - named - real[column] - usual - {""}
+                # Where no site has the level, the plan itself may have it wrong.
+                compared = usual or (len(each) <= _FEW and max(len(frames), len(each)) > 1)
                 if odd := sorted(each[x] for x in others if compared or _may_stand_for(x, level)):
                     problems[at] = (
                         f'`where` names "{level}", but here "{column}" lacks it and has '
@@ -70,11 +71,11 @@ def _named(frames: Sequence[pd.DataFrame], given: Fields, option: str) -> dict[s
 
 
 def _levels(frame: pd.DataFrame, column: str) -> dict[str, str]:
-    """A column's values as they are written, by their keys."""
+    """A column's values as they are written, by their keys. A blank is one of them."""
 
     def written() -> Iterator[str]:
         if (name := spelt_as_in(frame.columns, column)) in frame:
-            yield from (to_text(each) for each in frame[name].unique().tolist() if each == each)
+            yield from ("" if pd.isna(x) else to_text(x) for x in frame[name].unique().tolist())
 
     return {name_key(each): each for each in written()}
 
