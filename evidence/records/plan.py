@@ -84,28 +84,29 @@ class Plan(Record, kw_only=True):
     With an `allocation` above 1, n is the smaller group, and the other is that many times n.
 
     `size` is a d, d_z or r, as `metric` says; its `source` is "stated", "smallest" or "pooled".
-    `n` is the one given, or else `n_needed`, which is None where no study could do it.
+    `n` is the one given, or else `n_needed`, which is None where no study could do it. An effect
+    may have no `size` to plan for; then `sentence` says why, and there are no `measures`.
     """
 
     rows_field = "measures"
 
     effect: str | None
-    advice: Advice | None
+    advice: Advice | None = None
     sentence: str
-    design: str
-    metric: str
-    size: float
-    source: str
+    design: str | None = None
+    metric: str | None = None
+    size: float | None = None
+    source: str | None = None
     ratio: float
     probability: float
     correction: str
-    n_needed: int | None
-    n: int | None
+    n_needed: int | None = None
+    n: int | None = None
     allocation: float = field(repr=False)
-    measures: tuple[MeasurePlan, ...]
-    failure: FailurePlan
-    next_study: NextStudy | None
-    e_value: EValue | None
-    remarks: tuple[str, ...] = field(repr=False)
+    measures: tuple[MeasurePlan, ...] = ()
+    failure: FailurePlan | None = None
+    next_study: NextStudy | None = None
+    e_value: EValue | None = None
+    remarks: tuple[str, ...] = field(default=(), repr=False)
     left_out: tuple[LeftOut, ...] = field(repr=False)
     provenance: Provenance | None = field(repr=False)

@@ -1,6 +1,7 @@
 """`plan` on stopping or going on, and with unequal groups."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -84,3 +85,37 @@ def test_unequal_groups(ledger):
     assert f"{plan.n} in one group and {2 * plan.n} in the other" in plan.sentence
     with pytest.raises(InputError, match="`allocation` is for two groups"):
         ledger.plan(dz=0.4, allocation=2)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_sites_that_come_together_are_one_look(ledger, order):
+    analysis = {"model2": "y ~ x", "contrast": "1 - 0"}
+    ledger.register("e", study="P", sites=10, smallest_d=0.4, stop_for=20, **analysis)
+    noise = stats.norm.ppf((np.arange(50) + 0.5) / 50)
+    sites = [
+        (name, pd.DataFrame({"x": [0] * 50 + [1] * 50, "y": [*noise, *noise + d]}))
+        for name, d in {"A": 0.8, "B": -0.3}.items()
+    ]
+    ts = [stats.ttest_ind(rows.y[50:], rows.y[:50]).statistic for _, rows in sites]
+    assert np.mean(ratios(ts[:1])) > 20 > np.mean(ratios(ts))
+    ledger.log("e", study="P", data=dict(sites[::order]))
+    [rule] = ledger.plan("e").advice.stopping
+    assert rule.met is None
+    assert np.exp(rule.log_for) == pytest.approx(np.mean(ratios(ts)))
+
+
+def test_advice_needs_no_size_to_plan_for(ledger):
+    ledger.register("e", study="P", sites=10, smallest=15, stop_for=20)
+    plan = ledger.plan("e")
+    assert (plan.size, plan.n_needed, plan.measures) == (None, None, ())
+    assert "Go on with “P”" in str(plan)
+    assert "has no effect size yet" in plan.sentence
+
+
+def test_a_hazard_ratio_is_not_planned_for_as_two_means(ledger):
+    ledger.log("e", study="A", estimate=0.8, ci_low=0.6, ci_high=1.07, metric="hazard-ratio")
+    plan = ledger.plan("e")
+    assert (plan.advice.reading, plan.n_needed) == (ledger.report("e").reading, None)
+    assert "hazard ratio" in plan.sentence
+    stated = ledger.plan("e", d=0.4)
+    assert (stated.n_needed, stated.next_study) == (ledger.plan(d=0.4).n_needed, None)

@@ -9,7 +9,7 @@ import numpy as np
 from evidence.analysis.holdings import PRIOR_COLUMNS, load
 from evidence.analysis.plan import e_values
 from evidence.analysis.plan.advice import advise
-from evidence.analysis.plan.target import Stated, Target, target_of
+from evidence.analysis.plan.target import NoSizeError, Stated, Target, target_of
 from evidence.analysis.samples import Samples, count_samples
 from evidence.errors import InputError
 from evidence.forms.interpretation import probability
@@ -17,7 +17,7 @@ from evidence.records import values
 from evidence.records.fields import CORRECTIONS, checked
 from evidence.records.filters import Scope
 from evidence.records.notation import number, people, percent
-from evidence.records.plan import Chances, EValue, FailurePlan, MeasurePlan, NextStudy, Plan
+from evidence.records.plan import Chances, FailurePlan, MeasurePlan, NextStudy, Plan
 from evidence.stats import planning
 from evidence.stats.arrays import Floats
 from evidence.stats.next_study import outlook
@@ -62,12 +62,32 @@ def plan(store: Store, effect: str | None, goal: Goal, stated: Stated, scope: Sc
         samples = count_samples(load(snapshot, str(effect), scope, PRIOR_COLUMNS))
         e_value = e_values.e_value(snapshot, samples)
         advice = advise(snapshot, samples, goal.allocation)
-    return replace(_forecast(goal, target_of(stated, samples), samples, e_value), advice=advice)
+    try:
+        found = _forecast(goal, target_of(stated, samples), samples)
+    except NoSizeError as why:
+        advise_size = "To plan a comparison of means or a correlation, state its standardised size."
+        found = _unsized(goal, samples, f"No n is worked out. {why} {advise_size}")
+    return replace(found, advice=advice, e_value=e_value)
 
 
-def _forecast(
-    goal: Goal, target: Target, samples: Samples | None = None, e_value: EValue | None = None
-) -> Plan:
+def _unsized(goal: Goal, samples: Samples | None, sentence: str) -> Plan:
+    """What a plan has even with no size to plan for."""
+    left_out = []
+    if samples is not None:
+        left_out = samples.left_out(np.full(len(samples.holdings), None, object))[0]
+    return Plan(
+        effect=None if samples is None else samples.holdings.effects["name"][0],
+        sentence=sentence,
+        ratio=float(f"{math.exp(goal.log_ratio):.12g}"),
+        probability=goal.probability,
+        correction=goal.correction,
+        allocation=goal.allocation,
+        left_out=tuple(left_out),
+        provenance=None if samples is None else samples.holdings.provenance,
+    )
+
+
+def _forecast(goal: Goal, target: Target, samples: Samples | None = None) -> Plan:
     size = target.metric.back(target.size)
     if goal.allocation != 1 and target.design != "between":
         raise InputError(f"`allocation` is for two groups, and the `design` is {target.design}.")
@@ -91,35 +111,26 @@ def _forecast(
 
     measures = tuple(MeasurePlan(name, *sizes[name], *at_n(name)) for name in sizes)
     metric = _METRICS.get(target.design, "d_z")
-    remarks, next_study, left_out = target.remarks, None, []
+    remarks, next_study = target.remarks, None
     if samples is not None:
-        left_out = samples.left_out(np.full(len(samples.holdings), None, object))[0]
         if target.factor and n:
             study = Studies(target.design, np.array([float(n)]), goal.allocation)
             next_study = _next_study(samples, target.factor, study, goal)
         elif n and samples.scaled.metric[0]:
             remarks += (_NO_FORECAST,)
-    return Plan(
-        effect=None if samples is None else samples.holdings.effects["name"][0],
-        advice=None,
-        sentence=_sentence(f"{metric} = {size:.3g}", target.design, goal, measures[0]),
+    sentence = _sentence(f"{metric} = {size:.3g}", target.design, goal, measures[0])
+    return replace(
+        _unsized(goal, samples, sentence),
         design=target.design,
         metric=metric,
         size=size,
         source=target.source,
-        ratio=float(f"{math.exp(goal.log_ratio):.12g}"),
-        probability=goal.probability,
-        correction=goal.correction,
         n_needed=n_needed,
         n=n,
-        allocation=goal.allocation,
         measures=measures,
         failure=_failure(goal, target, samples, n),
         next_study=next_study,
-        e_value=e_value,
         remarks=remarks,
-        left_out=tuple(left_out),
-        provenance=None if samples is None else samples.holdings.provenance,
     )
 
 

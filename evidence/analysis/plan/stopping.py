@@ -13,6 +13,7 @@ from evidence.analysis.samples import count_samples
 from evidence.records.base import Row
 from evidence.records.notation import counted, number, odds
 from evidence.records.protocol import RATES_REST_ON, SIZES, STOPPING, StoppingRule, smallest_size
+from evidence.stats.arrays import Bools
 from evidence.stats.stopping import OUTCOMES, looks
 from evidence.store.lookup import is_retracted
 from evidence.store.snapshot import Snapshot
@@ -43,7 +44,8 @@ def _standing(snapshot: Snapshot, holdings: Holdings, plan: Frozen) -> StoppingR
     limits = [settings.get(name, math.inf) for name in STOPPING]
     plus, minus, n = np.nan_to_num([positive, negative, samples.participants])[:, order]
     seen = looks(plus, minus, n, *limits)
-    first = next(iter(np.flatnonzero(seen.outcome).tolist()), None)
+    looked = _ends_an_entry(snapshot, holdings["id"][samples.lead[order]].tolist())
+    first = next(iter(np.flatnonzero(seen.outcome * looked).tolist()), None)
     met = None if first is None else OUTCOMES[seen.outcome[first]]
     tested = not np.isnan(positive).all()
     [study] = snapshot.current("studies", ["name"], id=[plan.row["study_id"]])["name"]
@@ -66,6 +68,13 @@ def _standing(snapshot: Snapshot, holdings: Holdings, plan: Frozen) -> StoppingR
     if met in ("for", "against"):
         found["log_when_met"] = float((seen.log_for if met == "for" else seen.log_against)[first])
     return StoppingRule(**found, sentence=_sentence(found, abandoned=plan.row["abandoned"]))
+
+
+def _ends_an_entry(snapshot: Snapshot, results: list[int]) -> Bools:
+    """Results that came together are one look, lest the order of their names decide."""
+    versions = snapshot.versions("results", ["id", "entry"], id=results)
+    came = dict(zip(versions["id"][::-1], versions["entry"][::-1], strict=True))
+    return np.diff([came[result] for result in results], append=-1).astype(bool)
 
 
 def _void(snapshot: Snapshot, plan: Frozen, counting: set[int]) -> str | None:
@@ -101,8 +110,9 @@ def _sentence(rule: Row, *, abandoned: bool) -> str:
     elif rule["steps"] and size:
         now = f"No result can be tested against {size}"
     if rule["met"]:
-        at = f" at step {rule['step']} of {rule['steps']} ({rule['at_study']})" * (
-            rule["steps"] > 1
+        at = f" after {counted(rule['step'], 'sample')}" * (rule["steps"] > 1)
+        at += f" of {rule['steps']:,} (the last was {rule['at_study']})" * (
+            rule["step"] < rule["steps"]
         )
         if rule["met"] == "max-n":
             text = f"Stop {name}: it reached its largest n, {settings['max_n']:,},{at}".rstrip(",")

@@ -21,6 +21,10 @@ _LARGEST_SIZE = 20
 _GIVE_A_SIZE = "Give a size: `d` for two groups, `dz` for pairs or one sample, or `r`."
 
 
+class NoSizeError(Exception):
+    """Why what the ledger holds of an effect gives no size to plan for."""
+
+
 @dataclass(frozen=True)
 class Stated:
     """`size` is on the scale `metric`; `pair_r` is the correlation of paired scores."""
@@ -84,7 +88,8 @@ def target_of(stated: Stated, samples: Samples | None) -> Target:
     design = stated.design or (stated.metric or held or G).design or "between"
     remarks = []
     factor = None
-    if samples is not None and held:
+    # The precision of a risk, a hazard or a change does not follow from n as that of a d does.
+    if samples is not None and held and not held.usual_unit:
         # Log odds and raw units are planned for as a d.
         metric, unit = (held, 1.0) if held.design else (G, float(samples.unit[0]))
         factor = _factor(metric, design, stated.pair_r)
@@ -139,11 +144,16 @@ def _held_size(
 ) -> tuple[float, str]:
     effects, held = samples.holdings.effects, samples.metric
     name, smallest, smallest_d = (effects[key][0] for key in ("name", "smallest", "smallest_d"))
+    if held and held.usual_unit:
+        raise NoSizeError(
+            f"“{name}” is measured as a {held.shown}, whose precision depends on more than the "
+            "number of participants."
+        )
     if held is None or (factor is None and math.isnan(samples.unit[0])):
         d = smallest_d or (smallest and effects["unit"][0] and smallest / effects["unit"][0])
         if not d:
             lack = "is in its own units, with no unit set" if held else "has no effect size yet"
-            raise InputError(f'"{name}" {lack}. {_GIVE_A_SIZE}')
+            raise NoSizeError(f"“{name}” {lack}.")
         if design == Z.design:
             return Z.from_d(d), "smallest"
         return d * _required(DZ if design == "one-sample" else G, design, pair_r), "smallest"
@@ -170,8 +180,7 @@ def _raw_on_pooled_scale(samples: Samples, raw: float, remarks: list[str]) -> fl
         size = raw / (unit or math.nan)
         remarks.append(f"The smallest size, {raw:g}, is taken against an SD of {number(unit)}.")
     if math.isnan(size):
-        raise InputError(
-            f"The smallest size of interest, {raw:g}, cannot be standardised from these results. "
-            f"{_GIVE_A_SIZE}"
+        raise NoSizeError(
+            f"The smallest size of interest, {raw:g}, cannot be standardised from these results."
         )
     return size

@@ -4,7 +4,7 @@ import math
 
 from evidence.records.fields import CORRECTIONS
 from evidence.records.notation import counted, magnitude, number, people, percent
-from evidence.records.plan import Advice, Chances, EValue, NextStudy, Plan
+from evidence.records.plan import Advice, Chances, EValue, FailurePlan, NextStudy, Plan
 from evidence.report import parts
 from evidence.report.blocks import Block, Heading, Paragraph, View, facts, table
 from evidence.report.views.protocol import error_rates
@@ -17,18 +17,18 @@ _SOURCES = {
 
 
 def plan_view(plan: Plan) -> View:
-    given = facts(
-        ("Size", f"{_size(plan)}, {_SOURCES[plan.source]}"),
-        ("Design", plan.design),
-    )
+    summary: list[Block] = []
+    if plan.source:
+        given = facts(("Size", f"{_size(plan)}, {_SOURCES[plan.source]}"), ("Design", plan.design))
+        summary = [given, *parts.notes(*plan.remarks), *_measures(plan)]
     return View(
         title=[Heading(f"Plan for {plan.effect}" if plan.effect else "Plan", 1)],
         lead=_advice(plan.advice) if plan.advice else [Paragraph(plan.sentence, "lead")],
         size=[Heading("One more study, on its own"), Paragraph(plan.sentence)]
         if plan.advice
         else [],
-        summary=[given, *parts.notes(*plan.remarks), *_measures(plan)],
-        failure=[Heading("Failure to replicate"), Paragraph(_failure(plan))],
+        summary=summary,
+        failure=_failure(plan, plan.failure) if plan.failure else [],
         next_study=_next_study(plan, plan.next_study) if plan.next_study else [],
         e_value=_e_value(plan.e_value) if plan.e_value else [],
         left_out=parts.left_out(plan.left_out),
@@ -53,8 +53,9 @@ def _advice(advice: Advice) -> list[Block]:
     return blocks
 
 
-def _people(plan: Plan) -> str:
-    return people(plan.n, plan.design, plan.allocation)
+def _people(plan: Plan, n: int | None) -> str:
+    assert plan.design
+    return people(n, plan.design, plan.allocation)
 
 
 def _size(plan: Plan) -> str:
@@ -90,14 +91,13 @@ def _measures(plan: Plan) -> list[Block]:
     )
     if plan.n:
         key += (
-            f" The percentages are for {_people(plan)}: that ratio for the truth "
+            f" The percentages are for {_people(plan, plan.n)}: that ratio for the truth "
             "(strong), for neither side (weak), or for the wrong side or sign (misleading)."
         )
     return [table(columns, rows), Paragraph(key, "note")]
 
 
-def _failure(plan: Plan) -> str:
-    failure = plan.failure
+def _failure(plan: Plan, failure: FailurePlan) -> list[Block]:
     aim = f"{number(plan.ratio)} : 1 for failure to replicate {plan.metric} = {failure.size:.3g}"
     if failure.against == "originals":
         aim += " (the original, allowing for its error)"
@@ -108,11 +108,11 @@ def _failure(plan: Plan) -> str:
             "original is too imprecise to be contradicted that firmly."
         )
     else:
-        needed = people(failure.n_needed, plan.design, plan.allocation)
+        needed = _people(plan, failure.n_needed)
         text = f"If there is no effect, it takes {needed} to reach {aim} with probability {chance}."
     if plan.n and failure.probability is not None:
-        text += f" With {_people(plan)} it is {percent(failure.probability)}."
-    return text
+        text += f" With {_people(plan, plan.n)} it is {percent(failure.probability)}."
+    return [Heading("Failure to replicate"), Paragraph(text)]
 
 
 def _next_study(plan: Plan, study: NextStudy) -> list[Block]:
@@ -122,7 +122,7 @@ def _next_study(plan: Plan, study: NextStudy) -> list[Block]:
         if share or reading == study.reading_now
     ]
     return [
-        Heading(f"The reading after one more preregistered study of {_people(plan)}"),
+        Heading(f"The reading after one more preregistered study of {_people(plan, plan.n)}"),
         table([("Reading", "l"), ("Probability", "r")], rows),
         Paragraph(
             f"It would read as an effect, by {number(plan.ratio)} : 1 or more, with probability "

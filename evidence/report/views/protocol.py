@@ -140,7 +140,9 @@ def _rule(protocol: Protocol) -> list[Block]:
             "",
         )
     return [
-        Paragraph("Data collection stops at the first of these, checked as each sample is logged:"),
+        Paragraph(
+            "Data collection stops at the first of these, checked whenever results are logged:"
+        ),
         Bullets(limits),
         *parts.notes(rates and rates + provided),
     ]
