@@ -44,6 +44,7 @@ def _of_plan(snapshot: Snapshot, plan: Frozen, counting: Collection[int]) -> Ite
     kept = sorted((r for r in results if r["id"] not in numbers), key=is_retracted, reverse=True)
     registered = {row["sample_id"]: row["replaced"] for row in deviating if row["replaced"]}
     registered |= {row["sample_id"]: row for row in kept}
+    retracted = {row["id"] for row in results if is_retracted(row)}
     alike: dict[tuple[str, str | None, bool], list[Row]] = defaultdict(list)
     for row in deviating:
         if not is_retracted(row):
@@ -53,7 +54,11 @@ def _of_plan(snapshot: Snapshot, plan: Frozen, counting: Collection[int]) -> Ite
         beside = [registered.get(row["sample_id"], {}) for row in rows]
         if registered and plan.is_recut(rows[0]):
             beside = list(registered.values())
-        findings = _finding(rows), _finding(list(filter(None, beside)))
+        own = {row["sample_id"] for row in rows}
+        whole = [r for s, r in registered.items() if s in own or r.get("id") not in retracted]
+        beside = list(filter(None, beside))
+        is_part = counts and sites and len(whole) > len(beside)
+        findings = _finding(rows), _finding(beside), _finding(whole if is_part else [])
         yield Deviation(study, "analysis", what, reason, sites, counts, *findings)
     yield from _unplanned_sites(snapshot, plan, study, results)
 

@@ -44,7 +44,8 @@ class Deviation(Record):
 
     For another analysis, `found` is what it gave and `registered` what the registered one gave
     for the same participants, if that was ever logged. `counted` says that the deviating results
-    are in the evidence, as they are only where no registered result stands.
+    are in the evidence, as they are only where no registered result stands. Then
+    `registered_in_all` is the whole project's registered result, which the pool no longer shows.
     """
 
     study: str
@@ -55,6 +56,7 @@ class Deviation(Record):
     counted: bool | None = None
     found: AnalysisResult | None = None
     registered: AnalysisResult | None = None
+    registered_in_all: AnalysisResult | None = None
 
     @property
     def sentence(self) -> str:
@@ -65,9 +67,11 @@ class Deviation(Record):
             return text
         text += f" It gives {self.found.phrase}, and "
         text += "counts in the evidence." if self.counted else "is not counted."
-        if self.registered:
-            return f"{text} The registered analysis gave {self.registered.phrase}."
-        return f"{text} The registered analysis has not been logged."
+        gave = f"gave {self.registered.phrase}" if self.registered else "has not been logged"
+        text += f" The registered analysis {gave}."
+        if self.registered_in_all:
+            text += f" Over all the sites that have it, it gave {self.registered_in_all.phrase}."
+        return text
 
 
 class Protocol(Record):
@@ -95,6 +99,7 @@ class StoppingRule(Record):
     """Where a registered stopping rule stands after `steps` samples of `n` participants.
 
     `met` is "for", "against", "max-n" or None; it was first so at `step`, the sample `at_study`.
+    Samples that came in one entry are looked at together.
     `log_for` is the e-value at the smallest size, and `log_against` is no effect over the likelier
     sign of that size; each also as it was `when_met`. If there is no effect, `error_for` bounds
     the probability of ever stopping for one; `error_against` is the converse. The bounds are

@@ -5,7 +5,7 @@ from dataclasses import field
 from typing import Any, ClassVar, Self
 
 from evidence.records.base import Record, Rows
-from evidence.records.protocol import Deviation
+from evidence.records.protocol import Deviation, StoppingRule
 
 # The readings that claim an effect.
 CLAIMS = ("effect", "opposite effect")
@@ -202,7 +202,7 @@ class Report(Record):
     `rivals` counts the results in the product whose model 1 is a rival, and not "no effect".
     `product_remark` is the one of the `remarks` that says why the product points the other way.
 
-    Only the report of one named effect has the last four. `replications` is the pool without the
+    Only the report of one named effect has the last five. `replications` is the pool without the
     originals, and `verdict` is what `replicate` says of a study that ran at several sites.
     """
 
@@ -213,6 +213,7 @@ class Report(Record):
         "replications",
         "verdict",
         "raw",
+        "stopping",
     )
 
     effect: str
@@ -249,6 +250,7 @@ class Report(Record):
     replications: PooledEstimate | None = field(default=None, repr=False)
     verdict: str | None = field(default=None, repr=False)
     raw: RawUnits | None = field(default=None, repr=False)
+    stopping: tuple[StoppingRule, ...] | None = field(default=None, repr=False)
 
     @property
     def log_bf_adjusted(self) -> float | None:

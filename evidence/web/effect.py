@@ -57,7 +57,7 @@ def effect() -> ResponseReturnValue:
 def _report(name: str, reading: Reading) -> Reading:
     report = reader().report(name, **asked(REPORT), **reading)
     listing = reader().list(name, **reading)
-    section = replication_section(reader(), name, reading, prior := asked(PRIOR))
+    section = replication_section(reader(), report, reading, prior := asked(PRIOR))
     offered = figures.offered(report)
     refused = section.error if prior else None
     return {

@@ -300,3 +300,16 @@ def test_the_document_and_the_report_through_the_command_line(eventful, run):
     assert Path("report.md").read_text().count("keys swapped") == 2  # and in the manuscript
     assert len(json.loads(run("report smile --json"))["deviations"]) == 4
     assert "4 of 3" in run("drawer")
+
+
+def test_the_whole_registered_result_is_shown_when_a_deviation_counts(project, data):
+    data = data.query("lab != 'D'")
+    project.log("smile", study="RRR", data=data)
+    registered = project.report("smile").pooled
+    project.amend(1, data=data.query("lab == 'A'"), where="age >= 25", reason="a local rule")
+    report = project.report("smile")
+    [deviation] = report.deviations
+    assert report.pooled.estimate != pytest.approx(registered.estimate)
+    assert deviation.registered_in_all.estimate == pytest.approx(registered.estimate)
+    assert deviation.registered_in_all.n == (data["age"] >= 18).sum()
+    assert deviation.registered_in_all.phrase in deviation.sentence

@@ -12,7 +12,7 @@ from evidence.records.notation import counted, listed, number, sides
 from evidence.records.replication import Replication
 from evidence.records.report import PooledEstimate, Provenance, Report
 from evidence.report.blocks import Block
-from evidence.report.documents import apa_reading, apa_replication
+from evidence.report.documents import apa_project, apa_reading, apa_replication
 from evidence.report.documents.apa_style import (
     Spans,
     ends,
@@ -93,9 +93,8 @@ def _methods(
         )
     if replication and replication.overall:
         yield _replication_method(replication)
-    if report.deviations:
-        yield say("The deviations from what was registered were as follows.")
-        yield from (say("{}", each.sentence) for each in report.deviations)
+    yield from map(apa_project.stopping_method, report.stopping or ())
+    yield from apa_project.deviations(report)
 
 
 def _replication_method(replication: Replication) -> Spans:
@@ -192,6 +191,9 @@ def _results(report: Report, replication: Replication | None) -> Iterator[Spans]
     people = f" (*N* = {report.participants:,})" if all(step.n for step in steps) else ""
     independent = "independent sample" if report.samples > 1 else "sample"
     yield say(f"The analysis included {counted(report.samples, independent)}{people}.")
+    if report.exclusions:
+        yield from apa_project.participants(report.exclusions)
+    yield from map(apa_project.stopping_result, report.stopping or ())
     if report.log_bf is not None:
         assert pooled
         yield from map(say, apa_reading.results(report, basis(report, pooled)))

@@ -7,7 +7,7 @@ from evidence.records.meta import Interval, JointTest, Meta, Moderator, Term
 from evidence.records.metrics import METRICS
 from evidence.records.notation import counted, listed
 from evidence.records.report import Report
-from evidence.report.documents import apa, apa_reading
+from evidence.report.documents import apa, apa_project, apa_reading
 from evidence.report.documents.apa_style import (
     Spans,
     correlation,
@@ -96,9 +96,7 @@ def _pooled(meta: Meta, report: Report) -> Iterator[Spans]:
         yield say(f"Left out, with no size on this scale: {counted(unpooled, 'sample')}.")
     if drawer := file_drawer(report.planned, report.abandoned, report.retracted):
         yield say(f"The following did not contribute: {drawer}.")
-    if report.deviations:
-        yield say("The deviations from what was registered were as follows.")
-        yield from (say("{}", each.sentence) for each in report.deviations)
+    yield from apa_project.deviations(report)
     test = "" if meta.p is None else f", {_test(pooled.estimate / pooled.se, meta.df, meta.p)}"
     yield say(
         f"The {'pooled ' * (len(meta.data) > 1)}{metric.apa_noun} was "

@@ -101,7 +101,7 @@ class _Writer:
             yield from (Heading("Studies"), *studies(report))
         yield from exclusions_section(report.exclusions)
 
-        section = replication_section(self.ledger, report.effect, self.reading, self.prior)
+        section = replication_section(self.ledger, report, self.reading, self.prior)
         yield from section.view.only("title", "lead")
         if (replication := section.replication) and replication.studies:
             yield from self._pictures("replication", _brief(replication_chart(replication)))

@@ -109,7 +109,7 @@ class _Writer:
                     self._paragraph("Command").add_run(printable(line))
             case blocks.Bullets(items):
                 for item in items:
-                    self.document.add_paragraph(printable(item), "List Bullet")
+                    self.document.add_paragraph(with_minus(printable(item)), "List Bullet")
             case blocks.Facts(items):
                 for label, value in items:
                     paragraph = self._paragraph("Fact")

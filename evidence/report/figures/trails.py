@@ -310,7 +310,7 @@ def _caption(report: Report, trails: list[_Trail], vast: bool, detailed: bool) -
         basis += " (until it begins, on the product)" * (steps_of(report)[0].se is None)
     rivals = f" {rivals_remark(report.rivals)}" if report.rivals else ""
     return (
-        f"The evidence trail. The evidence after each sample, in {order}, on a log axis: "
+        f"The evidence after each sample, in {order}, on a log axis: "
         f"{lines}.{meaning} The reading rests on the {basis}. The bands end at 3:1 and 10:1."
         + thin * vast
         + rivals
