@@ -171,11 +171,9 @@ class Ledger:
         fields: The numbers of one form (see docs/designs.md), and any of `scale`,
             `prior_probability`, `prior_odds`, `curve` and `explain`.
         """
-        from evidence.forms.calc import calc
-        from evidence.forms.sites import Split, calc_sites
+        from evidence.forms.sites import Split, calc_whole_or_sites
 
-        split = Split(by, site, skip_site)
-        return calc_sites(fields, split) if split.applies(fields.get("data")) else calc(fields)
+        return calc_whole_or_sites(fields, Split(by, site, skip_site))
 
     @staticmethod
     def anova(

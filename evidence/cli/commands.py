@@ -1,6 +1,6 @@
 """The commands, in the order of the help. Their options are declared by `Ledger`'s methods."""
 
-from evidence.cli import plot, registration, report, serve, transfers, upkeep
+from evidence.cli import plot, report, serve, transfers, upkeep
 from evidence.cli.parser import Command
 
 _FORMS = """\
@@ -90,7 +90,7 @@ _ALL = (
         "register",
         ['typeface --study "Exp 2" --planned-n 120', "typeface --study RRR --plan plan.toml"],
     ),
-    Command("registration", ["typeface --study RRR --output plan.html"], registration.registration),
+    Command("registration", ["typeface --study RRR --output plan.html"], report.registration),
     Command("abandon", ['typeface --study "Exp 2" --reason "too few signed up"']),
     Command("drawer", ["typeface"]),
     Command("export", ["brain-image --table metafor --output brain-image.csv"], transfers.export),

@@ -1,4 +1,4 @@
-"""What `report`, `meta` and `replicate` add to their methods: documents, and recent changes."""
+"""The commands whose `output` is a document, and what `report` adds for recent changes."""
 
 from typing import Any
 
@@ -39,6 +39,13 @@ def replicate(
 ) -> None:
     """With `output` it is a document with a figure: .docx, .html, .md or .tex."""
     _emit(console, console.ledger.replicate(**given), output, overwrite)
+
+
+def registration(
+    console: Console, *, output: str | None = None, overwrite: bool = False, **given: Any
+) -> None:
+    """With `output` it is saved, in the format that the file's name gives, as a report is."""
+    _emit(console, console.ledger.registration(**given), output, overwrite)
 
 
 def _emit(console: Console, found: Any, output: str | None, overwrite: bool) -> None:

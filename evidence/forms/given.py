@@ -97,6 +97,10 @@ class Given:
             )
         return sizes[0]
 
+    def participants(self) -> Floats:
+        """How many were stated, in whichever way the design counts them."""
+        return self.paired_n() if self.design == "within" else self.total_n()
+
     def sign(self) -> float:
         """1 or -1 from `direction`, for a statistic that has no sign; NaN without it."""
         if not self.has("direction"):

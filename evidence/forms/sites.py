@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from evidence.errors import InputError, nearest
 from evidence.forms.batch import Batch, prepare_one
-from evidence.forms.calc import calculation_of
+from evidence.forms.calc import calc, calculation_of
 from evidence.forms.interpretation import Questions
 from evidence.records import values
 from evidence.records.fields import FIELDS, Group, checked, refuse_unknown
 from evidence.records.notation import counted, some
 from evidence.records.paths import path_of
 from evidence.records.report import Attrition
+from evidence.records.results import Calculation
 from evidence.records.sites import Site, Sites, study_name
 from evidence.records.values import name_key
 
@@ -55,7 +56,9 @@ class Analysed:
     skipped: bool
 
 
-def calc_sites(fields: dict[str, object], split: Split) -> Sites:
+def calc_whole_or_sites(fields: dict[str, object], split: Split) -> Calculation | Sites:
+    if not split.applies(fields.get("data")):
+        return calc(fields)
     questions = Questions.taken_from(fields)
     analysed, named_by = analyse_sites(fields, split)
     sites = [site_record(each, None, questions) for each in analysed]

@@ -105,12 +105,6 @@ def document_files(
     return {path: text.encode(), **beside}, notes
 
 
-def html_file(ledger: "Ledger", effect: str | None = None, **options: Any) -> str:
-    """`Ledger.report`, which takes the options, as one self-contained page."""
-    path = Path("report.html")
-    return document_files(ledger, ledger.report(effect, **options), path)[0][path].decode()
-
-
 def _folder(path: Path) -> Path:
     return path.with_name(f"{file_name(path.stem)}-figures")
 

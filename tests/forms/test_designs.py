@@ -12,8 +12,8 @@ from evidence.forms.batch import prepare
 from evidence.forms.catalogue import FORMS
 from evidence.records.fields import FIELDS, Group
 from evidence.report.documents.apa import paragraphs
-from evidence.report.saving import html_file
 from evidence.report.text import render
+from tests.documents import html_file
 from tests.paths import REFERENCE
 
 R = json.loads((REFERENCE / "designs.json").read_text())

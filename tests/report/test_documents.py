@@ -14,7 +14,8 @@ from markdown_it import MarkdownIt
 
 from evidence.report.blocks import Bullets, Code, Facts, Heading, Link, Paragraph, Table, table
 from evidence.report.documents import html, latex, markdown
-from evidence.report.saving import html_file, save_document
+from evidence.report.saving import save_document
+from tests.documents import html_file
 from tests.report.awkward import HOSTILE, NAMES
 
 

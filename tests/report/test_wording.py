@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from evidence.report import figures, text
-from evidence.report.saving import html_file
 from evidence.report.views import view
+from tests.documents import html_file
 
 RIVALS = {"sse1": 100, "sse2": 60, "k1": 3, "k2": 3, "n": 40}
 

@@ -24,7 +24,7 @@ def _derive(given: Given) -> Derived:
             "Give `design`: between or within participants. For a continuous predictor, give its "
             "t as `stat`, with `design` correlation and no `coefficient`.",
         )
-    n = given.paired_n() if given.design == "within" else given.total_n()
+    n = given.participants()
     if np.isnan(n).all():
         raise UnusableError("n", "A `coefficient` needs `n`: the participants, not the trials.")
     k1 = 1 if given.design == "within" else 2

@@ -21,7 +21,7 @@ def error_df(given: Given, field: str, df1: Floats) -> Floats:
         raise UnusableError("r", f"`r` goes with `{field}` only in a within design.")
     if given.has("error_df"):
         return given["error_df"]
-    n = given.paired_n() if given.design == "within" else given.total_n()
+    n = given.participants()
     if np.isnan(n).all():
         raise UnusableError("n", f"`{field}` needs `n`, the number of participants.")
     given.assume("The error df are taken from n, as if the model had no other terms.")

@@ -38,7 +38,7 @@ def from_z_or_chi2(given: Given, kind: str) -> Derived:
 
 
 def _stated_n(given: Given) -> Floats:
-    n = given.paired_n() if given.design == "within" else given.total_n()
+    n = given.participants()
     if not given.has("stat_n"):
         return n
     given.refuse(np.abs(n - given["stat_n"]) > 0, "n", "`n` differs from the N in `stat`.")

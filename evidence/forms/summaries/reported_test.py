@@ -47,7 +47,7 @@ def _derive(given: Given) -> Derived:
 
 def _model_test(given: Given, f: Floats, df1: Floats, df2: Floats) -> Derived:
     """A mixed model's df say nothing of the participants, nor its t of the effect's size."""
-    n = given.paired_n() if given.design == "within" else given.total_n()
+    n = given.participants()
     if given.design != "multilevel":
         given.assume(
             "The df are fractional, and a Welch test needs two groups, so this is taken for a "
