@@ -103,6 +103,11 @@ def test_a_letter_after_the_year_names_another_paper(ledger):
     assert [row.study for row in report.results] == ["Lee 2010a", "Lee 2010b"]
 
 
+def test_a_study_that_is_held_without_its_letter_keeps_its_name(ledger):
+    load(ledger, f"author,year,{MEANS}\nLee,2010,{ROW}")
+    assert load(ledger, f"author,year,{MEANS}\nLee,2010a,{ROW}").unchanged == 1
+
+
 @pytest.mark.parametrize("column", ["country,US,China", "design,rct,cct", "Sex,f,m"])
 def test_rows_of_other_people_are_not_merged_unasked(ledger, column):
     text = "study,g,se,{}\nA,.5,.2,{}\nA,.1,.2,{}".format(*column.split(","))

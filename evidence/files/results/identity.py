@@ -146,9 +146,9 @@ def skip_summaries(table: Table, draft: Draft) -> None:
             draft.skipped.setdefault(at, f'"{label}" is a summary, not a study')
     _further_headers(table, draft)
     if len(table.columns) > 2 and draft.sources.get("stat") != table.header[0]:
-        sparse = set(range(draft.size))
+        sparse: Sequence[int] = range(draft.size)
         for column in table.columns[1:]:
-            sparse = {at for at in sparse if column[at] == ""}
+            sparse = [at for at in sparse if column[at] == ""]
         for at in sparse:
             if not is_number(text := table.columns[0][at]):
                 draft.skipped.setdefault(at, f'"{str(text)[:60]}" has no numbers')
@@ -168,9 +168,10 @@ def skip_summaries(table: Table, draft: Draft) -> None:
 def skip_unreported(table: Table, layout: Layout, draft: Draft) -> None:
     """Pass over rows whose result is marked as missing, unless an unread column may hold it."""
     carrying = [table.columns[at] for role, at in layout.columns.items() if role in CARRYING]
-    rows = set(range(draft.size) if carrying else ())
-    for cells in carrying:
-        rows = {at for at in rows if cells[at] in MISSING and cells[at]}
+    marks = MISSING - {""}
+    if not carrying or any(map(marks.isdisjoint, carrying)):
+        return
+    rows = {at for at in range(draft.size) if all(cells[at] in marks for cells in carrying)}
     for cells in draft.moderators.values() if rows else ():
         filled = {at for at, cell in enumerate(cells) if cell is not None}
         if 2 * len(filled - rows) <= draft.size - len(rows):
@@ -245,6 +246,8 @@ def name_studies(draft: Draft, *, mapped: bool) -> None:
                     name = f"{name} {years[at]}"
                 label = number if number[:2].isalpha() else f"{key(part or '')} {number}"
                 _rename(draft, at, f"{name}, {label}" if numbered else name)
+                if at in draft.year_letters and at in draft.former_names:
+                    draft.former_names[at] = studies[at].replace(years[at], years[at][:4])
     if "date" in draft.values and len(set(studies)) < draft.size:
         for rows in _differing(_groups(draft, studies), years):
             if not re.search(r"\d{4}", studies[rows[0]]) and all(years[at] for at in rows):
@@ -255,7 +258,10 @@ def name_studies(draft: Draft, *, mapped: bool) -> None:
 def _years(draft: Draft) -> list[Any]:
     """Each row's year as it is cited: 2010a and 2010b are two papers."""
     dates = draft.values.get("date") or [None] * draft.size
-    return [date and date[:4] + draft.year_letters.get(at, "") for at, date in enumerate(dates)]
+    years: list[Any] = list(map({date: date and date[:4] for date in set(dates)}.get, dates))
+    for at, letter in draft.year_letters.items():
+        years[at] = years[at] and years[at] + letter
+    return years
 
 
 def _identifying(draft: Draft) -> dict[str, list[Any]]:
