@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from evidence.errors import *
     from evidence.ledger import Ledger as Ledger
     from evidence.records.anova import *
+    from evidence.records.attrition import *
     from evidence.records.contents import *
     from evidence.records.history import *
     from evidence.records.meta import *
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from evidence.records.upkeep import *
 
 _RECORDS = "report results contents meta plan replication history transfers upkeep anova sites"
-_RECORDS += " protocol"
+_RECORDS += " protocol attrition"
 _MODULES = ["errors", "ledger", *(f"records.{name}" for name in _RECORDS.split())]
 
 

@@ -727,7 +727,7 @@ class Ledger:
 
         study (NAME): The study or project, if the effect has several.
         """
-        from evidence.analysis.drawer import registration
+        from evidence.analysis.registration import registration
 
         return registration(self._store, effect, study, as_of)
 

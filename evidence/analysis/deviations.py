@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from evidence.analysis.registered import RESULT_COLUMNS, Frozen
+from evidence.analysis.registered import RESULT_COLUMNS, Frozen, study_of
 from evidence.analysis.samples import Samples
 from evidence.records.base import Row, from_json, rows_of, to_json
 from evidence.records.notation import counted
@@ -33,7 +33,7 @@ def deviations_of(snapshot: Snapshot, samples: Samples) -> dict[int, list[Deviat
 
 
 def _of_plan(snapshot: Snapshot, plan: Frozen, counting: Collection[int]) -> Iterator[Deviation]:
-    [study] = snapshot.current("studies", ["name"], id=[plan.row["study_id"]])["name"]
+    study = study_of(snapshot, plan.row)
     for change in plan.changes:
         what = f"on {change['on']}, after results had come: {in_words(change['changed'])}"
         yield Deviation(study, "plan", what, change["reason"])

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from evidence.errors import NotFoundError
+from evidence.records.attrition import Attrition
 from evidence.records.base import Row, Rows, from_json, rows_of
 from evidence.records.fields import ACTIVE, NOUNS, UNDONE
 from evidence.records.history import Difference, Entry, History
-from evidence.records.report import Attrition
 from evidence.store import lookup
 from evidence.store.schema import REFERENCES
 from evidence.store.snapshot import Snapshot

@@ -7,26 +7,26 @@ import numpy as np
 from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import RAW_COLUMNS, Holdings, nulled
 from evidence.analysis.samples import Samples, count_samples
-from evidence.analysis.scales import keep_raw
+from evidence.analysis.scales import keep_raw, nothing_raw
 from evidence.errors import InputError
+from evidence.records.attrition import Attrition, Dropped, Exclusions
 from evidence.records.base import from_json
 from evidence.records.filters import Scope
 from evidence.records.replication import Replication
-from evidence.records.report import Attrition, Dropped, Exclusions, PooledEstimate, RawUnits, Report
+from evidence.records.report import PooledEstimate, RawUnits, Report
 from evidence.store.access import Store
 from evidence.store.snapshot import Snapshot
 
 COLUMNS = ("details", "outcome", *RAW_COLUMNS)
 
 
-def extended(report: Report, snapshot: Snapshot, holdings: Holdings, *, raw: bool) -> Report:
-    """The holdings are those of the report's one effect, with `COLUMNS`."""
-    samples = count_samples(holdings)
+def extended(report: Report, snapshot: Snapshot, samples: Samples, *, raw: bool) -> Report:
+    """The samples are those of the report's one effect, loaded with `COLUMNS`."""
     return replace(
         report,
         exclusions=_exclusions(snapshot, samples),
         replications=_replications(samples),
-        raw=_raw_units(holdings) if raw else None,
+        raw=_raw_units(samples.holdings) if raw else None,
     )
 
 
@@ -75,8 +75,7 @@ def _replications(samples: Samples) -> PooledEstimate | None:
 def _raw_units(holdings: Holdings) -> RawUnits:
     samples = count_samples(holdings, keep_raw)
     if np.isnan(samples.y).all():
-        name = holdings.effects["name"][0]
-        raise InputError(f'No result of "{name}" has a difference in raw units. Leave out `raw`.')
+        raise InputError(nothing_raw(holdings.effects["name"][0]))
     [pooled] = samples.records(samples.pool())
     assert pooled
     each = (tuple(nulled(values)) for values in (samples.y, np.sqrt(samples.v)))

@@ -25,6 +25,12 @@ def settings_of(plan: Row) -> Row:
     return from_json(plan["protocol"]) | size
 
 
+def study_of(snapshot: Snapshot, plan: Row) -> str:
+    """The name of a registration's study or project."""
+    [name] = snapshot.current("studies", ["name"], id=[plan["study_id"]])["name"]
+    return str(name)
+
+
 def is_project(settings: Row) -> bool:
     return "by" in settings or "sites" in settings
 

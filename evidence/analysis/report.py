@@ -11,7 +11,6 @@ from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import (
     DEFAULT_SCOPE,
     FEW_EFFECTS,
-    Holdings,
     load,
     nulled,
     provenance_of,
@@ -22,7 +21,7 @@ from evidence.analysis.samples import Samples, count_samples
 from evidence.errors import InputError
 from evidence.records.base import Rows
 from evidence.records.filters import AsOf, Scope
-from evidence.records.metrics import PROPORTION
+from evidence.records.metrics import lacks_null
 from evidence.records.report import (
     AdjustedEvidence,
     LabReport,
@@ -51,9 +50,9 @@ def report(
     with store.reading(scope.as_of) as snapshot:
         if effect is None:
             return report_on(snapshot, None, scope, steps=steps)
-        holdings = load(snapshot, str(effect), scope, project.COLUMNS)
-        [found] = reports_of(snapshot, holdings, steps=True)
-        found = project.extended(found, snapshot, holdings, raw=raw)
+        samples = count_samples(load(snapshot, str(effect), scope, project.COLUMNS))
+        [found] = reports_of(snapshot, samples, steps=True)
+        found = project.extended(found, snapshot, samples, raw=raw)
     return project.with_verdict(found, store, scope)
 
 
@@ -70,12 +69,14 @@ def report_on(
     steps: bool = False,
 ) -> LabReport:
     holdings = load(snapshot, effect, scope)
-    return LabReport(reports_of(snapshot, holdings, steps=steps), holdings.provenance)
+    return LabReport(
+        reports_of(snapshot, count_samples(holdings), steps=steps), holdings.provenance
+    )
 
 
-def reports_of(snapshot: Snapshot, holdings: Holdings, *, steps: bool) -> tuple[Report, ...]:
+def reports_of(snapshot: Snapshot, samples: Samples, *, steps: bool) -> tuple[Report, ...]:
     """A report for each effect that was loaded."""
-    samples, effects = count_samples(holdings), holdings.effects
+    holdings, effects = samples.holdings, samples.holdings.effects
     size = len(effects["id"])
     sample_counts = samples.count(np.ones(len(samples), bool))
     ends = np.cumsum(sample_counts)
@@ -209,7 +210,7 @@ def _smallest_sizes(samples: Samples) -> list[SmallestSize | None]:
             log_lr = scaled.mean(priors.fit_prior(scaled, prior).log_lr_prior_vs_null)
             counts, totals = scaled.count(~np.isnan(log_lr)).tolist(), nulled(scaled.total(log_lr))
             for at, stated in enumerate(effects[name]):
-                if stated is not None and samples.scaled.metric[at] != PROPORTION.key:
+                if stated is not None and not lacks_null(samples.scaled.metric[at]):
                     found[at] = SmallestSize(stated, standardised, counts[at], totals[at])
     return found
 

@@ -12,7 +12,7 @@ from evidence.analysis.holdings import Holdings, Objects, Reason, nulled
 from evidence.analysis.scales import Scaled, standardise
 from evidence.errors import InputError
 from evidence.records.fields import CORRECTIONS
-from evidence.records.metrics import METRICS, PROPORTION, Metric
+from evidence.records.metrics import METRICS, Metric, lacks_null
 from evidence.records.report import LeftOut, PooledEstimate
 from evidence.stats.adjusted import Adjusted
 from evidence.stats.arrays import Bools, Floats, Ints
@@ -116,7 +116,7 @@ class Samples:
         """Per effect; and, if `running`, per sample: the evidence up to and including it."""
         samples = self.y, self.v, self.exposed, self.log_lr, self.effect
         final, steps = weigh(*samples, self.unit, running=running)
-        no_null = self.scaled.metric == PROPORTION.key
+        no_null = lacks_null(self.scaled.metric)
         final.reading[no_null] = ESTIMATE_ONLY
         if steps:
             steps.reading[no_null[self.effect]] = ESTIMATE_ONLY
@@ -202,7 +202,7 @@ class Samples:
         unknown = undefined & np.isnan(self.holdings.numbers("n"))
         reasons = Reason("no-correction", f"{name} needs n").where(unknown, too_few)
         # A proportion has no ratio to leave out.
-        reasons[self.holdings["metric"] == PROPORTION.key] = None
+        reasons[lacks_null(self.holdings["metric"])] = None
         return reasons
 
 

@@ -128,6 +128,10 @@ def _reason(own: str, target: str) -> Reason:
     return Reason("other-scale", "is a {}, which cannot join a {}".format(*names))
 
 
+def nothing_raw(effect: str) -> str:
+    return f'No result of "{effect}" has a difference in raw units. Leave out `raw`.'
+
+
 def keep_raw(holdings: Holdings, counted: Bools) -> Scaled:
     """The differences in their own units. The holdings need `RAW_COLUMNS`."""
     y, v = (holdings.numbers(name) for name in RAW_COLUMNS)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from evidence.records.metrics import METRICS
-from evidence.records.notation import counted, favouring, magnitude, sides
+from evidence.records.notation import counted, favouring, samples_phrase, sides, to_one
 from evidence.records.report import AdjustedEvidence, Part, PooledEstimate, SettlingStudy
 from evidence.stats.reading import CLEAR, STRONG
 
@@ -42,10 +42,6 @@ def basis_phrase(pooled: PooledEstimate, samples: int) -> str:
     return f"{estimate_phrase(pooled)} from {part}{counted(samples, 'sample')}{scale}"
 
 
-def covers_zero(pooled: PooledEstimate) -> bool:
-    return pooled.ci[0] <= 0 <= pooled.ci[1]
-
-
 def pooled_sentence(found: Finding, settling: SettlingStudy | None) -> str:
     """The reading, the Bayes factor that decided it, and an estimate that goes with that."""
     basis, adjusted = basis_phrase(found.pooled, found.samples), found.adjusted
@@ -57,10 +53,10 @@ def pooled_sentence(found: Finding, settling: SettlingStudy | None) -> str:
         assert settling
         return f"{_unconfirmed(found, basis)} {settling_sentence(settling, found.pooled)}"
     if found.reading == "mixed":
-        average = "zero" if covers_zero(found.pooled) else "small or zero"
+        average = "zero" if found.pooled.covers_zero else "small or zero"
         return (
             f"Effects vary between samples, and their average may be {average}: Bayes factor "
-            f"{_odds(adjusted.log_bf_varies)} for variation; on average {basis}."
+            f"{to_one(adjusted.log_bf_varies)} for variation; on average {basis}."
         )
     factor = f"pooled Bayes factor {favouring(found.log_bf)}"
     if found.decided_by != "log_bf":
@@ -69,14 +65,10 @@ def pooled_sentence(found: Finding, settling: SettlingStudy | None) -> str:
     return f"The evidence is inconclusive: {factor}; {basis}."
 
 
-def _odds(log_ratio: float) -> str:
-    return f"{magnitude(abs(log_ratio))} : 1"
-
-
 def _effect(found: Finding, basis: str) -> str:
     adjusted, alone = found.adjusted, found.unselected
     claim = f"{strength(adjusted.log_bf)} evidence for {_CLAIMS[found.reading]}"
-    factor = f"adjusted Bayes factor {_odds(adjusted.log_bf)}"
+    factor = f"adjusted Bayes factor {to_one(adjusted.log_bf)}"
     size = METRICS[found.pooled.metric].phrase(adjusted.estimate, *adjusted.ci)
     if alone and alone.disputes(found.reading):
         return (
@@ -102,7 +94,7 @@ def _effect(found: Finding, basis: str) -> str:
 
 def lacks_direction(pooled: PooledEstimate, adjusted: AdjustedEvidence) -> bool:
     """A few large effects of opposite sign can favour an effect, and leave its sign open."""
-    return covers_zero(pooled) and adjusted.ci[0] < 0 < adjusted.ci[1]
+    return pooled.covers_zero and adjusted.ci[0] < 0 < adjusted.ci[1]
 
 
 def may_be_overstated(reading: str, adjusted: AdjustedEvidence, alone: Part | None) -> bool:
@@ -119,14 +111,10 @@ def _unselected_sentence(alone: Part) -> str:
     several = alone.samples > 1
     shown = _CLAIMS.get(alone.reading, alone.reading)
     return (
-        f"The {_samples(alone.samples)} reported whatever the outcome "
+        f"The {samples_phrase(alone.samples)} reported whatever the outcome "
         f"{'favour' if several else 'favours'} {shown}: pooled Bayes factor "
-        f"{_odds(alone.log_bf)}; {estimate_phrase(alone.pooled)}."
+        f"{to_one(alone.log_bf)}; {estimate_phrase(alone.pooled)}."
     )
-
-
-def _samples(count: int) -> str:
-    return f"{count:,} samples" if count > 1 else "one sample"
 
 
 def claim_remark(reading: str, adjusted: AdjustedEvidence | None, alone: Part | None) -> str | None:
@@ -140,14 +128,14 @@ def claim_remark(reading: str, adjusted: AdjustedEvidence | None, alone: Part | 
 
 def _no_effect(found: Finding, basis: str) -> str:
     if found.decided_by == "log_bf":
-        factor = f"pooled Bayes factor {_odds(found.log_bf)}"
+        factor = f"pooled Bayes factor {to_one(found.log_bf)}"
         return f"The evidence favours no effect: {factor}; {basis}. {_room(found.pooled)}"
     alone = found.unselected and found.unselected.pooled
     assert alone
     return (
         "The evidence favours no effect once selective reporting is allowed for: adjusted Bayes "
-        f"factor {_odds(found.adjusted.log_bf)}. At face value {basis}, but "
-        f"{estimate_phrase(alone)} from the {_samples(alone.samples)} reported whatever the "
+        f"factor {to_one(found.adjusted.log_bf)}. At face value {basis}, but "
+        f"{estimate_phrase(alone)} from the {samples_phrase(alone.samples)} reported whatever the "
         "outcome."
     )
 
@@ -157,8 +145,8 @@ def _room(pooled: PooledEstimate) -> str:
     metric = METRICS[pooled.metric]
     _, low, high = metric.written(pooled.estimate, *pooled.ci)
     end = low if pooled.estimate < 0 else high
-    zero = "1" if metric.is_ratio else "zero"
-    if covers_zero(pooled):
+    zero = metric.null_word
+    if pooled.covers_zero:
         return f"The interval still allows an effect as far from {zero} as {end}."
     return f"An effect is not ruled out: the interval excludes {zero}, and reaches {end}."
 
@@ -167,8 +155,8 @@ def _unconfirmed(found: Finding, basis: str) -> str:
     adjusted = found.adjusted
     signs = "though there is no clear sign of it"
     if adjusted.log_bf_bias >= CLEAR:
-        signs = f"and there are signs of it ({_odds(adjusted.log_bf_bias)})"
-    shown = f"an effect ({_odds(adjusted.log_bf_face)}"
+        signs = f"and there are signs of it ({to_one(adjusted.log_bf_bias)})"
+    shown = f"an effect ({to_one(adjusted.log_bf_face)}"
     if found.decided_by != "adjusted.log_bf_face":
         shown = f"effects in some samples (on average, {favouring(adjusted.log_bf_face)}"
     return (
@@ -193,8 +181,8 @@ def settling_sentence(study: SettlingStudy, pooled: PooledEstimate) -> str:
 
 def interval_remark(found: Finding) -> str | None:
     """Why the pooled interval seems to say something other than the reading, where it does."""
-    metric, covers = METRICS[found.pooled.metric], covers_zero(found.pooled)
-    zero = "1" if metric.is_ratio else "zero"
+    metric, covers = METRICS[found.pooled.metric], found.pooled.covers_zero
+    zero = metric.null_word
     if found.reading == "no effect" and found.decided_by == "log_bf" and not covers:
         why = "the estimate is nearer to none than to those"
         if abs(found.common) < 0.75 * abs(found.pooled.estimate):

@@ -10,6 +10,7 @@ from evidence.analysis.drawer import day_of, registrations_of
 from evidence.analysis.holdings import load, provenance_of
 from evidence.analysis.registered import settings_of
 from evidence.analysis.report import reports_of
+from evidence.analysis.samples import count_samples
 from evidence.errors import InputError
 from evidence.records.base import Row, rows_of
 from evidence.records.filters import Scope
@@ -95,7 +96,7 @@ def _state(snapshot: Snapshot, ids: list[int] | None, scope: Scope) -> _State:
     # By id, because the effect may have had another name.
     names = None if ids is None else snapshot.current("effects", ["name"], id=ids)["name"]
     holdings = load(snapshot, names, scope, ["entry", "effect"])
-    reports = reports_of(snapshot, holdings, steps=False)
+    reports = reports_of(snapshot, count_samples(holdings), steps=False)
     kept = ("id", "entry", "effect_id", "effect", "study", "date", "participants")
     columns: dict[str, Any] = {name: holdings[name] for name in kept}
     columns["log_lr"] = holdings[f"log_lr_{scope.correction}"]

@@ -5,7 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from evidence.analysis.plan.stopping import stopping_rules
-from evidence.analysis.registered import NOT_FROM_DATA, Frozen, frozen_of, is_project, settings_of
+from evidence.analysis.registered import (
+    NOT_FROM_DATA,
+    Frozen,
+    frozen_of,
+    is_project,
+    settings_of,
+    study_of,
+)
 from evidence.changes.revision import deviation_remarks
 from evidence.errors import InputError, NotFoundError
 from evidence.forms.sites import Split
@@ -59,9 +66,7 @@ class Following:
         )
         if settings_of(self.plan.row).keys() & set(STOPPING) and not self.departure:
             with store.reading(after.provenance.entry) as snapshot:
-                [name] = snapshot.current("studies", ["name"], id=[self.plan.row["study_id"]])[
-                    "name"
-                ]
+                name = study_of(snapshot, self.plan.row)
                 said += [
                     r.sentence for r in stopping_rules(snapshot, after.effect) if r.study == name
                 ]

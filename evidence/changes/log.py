@@ -94,9 +94,9 @@ def _log_one(
         before = None
         if added and found.ids["effects"]:
             before = brief_report(snapshot.at(entry - 1), result.effect)
-        holdings = load(snapshot, result.effect, DEFAULT_SCOPE)
-        [after] = reports_of(snapshot, holdings, steps=False)
-    if sharing := arms.remarks(holdings, count_samples(holdings).counting, about=result.id):
+        samples = count_samples(load(snapshot, result.effect, DEFAULT_SCOPE))
+        [after] = reports_of(snapshot, samples, steps=False)
+    if sharing := arms.remarks(samples.holdings, samples.counting, about=result.id):
         remarks += sharing[0]
     elif before and after.results > before.results and after.samples == before.samples:
         remarks.append("Its sample had a result for this effect already, and counts once.")

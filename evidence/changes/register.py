@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import Self
 
-from evidence.analysis.drawer import protocol_of, registrations_of
+from evidence.analysis.drawer import registrations_of
 from evidence.analysis.registered import settings_of, sites_of
+from evidence.analysis.registration import protocol_of
 from evidence.changes import joining
 from evidence.changes.match import says_nothing_new, study_conflict
 from evidence.changes.protocol import SETTINGS, parse_settings, read_plan, whole

@@ -10,10 +10,10 @@ from evidence.forms.batch import Batch, prepare_one
 from evidence.forms.calc import calc, calculation_of
 from evidence.forms.interpretation import Questions
 from evidence.records import values
+from evidence.records.attrition import Attrition
 from evidence.records.fields import FIELDS, Group, checked, refuse_unknown
 from evidence.records.notation import counted, some
 from evidence.records.paths import path_of
-from evidence.records.report import Attrition
 from evidence.records.results import Calculation
 from evidence.records.sites import Site, Sites, study_name
 from evidence.records.values import name_key

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import field
 
 from evidence.records.base import Record, Rows
+from evidence.records.metrics import METRICS
+from evidence.records.notation import counted
 from evidence.records.report import AdjustedEvidence, LeftOut, Part, PooledEstimate, Provenance
 
 
@@ -173,6 +175,12 @@ class SelectionModel(Record):
     log_lr: float | None = None
     log_lr_uncorrected: float | None = None
 
+    @property
+    def caution(self) -> str | None:
+        if (fewer := min(self.significant, self.samples - self.significant)) >= 3:
+            return None
+        return f"With only {counted(fewer, 'sample')} on one side of the cut, it is unreliable."
+
 
 class AccountWeight(Record):
     """One account of reporting, with its `prior` probability and its posterior `weight`.
@@ -314,7 +322,7 @@ class Meta(Record):
     """
 
     rows_field = "influence"
-    python_only = ("asked", "data", "sample_data")
+    python_only = ("asked", "data", "sample_data", "narrower_than_wald")
 
     effect: str
     reading: str
@@ -354,4 +362,23 @@ class Meta(Record):
     asked: Asked = field(repr=False)
     data: Rows[Datum] = field(repr=False)
     sample_data: Rows[Datum] = field(repr=False)
+    narrower_than_wald: bool = field(repr=False)  # of a Knapp-Hartung interval
     provenance: Provenance = field(repr=False)
+
+    @property
+    def robust(self) -> bool:
+        return self.interval == "robust"
+
+    @property
+    def has_null(self) -> bool:
+        return METRICS[self.pooled.metric].has_null
+
+    @property
+    def per_result(self) -> bool:
+        """Whether some sample has several estimates in the model."""
+        return len(self.data) > self.pooled.samples
+
+    @property
+    def has_arms(self) -> bool:
+        """Whether some estimates in the model share a control group."""
+        return len(set(self.data.columns()["control"])) < len(self.data)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from evidence.records.notation import alike, magnitude, number
+from evidence.records.notation import alike, bracketed, magnitude, number, to_decimals
 
 
 class Link(NamedTuple):
@@ -102,7 +102,15 @@ class Metric:
 
     def phrase(self, estimate: float, low: float, high: float, sign: str = " = ") -> str:
         """Such as "odds ratio = 1.52 [1.10, 2.09]"."""
-        return "{}{}{} [{}, {}]".format(self.shown, sign, *self.written(estimate, low, high))
+        return f"{self.shown}{sign}{bracketed(self.written(estimate, low, high))}"
+
+    def in_column(self, ends: tuple[float, float, float], decimals: int) -> str:
+        """A size and its interval as people read them, with at least its column's decimals."""
+        return bracketed(to_decimals(list(map(self.back, ends)), self.written(*ends), decimals))
+
+    @property
+    def null_word(self) -> str:
+        return "1" if self.is_ratio else "zero"
 
 
 class _FisherZ(Metric):
@@ -241,3 +249,14 @@ METRICS = {metric.key: metric for metric in _ALL}
 RATIOS = {"odds-ratio": LOG_ODDS, "risk-ratio": LOG_RR, "hazard-ratio": LOG_HR}
 # What an effect's counts can be pooled as.
 COUNTS_AS = {"odds-ratio": LOG_ODDS, "risk-ratio": LOG_RR, "risk-difference": RISK_DIFFERENCE}
+
+
+def lacks_null(keys: Any) -> Any:
+    """Whether a metric's key, or each in an array of them, is of a scale with no "no effect"."""
+    return keys == PROPORTION.key
+
+
+def written_as(name: str, estimate: float, low: float, high: float) -> list[str]:
+    """A size that is already as people read it. `name` tells a ratio or a correlation."""
+    is_ratio = any(metric.is_ratio and metric.shown == name for metric in _ALL)
+    return alike(estimate, low, high, null=float(is_ratio), bounded=name in ("r", "partial r"))

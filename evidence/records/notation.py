@@ -26,13 +26,18 @@ def odds(log_ratio: float | None) -> str:
     return f"{magnitude(log_ratio)}:1" if log_ratio >= 0 else f"1:{magnitude(-log_ratio)}"
 
 
+def to_one(log_ratio: float) -> str:
+    """Such as "14.7 : 1", for a sentence that names the favoured side itself."""
+    return f"{magnitude(abs(log_ratio))} : 1"
+
+
 def favouring(log_ratio: float | None, pro: str = "an effect", con: str = "no effect") -> str:
     """The form for sentences: "14.7 : 1 for an effect"."""
     if log_ratio is None:
         return "undefined"
     if abs(log_ratio) < 0.005:
         return "1 : 1, even"
-    return f"{magnitude(abs(log_ratio))} : 1 for {pro if log_ratio > 0 else con}"
+    return f"{to_one(log_ratio)} for {pro if log_ratio > 0 else con}"
 
 
 def sides(rivals: int) -> tuple[str, str]:
@@ -66,22 +71,16 @@ def _to_precision(values: Iterable[float], precision: float) -> list[str]:
     return [format(x, ".3g" if decimals > 7 or abs(x) >= 1e7 else fixed) for x in values]
 
 
-def interval(estimate: float | None, low: float | None, high: float | None, name: str = "") -> str:
-    """An estimate with its interval: "0.10 [-0.01, 0.20]".
-
-    The size's `name` matters for a correlation, which ends at 1, and a ratio, whose null is 1.
-    """
-    middle, *ends = interval_parts(estimate, low, high, name)
-    return f"{middle} [{', '.join(ends)}]" if ends else middle
-
-
-def interval_parts(
-    estimate: float | None, low: float | None = None, high: float | None = None, name: str = ""
-) -> list[str]:
+def interval(estimate: float | None, low: float | None, high: float | None) -> str:
+    """An estimate with its interval: "0.10 [-0.01, 0.20]"."""
     if estimate is None or low is None or high is None:
-        return [size(estimate)]
-    null, bounded = float(name in ("odds ratio", "ratio")), name in ("r", "partial r")
-    return alike(estimate, low, high, null=null, bounded=bounded)
+        return size(estimate)
+    return bracketed(alike(estimate, low, high))
+
+
+def bracketed(written: Sequence[str]) -> str:
+    """An estimate and its interval's ends, each written already."""
+    return "{} [{}, {}]".format(*written)
 
 
 def alike(
@@ -123,7 +122,7 @@ def intervals(rows: Sequence[tuple[float, float, float]]) -> list[str]:
     written = [alike(*row) for row in rows]
     decimals = most_decimals(written)
     pairs = zip(rows, written, strict=True)
-    return ["{} [{}, {}]".format(*to_decimals(*pair, decimals)) for pair in pairs]
+    return [bracketed(to_decimals(*pair, decimals)) for pair in pairs]
 
 
 def sizes(rows: Sequence[tuple[float | None, float | None]]) -> list[str]:
@@ -140,6 +139,10 @@ def yes_or_no(flag: bool) -> str:
 
 def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def samples_phrase(count: int) -> str:
+    return f"{count:,} samples" if count > 1 else "one sample"
 
 
 def listed(words: list[str], last: str = "and") -> str:

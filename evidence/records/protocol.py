@@ -6,7 +6,7 @@ from typing import Any
 
 from evidence.records.base import Record, Row
 from evidence.records.metrics import METRICS
-from evidence.records.notation import abridged, counted
+from evidence.records.notation import abridged, counted, yes_or_no
 
 STOPPING = ("stop_for", "stop_against", "max_n")
 SIZES = ("smallest", "smallest_d")
@@ -150,7 +150,7 @@ def shown(value: object) -> str:
     if isinstance(value, list):
         value = ", ".join(value)
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return yes_or_no(value)
     return f"{value:,.12g}" if isinstance(value, int | float) else f'"{value}"'
 
 

@@ -1,9 +1,9 @@
 """What `report`, `combine`, `since` and `demo` return."""
 
-from collections.abc import Mapping
 from dataclasses import field
-from typing import Any, ClassVar, Self
+from typing import ClassVar
 
+from evidence.records.attrition import Exclusions
 from evidence.records.base import Record, Rows
 from evidence.records.protocol import Deviation, StoppingRule
 
@@ -49,6 +49,10 @@ class PooledEstimate(Record):
     i2: float | None
     q: float | None
     other_scale: int = field(default=0, repr=False)
+
+    @property
+    def covers_zero(self) -> bool:
+        return self.ci[0] <= 0 <= self.ci[1]
 
 
 class AdjustedEvidence(Record):
@@ -135,52 +139,6 @@ class SmallestSize(Record):
     standardised: bool
     samples: int
     log_lr: float | None
-
-
-class Attrition(Record):
-    """How many participants a study's raw data had, lost to each cause, and left to analyse.
-
-    A participant is counted under the cause that took their last row.
-    """
-
-    study: str
-    participants: int
-    lost: Mapping[str, int]
-    analysed: int
-    rows: int
-    rows_used: int
-    outcome: str | None
-
-    @classmethod
-    def of(cls, study: str, details: Mapping[str, Any], outcome: str | None = None) -> Self | None:
-        """From a result's details, if it has the counts."""
-        if "participants_had" not in details:
-            return None
-        lost: dict[str, int] = {}
-        for each in details["exclusions"]:
-            names = {"where": f"failing {each['detail']}", "missing": "missing values"}
-            cause = names.get(each["cause"], "empty cells")
-            lost[cause] = lost.get(cause, 0) + each["participants"]
-        had, analysed = details["participants_had"], details["participants"]
-        return cls(study, had, lost, analysed, details["rows"], details["rows_used"], outcome)
-
-
-class Dropped(Record):
-    """A site or study that was given up, and why."""
-
-    study: str
-    reason: str | None
-    notes: str | None
-
-
-class Exclusions(Record):
-    """Who is not in an effect's results from raw data. `sites` counts those logged as sites."""
-
-    rows_field = "studies"
-
-    studies: tuple[Attrition, ...]
-    dropped: tuple[Dropped, ...]
-    sites: int
 
 
 class RawUnits(Record):

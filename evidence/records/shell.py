@@ -20,6 +20,13 @@ def command_line(words: Iterable[object], *, windows: bool = os.name == "nt") ->
     return " ".join(_quoted(str(word), windows) for word in words)
 
 
+def effect_command(name: str, effect: str | None, options: list[str]) -> str:
+    """A command on an effect. One whose name would pass for an option goes last, after "--"."""
+    if effect is not None:
+        options = [*options, "--", effect] if effect.startswith("-") else [effect, *options]
+    return command_line(["evidence", name, *options])
+
+
 def _quoted(word: str, windows: bool) -> str:
     if _BARE.fullmatch(word):
         return word

@@ -3,8 +3,9 @@
 from dataclasses import field
 from typing import TYPE_CHECKING
 
+from evidence.records.attrition import MISSING_VALUES, Attrition
 from evidence.records.base import Record
-from evidence.records.report import Attrition, Report
+from evidence.records.report import Report
 from evidence.records.results import Calculation
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def _flat(site: Site) -> dict[str, object]:
     if site.attrition and site.result:
         row |= {
             "participants": site.attrition.participants,
-            "missing values": 0,
+            MISSING_VALUES: 0,
             **site.attrition.lost,
         }
         row["analysed"] = site.attrition.analysed

@@ -9,7 +9,7 @@ from evidence.errors import NotFoundError
 from evidence.options import Option
 from evidence.report import figures
 from evidence.report.figures.catalogue import WITH_A_PRIOR
-from evidence.report.figures.forests import overview_chart
+from evidence.report.figures.readings import overview_chart
 from evidence.report.figures.sheet import house_style
 from evidence.report.saving import font_notes
 from evidence.web.blocks import address

@@ -13,8 +13,7 @@ from evidence.records.report import LabReport, Provenance, Report
 from evidence.records.values import name_key, plain_words
 from evidence.report import parts
 from evidence.report.blocks import Link
-from evidence.report.views import report
-from evidence.report.views.report import OVERVIEW, Column
+from evidence.report.views.overview import OVERVIEW, Column, overview, overview_notes
 from evidence.web.blocks import Page, here
 from evidence.web.scope import correction
 from evidence.web.site import as_of, reader
@@ -25,8 +24,8 @@ blueprint = Blueprint("overview", __name__)
 @blueprint.get("/")
 def effects() -> str:
     lab, page = page_of_effects()
-    blocks = [report.overview(lab, _sorting_link)]
-    notes = [*report.overview_notes(lab), parts.provenance(lab.provenance)]
+    blocks = [overview(lab, _sorting_link)]
+    notes = [*overview_notes(lab), parts.provenance(lab.provenance)]
     return render_template("overview.html", lab=lab, page=page, blocks=blocks, notes=notes)
 
 

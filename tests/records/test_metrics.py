@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from evidence.records.metrics import LOG_ODDS, LOG_RATIO, METRICS, Z
+from evidence.records.metrics import LOG_ODDS, LOG_RATIO, METRICS, Z, written_as
 
 
 def test_conversions_to_d_match_borenstein_et_al_2009_chapter_7():
@@ -23,3 +23,8 @@ def test_every_transform_has_its_inverse(metric):
 def test_a_log_ratio_is_read_as_a_ratio():
     logs = map(math.log, (0.5, 0.25, 0.998))
     assert LOG_RATIO.phrase(*logs) == "ratio = 0.500 [0.250, 0.998]"
+
+
+@pytest.mark.parametrize("name", ["odds ratio", "risk ratio", "hazard ratio", "ratio"])
+def test_no_ratio_has_an_end_rounded_to_one(name):
+    assert float(written_as(name, 0.84, 0.70, 0.998)[2]) < 1

@@ -1,7 +1,7 @@
 import pytest
 
 from evidence.report.text import render
-from evidence.report.views.report import overview
+from evidence.report.views.overview import overview
 
 
 @pytest.mark.parametrize(("width", "tables"), [(80, 2), (110, 1)])

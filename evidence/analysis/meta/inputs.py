@@ -13,7 +13,7 @@ from evidence.errors import InputError
 from evidence.records import values
 from evidence.records.filters import column_of, column_values
 from evidence.records.metrics import METRICS
-from evidence.records.notation import counted
+from evidence.records.notation import counted, yes_or_no
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.stats.groups import Groups
 
@@ -110,7 +110,7 @@ def cells_in(holdings: Holdings, name: str, *, strict: bool = True) -> Objects:
 
 
 def label(cell: object) -> str:
-    return ("no", "yes")[cell] if isinstance(cell, bool) else values.text(cell)
+    return yes_or_no(cell) if isinstance(cell, bool) else values.text(cell)
 
 
 def alike(cells: Objects) -> Ints:

@@ -16,7 +16,7 @@ from evidence.analysis.meta.options import Options
 from evidence.analysis.other_readings import unselected_alone
 from evidence.analysis.report import adjusted_records
 from evidence.analysis.samples import Samples, count_samples
-from evidence.analysis.scales import keep_raw
+from evidence.analysis.scales import keep_raw, nothing_raw
 from evidence.analysis.sentences import basis_phrase, claim_remark
 from evidence.errors import InputError
 from evidence.records.filters import Scope
@@ -119,6 +119,7 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         asked=Asked(options.raw, options.moderators, options.together, options.prior_scales),
         data=estimates.data(samples, modelled),
         sample_data=estimates.data(samples, once),
+        narrower_than_wald=_narrower_than_wald(pooled, modelled, options),
         provenance=holdings.provenance,
     )
 
@@ -131,11 +132,17 @@ def _nothing_to_pool(samples: Samples, options: Options) -> str:
             f'"{name}" has no result that counts{within}, and a meta-analysis needs at least one.'
         )
     if options.raw:
-        return f'No result of "{name}" has a difference in raw units. Leave out `raw`.'
+        return nothing_raw(name)
     return (
         f'No result of "{name}" has a signed effect size, which a meta-analysis needs. Without '
         "a direction their ratios can only be multiplied, which the report does."
     )
+
+
+def _narrower_than_wald(pooled: PooledEstimate, modelled: Estimates, options: Options) -> bool:
+    se = np.sum(1 / (modelled.v + (pooled.tau2 or 0))) ** -0.5
+    _, high = wald_interval(pooled.estimate, se)
+    return options.interval == "knapp-hartung" and bool(pooled.ci[1] < high)
 
 
 def _remarks(
@@ -157,9 +164,7 @@ def _remarks(
             f"{units} {options.top_level}s say little about τ, so the intervals may be too narrow."
             + f" {remedy} intervals allow for that." * (options.interval == "wald")
         )
-    wald_se = np.sum(1 / (modelled.v + (pooled.tau2 or 0))) ** -0.5
-    _, wald_high = wald_interval(pooled.estimate, wald_se)
-    if options.interval == "knapp-hartung" and pooled.ci[1] < wald_high:
+    if _narrower_than_wald(pooled, modelled, options):
         yield "The estimates scatter so little that this interval is narrower than the Wald one."
     if not modelled.independent:
         every = f"use all {len(modelled):,} results" * (len(modelled) > pooled.samples)

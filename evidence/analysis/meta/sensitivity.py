@@ -4,7 +4,6 @@ import numpy as np
 
 from evidence.analysis.holdings import Reason, nulled
 from evidence.analysis.samples import Samples, count_samples
-from evidence.analysis.sentences import covers_zero
 from evidence.records.meta import Variant
 from evidence.records.notation import listed
 from evidence.records.report import CLAIMS, PooledEstimate
@@ -66,6 +65,6 @@ def survival(found: tuple[Variant, ...], clustered: PooledEstimate | None) -> st
     sentence = f'The reading{basis} is "{found[0].reading}"'
     sentence += f", and stays so {listed(holds)}." if holds else "."
     sentence += f" It becomes {listed(changes)}." if changes else ""
-    if clustered and covers_zero(clustered) and found[0].reading in CLAIMS:
+    if clustered and clustered.covers_zero and found[0].reading in CLAIMS:
         sentence += " Do not rely on it: with the clusters, the interval includes no effect."
     return sentence

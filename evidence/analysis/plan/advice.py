@@ -17,7 +17,7 @@ _SETTLED = READINGS[:3]
 
 
 def advise(snapshot: Snapshot, samples: Samples, allocation: float) -> Advice:
-    [report] = reports_of(snapshot, samples.holdings, steps=False)
+    [report] = reports_of(snapshot, samples, steps=False)
     study, settled = report.settling_study, report.reading in _SETTLED
     said = []
     if settled:

@@ -13,7 +13,7 @@ from evidence.records import values
 from evidence.records.base import Row, rows_of
 from evidence.records.fields import CORRECTIONS, checked
 from evidence.records.filters import Scope
-from evidence.records.metrics import PROPORTION
+from evidence.records.metrics import lacks_null
 from evidence.records.replication import (
     Measures,
     Overall,
@@ -57,7 +57,7 @@ def against_prior(
     """
     if sum(option is not None for option in (prior, prior_d, study)) > 1:
         raise InputError("Give only one of `prior`, `prior_d` and `against`.")
-    if PROPORTION.key in holdings["metric"]:
+    if lacks_null(holdings["metric"]).any():
         count_samples(holdings).require_comparison("replicate")
     if prior is None and prior_d is None:
         samples, source = split_samples(holdings, _source_results(holdings, study), scope.filters)

@@ -9,7 +9,7 @@ from evidence.analysis.holdings import Reason, load, nulled
 from evidence.analysis.replication.agreement import T_COLUMNS, agreement, split_samples
 from evidence.records.base import Rows
 from evidence.records.filters import Scope
-from evidence.records.metrics import PROPORTION
+from evidence.records.metrics import lacks_null
 from evidence.records.notation import counted, listed
 from evidence.records.replication import Agreement, Scoreboard
 from evidence.stats.replication import OUTCOMES
@@ -21,7 +21,7 @@ _NO_EFFECT_TO_REPLICATE = Reason("proportion", "is a single proportion")
 def scoreboard(store: Store, scope: Scope) -> Scoreboard:
     with store.reading(scope.as_of) as snapshot:
         holdings = load(snapshot, None, scope, T_COLUMNS, filtered=False)
-    holdings = holdings.without(holdings["metric"] == PROPORTION.key, _NO_EFFECT_TO_REPLICATE)
+    holdings = holdings.without(lacks_null(holdings["metric"]), _NO_EFFECT_TO_REPLICATE)
     source = (holdings["role"] == "original") & holdings.included
     samples, originals = split_samples(holdings, source, scope.filters)
     arrays = agreement(samples, originals, ~originals)

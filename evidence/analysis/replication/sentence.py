@@ -2,7 +2,7 @@
 
 from evidence.analysis.sentences import estimate_phrase, strength
 from evidence.records.metrics import METRICS
-from evidence.records.notation import favouring, magnitude
+from evidence.records.notation import favouring, to_one
 from evidence.records.replication import Overall, Prior
 
 NOTHING_TO_TEST = "There is no replication to test yet."
@@ -21,18 +21,20 @@ def sentence(outcome: str, prior: Prior, overall: Overall, log_lr: float, log_bf
         opening = f"The effect is larger than {name}, which is no failure to find it."
         if outcome == "failed":
             how = "has the opposite sign" if opposite else "is weaker"
-            if opposite and overall.pooled.ci[0] <= 0 <= overall.pooled.ci[1]:
+            if opposite and overall.pooled.covers_zero:
                 how = "is weaker, if there is one"
             opening = f"This is a failure to replicate {name}: the new effect {how}."
-        differ = f"There is {strength(log_lr)} evidence that the two sizes differ, {_odds(log_lr)}."
+        differ = (
+            f"There is {strength(log_lr)} evidence that the two sizes differ, {to_one(log_lr)}."
+        )
         return f"{opening} {sizes} {differ}"
 
     if outcome == "not found":
         opening = f"The {'expected' if prior.se is None else 'original'} effect was not found."
-        found = f"The new data favour no effect over {name}, {_odds(log_bf)}."
+        found = f"The new data favour no effect over {name}, {to_one(log_bf)}."
     elif outcome == "replicated":
         opening = "The effect is replicated."
-        found = f"The new data favour {name} over no effect, {_odds(log_bf)}."
+        found = f"The new data favour {name} over no effect, {to_one(log_bf)}."
     else:
         opening = "Whether the effect replicates is still open."
         ratio = favouring(log_bf, name)
@@ -54,7 +56,3 @@ def _against(prior: Prior, size: str) -> str:
         return f'where "{prior.studies[0]}" found {size}'
     count = len(prior.studies)
     return f"where the {f'{count:,} originals' if count > 1 else 'original'} found {size}"
-
-
-def _odds(log_ratio: float) -> str:
-    return f"{magnitude(abs(log_ratio))} : 1"

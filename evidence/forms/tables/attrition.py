@@ -22,7 +22,7 @@ class Exclusion(TypedDict):
     participants: int
 
 
-class Attrition:
+class Tally:
     """A running count. Without a `subject`, each row is a participant."""
 
     def __init__(self, frame: pd.DataFrame, subject: str | None) -> None:

@@ -31,11 +31,11 @@ from evidence.records.notation import favouring
 from evidence.records.results import Condition
 from evidence.stats import contrasts, likelihood, linear
 from evidence.stats.arrays import Floats
+from evidence.stats.reading import CLEAR
 
 T = TypeVar("T")
 
 MAX_CONDITIONS = 500
-_CLEAR = 3  # the corrected ratio at which evidence is called clear
 
 
 def summarise_means(given: Fields) -> Summary:
@@ -135,7 +135,7 @@ def _other_comparison(
             likelihood.from_sse(sse[0], sse[1], n) + likelihood.correction(name, k[0], k[1], n)
         )
 
-    if log_lr(c.sse2, error, c.k2, full) < np.log(_CLEAR):
+    if log_lr(c.sse2, error, c.k2, full) < CLEAR:
         return {}
     misfit = contrasts.fit_means(rest_of(second).matrix, means, ns).misfit
     beside_rest = log_lr(error + misfit, error, full - len(second.weights), full)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from evidence.errors import InputError
 from evidence.files.cells import to_text
-from evidence.forms.tables.attrition import Attrition, in_words
+from evidence.forms.tables.attrition import Tally, in_words
 from evidence.forms.tables.columns import (
     Levels,
     levels_of,
@@ -67,7 +67,7 @@ def lay_out(given: Fields, options: Sequence[str]) -> Layout:
     whole = recoded(frame, given, assumptions)
     subject = spelt_as_in(frame.columns, str(given.get("subject", "")).strip()) or None
     require_columns(frame, [subject] if subject else [], "subject", as_labels=True)
-    attrition = Attrition(whole, None if is_wide else subject)
+    attrition = Tally(whole, None if is_wide else subject)
     frame = rows_where(whole, str(given["where"]), attrition) if "where" in given else whole
     predictors = [name for each in formulas.values() for name in _columns(each.variables)]
     stated = [] if is_wide else _declared_long(frame, within, subject)
@@ -192,7 +192,7 @@ def _declared_long(frame: pd.DataFrame, within: str, subject: str | None) -> lis
     return names
 
 
-def _complete_rows(frame: pd.DataFrame, is_wide: bool, attrition: Attrition) -> pd.DataFrame:
+def _complete_rows(frame: pd.DataFrame, is_wide: bool, attrition: Tally) -> pd.DataFrame:
     """A row that lacks several values is counted under the first."""
     missing = frame.isna()
     lacking = [str(name) for name, has_gaps in missing.any().items() if has_gaps]
@@ -214,7 +214,7 @@ def _by_participant(
     y: Floats,
     used: list[str],
     declared: list[str],
-    attrition: Attrition,
+    attrition: Tally,
 ) -> tuple[pd.DataFrame, Floats, dict[str, Levels], list[str]]:
     """Average the trials in each cell, and say what that assumes."""
     first_row = np.unique(unit, return_index=True)[1]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evidence.errors import InputError
-from evidence.forms.tables.attrition import Attrition
+from evidence.forms.tables.attrition import Tally
 from evidence.forms.tables.columns import equals, is_numeric, quoted, require_columns, spelt_as_in
 from evidence.records import values
 from evidence.records.fields import checked
@@ -26,7 +26,7 @@ def names_in(text: str) -> list[str]:
     return [name.strip().strip("`\"'") for name in text.split(",")]
 
 
-def rows_where(frame: pd.DataFrame, text: str, attrition: Attrition) -> pd.DataFrame:
+def rows_where(frame: pd.DataFrame, text: str, attrition: Tally) -> pd.DataFrame:
     """The rows that meet every condition of "task = recall, recognition; rt < 2000".
 
     A row that fails several conditions is counted under the first.

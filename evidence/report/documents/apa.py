@@ -8,7 +8,7 @@ from evidence.forms.form import Form
 from evidence.records.contents import Listed
 from evidence.records.fields import CORRECTIONS
 from evidence.records.metrics import DZ, METRICS, G, Z
-from evidence.records.notation import counted, listed, number, sides
+from evidence.records.notation import counted, listed, number, samples_phrase, sides
 from evidence.records.replication import Replication
 from evidence.records.report import PooledEstimate, Provenance, Report
 from evidence.report.blocks import Block
@@ -212,6 +212,10 @@ def _results(report: Report, replication: Replication | None) -> Iterator[Spans]
         )
     if replication:
         yield apa_replication.result(replication)
+    yield from not_contributing(report)
+
+
+def not_contributing(report: Report) -> Iterator[Spans]:
     if drawer := file_drawer(report.planned, report.abandoned, report.retracted):
         yield say(f"The following did not contribute: {drawer}.")
 
@@ -237,7 +241,7 @@ def product_results(report: Report, log_lr: float) -> Iterator[Spans]:
 
 def basis(report: Report, pooled: PooledEstimate) -> str:
     """Which samples the estimate and the Bayes factor rest on, unless it is all of them."""
-    samples = f"{pooled.samples:,} samples" if pooled.samples > 1 else "one sample"
+    samples = samples_phrase(pooled.samples)
     return f" in the {samples} with a comparable effect size" * (pooled.samples < report.samples)
 
 

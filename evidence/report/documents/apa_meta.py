@@ -31,7 +31,7 @@ def paragraphs(meta: Meta, report: Report, results: Sequence[Listed]) -> list[Bl
 
 
 def _sizes(meta: Meta, results: Sequence[Listed]) -> Iterator[Spans]:
-    robust = meta.interval == "robust"
+    robust = meta.robust
     out = [item for item in meta.left_out if item.from_ != "product"]
     unused = {item.result for item in out if not (robust and item.code == "not-primary")}
     used = [result for result in results if result.id not in unused and not result.retracted]
@@ -65,7 +65,7 @@ def _model(meta: Meta) -> Iterator[Spans]:
             f"{_ESTIMATORS[meta.method]} and its interval by the *Q*-profile method "
             "(Viechtbauer, 2007)."
         )
-    if len({datum.control for datum in meta.data}) < len(meta.data):
+    if meta.has_arms:
         yield say("Arms that shared a control group were given the covariance that this implies.")
     if meta.rho is not None:
         others = listed([correlation(each.rho) for each in meta.other_rhos])
@@ -74,7 +74,7 @@ def _model(meta: Meta) -> Iterator[Spans]:
             f"sample's outcomes correlated at ρ = {correlation(meta.rho)} (Pustejovsky & Tipton, "
             f"2022); the mean was also estimated at ρ = {others}."
         )
-    if meta.interval == "robust":
+    if meta.robust:
         yield say(
             "Standard errors were cluster-robust (CR2), clustered by {}, with Satterthwaite "
             "degrees of freedom (Tipton, 2015).",
@@ -99,7 +99,7 @@ def _moderators(meta: Meta) -> Iterator[Spans]:
         yield say("A model with an interaction also held every term within it.")
     if any(each.missing for each in found):
         yield say("Results with no value for a moderator were left out of its model.")
-    if meta.interval == "robust" and any(each.test and each.test.df1 > 1 for each in found):
+    if meta.robust and any(each.test and each.test.df1 > 1 for each in found):
         yield say(
             "Several coefficients were tested jointly with the approximate Hotelling test (Tipton "
             "& Pustejovsky, 2015)."
@@ -128,7 +128,7 @@ def _bias(meta: Meta) -> Iterator[Spans]:
 
 
 def _reading(meta: Meta, report: Report) -> Iterator[Spans]:
-    if not METRICS[meta.pooled.metric].has_null:
+    if not meta.has_null:
         return
     if report.pooled and report.adjusted:
         if report.pooled.metric != meta.pooled.metric:
@@ -143,7 +143,7 @@ def _reading(meta: Meta, report: Report) -> Iterator[Spans]:
         yield say(f"The conclusion was assessed again {listed([each.name for each in tested])}.")
         if any(each.study for each in tested):
             yield say("Influence was measured by Cook's distance (Viechtbauer & Cheung, 2010).")
-    if meta.cluster or len(meta.data) > meta.pooled.samples:
+    if meta.cluster or meta.per_result:
         yield say(
             "The analyses in this paragraph counted each sample once, and took the samples to be "
             "independent."

@@ -21,12 +21,11 @@ from evidence.report.documents.apa_style import (
 )
 from evidence.report.views.meta_bias import NO_FIT
 from evidence.report.views.meta_models import degrees
-from evidence.report.views.report import file_drawer
-from evidence.stats.pooling import wald_interval
 from evidence.stats.robust import FEWEST_DF
 from evidence.stats.small_studies import ENOUGH_STUDIES
 
 _MOST_LEVELS = 8
+_TOO_FEW = f"With fewer than {ENOUGH_STUDIES} samples, these methods are unreliable."
 _SIDES = {1: "lay above", 0: "included", -1: "lay below"}
 _READING_SIDES = {"effect": 1, "opposite effect": -1}
 _DOUBTS = {
@@ -49,7 +48,7 @@ def paragraphs(meta: Meta, report: Report) -> list[list[Spans]]:
 
 
 def small_studies_tested(meta: Meta) -> bool:
-    return METRICS[meta.pooled.metric].has_null and meta.small_studies.egger is not None
+    return meta.has_null and meta.small_studies.egger is not None
 
 
 def _side(interval: Interval) -> int:
@@ -94,17 +93,16 @@ def _pooled(meta: Meta, report: Report) -> Iterator[Spans]:
     yield say(f"The analysis included {counts}.")
     if (unpooled := report.samples - pooled.samples) > 0:
         yield say(f"Left out, with no size on this scale: {counted(unpooled, 'sample')}.")
-    if drawer := file_drawer(report.planned, report.abandoned, report.retracted):
-        yield say(f"The following did not contribute: {drawer}.")
+    yield from apa.not_contributing(report)
     yield from apa_project.deviations(report)
     test = "" if meta.p is None else f", {_test(pooled.estimate / pooled.se, meta.df, meta.p)}"
     yield say(
         f"The {'pooled ' * (len(meta.data) > 1)}{metric.apa_noun} was "
         f"{estimate(metric.key, pooled.estimate, *pooled.ci)}{test}."
     )
-    if meta.interval == "robust" and meta.df and meta.df < FEWEST_DF:
+    if meta.robust and meta.df and meta.df < FEWEST_DF:
         yield say(f"With under {FEWEST_DF} degrees of freedom, this interval is unreliable.")
-    if meta.interval == "knapp-hartung" and _narrower_than_wald(meta):
+    if meta.narrower_than_wald:
         yield say("The estimates scattered so little that this is narrower than a Wald interval.")
     if meta.clusters == 1:
         yield say("With one cluster, this interval does not allow for how clusters vary.")
@@ -113,12 +111,6 @@ def _pooled(meta: Meta, report: Report) -> Iterator[Spans]:
         for each in meta.other_rhos
     ]:
         yield say(f"It was {', and '.join(others)}.")
-
-
-def _narrower_than_wald(meta: Meta) -> bool:
-    pooled, variances = meta.pooled, meta.data.columns()["variance"]
-    se = sum(1 / (v + (pooled.tau2 or 0)) for v in variances) ** -0.5
-    return bool(pooled.ci[1] < wald_interval(pooled.estimate, se)[1])
 
 
 def _heterogeneity(meta: Meta) -> Iterator[Spans]:
@@ -192,9 +184,6 @@ def _small_studies(meta: Meta) -> Iterator[Spans]:
         yield say("Trim and fill added no samples.")
 
 
-_TOO_FEW = f"With fewer than {ENOUGH_STUDIES} samples, these methods are unreliable."
-
-
 def _selection(meta: Meta) -> Iterator[Spans]:
     if not (fit := meta.selection):
         return
@@ -206,12 +195,12 @@ def _selection(meta: Meta) -> Iterator[Spans]:
         f"other results {plain(fit.weight or 0)} times as likely to be reported as significantly "
         f"{fit.side} ones, χ²(1) = {fit.lrt:.2f}, {probability(fit.lrt_p or 0)}."
     )
-    if (fewer := min(fit.significant, fit.samples - fit.significant)) < 3:
-        yield say(f"With only {counted(fewer, 'sample')} on one side of the cut, it is unreliable.")
+    if fit.caution:
+        yield say(fit.caution)
 
 
 def _reading(meta: Meta, report: Report) -> Iterator[Spans]:
-    if not METRICS[meta.pooled.metric].has_null:
+    if not meta.has_null:
         return
     if report.pooled and report.log_bf is not None:
         yield from map(say, apa_reading.results(report, apa.basis(report, report.pooled)))

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from evidence.records.attrition import Exclusions
 from evidence.records.notation import counted, listed, number
 from evidence.records.protocol import StoppingRule, because, smallest_size
-from evidence.records.report import Exclusions, Report
+from evidence.records.report import Report
 from evidence.report.documents.apa_style import Spans, favouring, say
 from evidence.report.text import with_minus
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from evidence.analysis.sentences import covers_zero, lacks_direction, may_be_overstated, strength
+from evidence.analysis.sentences import lacks_direction, may_be_overstated, strength
 from evidence.records.metrics import METRICS
+from evidence.records.notation import samples_phrase
 from evidence.records.report import AdjustedEvidence, PooledEstimate, Report
 from evidence.report.documents.apa_style import estimate, ratio
 from evidence.stats.reading import CLEAR
@@ -43,7 +44,7 @@ def methods(pooled: PooledEstimate, adjusted: AdjustedEvidence) -> Iterator[str]
         "bias (Bartoš et al., 2023), with fixed accounts and numerical integration."
     )
     if free := k - adjusted.exposed:
-        yield (f"No selection was applied to the {_samples(free)} taken {unselected}.")
+        yield (f"No selection was applied to the {samples_phrase(free)} taken {unselected}.")
 
 
 def results(report: Report, basis: str) -> Iterator[str]:
@@ -86,11 +87,8 @@ def results(report: Report, basis: str) -> Iterator[str]:
             f"{factors['adjusted.log_bf_bias']}."
         )
     if adjusted.exposed and report.reading in _CLAIMS:
-        size = estimate(pooled.metric, adjusted.estimate, *adjusted.ci)
-        yield (
-            "Given that there is an effect, its adjusted size (posterior median) was "
-            f"{size.replace('95% CI', '95% credible interval')}."
-        )
+        size = estimate(pooled.metric, adjusted.estimate, *adjusted.ci, "credible interval")
+        yield f"Given that there is an effect, its adjusted size (posterior median) was {size}."
     if may_be_overstated(report.reading, adjusted, report.unselected):
         yield (
             "The account with the strongest selection was the most probable one, so selection may "
@@ -98,7 +96,7 @@ def results(report: Report, basis: str) -> Iterator[str]:
         )
     if (alone := report.unselected) and alone.pooled and alone.log_bf is not None:
         yield (
-            f"The {_samples(alone.samples)} reported whatever the outcome gave "
+            f"The {samples_phrase(alone.samples)} reported whatever the outcome gave "
             f"{estimate(pooled.metric, alone.pooled.estimate, *alone.pooled.ci)}, "
             f"{_first_name(alone.pooled)} {_factor(alone.log_bf)}"
             + ", and so did not support this conclusion" * report.disputed
@@ -122,7 +120,7 @@ def _conclusion(
     if report.reading in _CLAIMS:
         return f"{lead} {_CLAIMS[report.reading]}{basis}, {factor}."
     tested = pooled if on_pooled else report.unselected and report.unselected.pooled
-    if tested and covers_zero(tested):
+    if tested and tested.covers_zero:
         return f"{lead} the absence of an effect{basis}, {factor}."
     return (
         f"{lead} no effect over one of the size that the prior expects{basis}, {factor}, although "
@@ -133,10 +131,6 @@ def _conclusion(
 def _first_name(pooled: PooledEstimate) -> str:
     """Of one sample, the pooled Bayes factor is the face-value one, and nothing is pooled."""
     return "pooled" if pooled.samples > 1 else "face-value"
-
-
-def _samples(count: int) -> str:
-    return f"{count:,} samples" if count > 1 else "one sample"
 
 
 def _factor(log_bf: float) -> str:

@@ -85,10 +85,10 @@ def ends(metric: str, estimate: float, low: float, high: float) -> list[str]:
     ]
 
 
-def estimate(metric: str, value: float, low: float, high: float) -> str:
+def estimate(metric: str, value: float, low: float, high: float, kind: str = "CI") -> str:
     symbol = METRICS[metric].apa_symbol
     middle, left, right = ends(metric, value, low, high)
-    return f"{symbol}{' = ' * bool(symbol)}{middle}, 95% CI [{left}, {right}]"
+    return f"{symbol}{' = ' * bool(symbol)}{middle}, 95% {kind} [{left}, {right}]"
 
 
 def plain(value: float) -> str:

@@ -15,12 +15,14 @@ from evidence.report.blocks import Block, Code, Heading, Paragraph, Picture
 from evidence.report.documents import apa, apa_meta
 from evidence.report.documents.reproduction import Subject, command, reproduction
 from evidence.report.figures.charts import Chart
-from evidence.report.figures.forests import cumulative_chart, forest_chart, overview_chart
+from evidence.report.figures.forests import forest_chart
+from evidence.report.figures.readings import cumulative_chart, overview_chart
 from evidence.report.figures.replications import replication_chart
 from evidence.report.replication import replication_section
 from evidence.report.views import view
 from evidence.report.views.exclusions import exclusions_section
-from evidence.report.views.report import opening, overview, overview_notes, studies
+from evidence.report.views.overview import overview, overview_notes
+from evidence.report.views.report import opening, studies
 
 if TYPE_CHECKING:
     from evidence.ledger import Ledger

@@ -63,7 +63,7 @@ def _preface(meta: Meta) -> Iterator[str]:
         yield from _comment(item, "- ")
     yield ""
     yield "library(metafor)"
-    if meta.interval == "robust":
+    if meta.robust:
         yield "library(clubSandwich)"
         yield "in_full <- function(table) print.data.frame(table, digits = 6, row.names = FALSE)"
     yield 'options(width = 120, contrasts = c("contr.treatment", "contr.poly"))'
@@ -71,7 +71,7 @@ def _preface(meta: Meta) -> Iterator[str]:
 
 
 def _not_reproduced(meta: Meta) -> Iterator[str]:
-    if METRICS[meta.pooled.metric].has_null:
+    if meta.has_null:
         yield "the reading, any Bayes factor, or the size adjusted for selective reporting;"
         yield "the likelihood ratios and support intervals;"
     if meta.variances:
@@ -92,13 +92,12 @@ def _not_reproduced(meta: Meta) -> Iterator[str]:
 def _data(meta: Meta) -> Iterator[str]:
     data = meta.data.columns()
     columns = {"study": data["study"], "yi": data["estimate"], "vi": data["variance"]}
-    dependent = len(meta.data) > meta.pooled.samples
-    if dependent or meta.cluster or meta.interval == "robust":
+    if meta.per_result or meta.cluster or meta.robust:
         columns |= {name: data[name] for name in ("sample", *["cluster"] * bool(meta.cluster))}
-    arms = len(set(data["control"])) < len(meta.data)
+    arms = meta.has_arms
     columns |= {name: data[name] for name in ("control", "arm", "loading") if arms}
     yield _frame("dat", columns)
-    if dependent:
+    if meta.per_result:
         yield "dat$result <- seq_len(nrow(dat))\n"
         yield _COVARIANCE % (_ARMS if arms else _OUTCOMES)
     once = meta.sample_data.columns()
@@ -115,7 +114,7 @@ def _pooled(meta: Meta) -> Iterator[str]:
     yield _heading(f"{meta.effect}: pooled estimate")
     yield "d <- dat"
     yield f"fit <- {_fit(meta, meta.variances)}"
-    if meta.interval == "robust":
+    if meta.robust:
         yield "# The working model. Its standard error is not the robust one, which follows."
         yield "print(fit)"
         yield f"robust <- conf_int(fit, {_robust(meta)})"
@@ -129,7 +128,7 @@ def _pooled(meta: Meta) -> Iterator[str]:
     else:
         yield "print(fit)\nprint(predict(fit))"
     if back := _BACK.get(METRICS[meta.pooled.metric].link):
-        ends = "ends" if meta.interval == "robust" else "c(coef(fit), fit$ci.lb, fit$ci.ub)"
+        ends = "ends" if meta.robust else "c(coef(fit), fit$ci.lb, fit$ci.ub)"
         yield f'cat("As {METRICS[meta.pooled.metric].shown}:", {back}({ends}), "\\n")'
     if meta.variances or (meta.heterogeneity and meta.heterogeneity.tau2_ci):
         yield _heading("Intervals for the variances")
@@ -144,11 +143,10 @@ def _fit(
     meta: Meta, variances: Sequence[LevelVariance], mods: str = "", rho: float | None = None
 ) -> str:
     """The call that fits the model to `d`."""
-    dependent = len(meta.data) > meta.pooled.samples
     given = [f"mods = {mods}"] * bool(mods)
     levels = [f"~ 1 | {each.level}" for each in variances if each.variance is not None]
-    if levels or (dependent and meta.method == "common"):
-        v = f"covariance(d, {(meta.rho or 0) if rho is None else rho})" if dependent else "vi"
+    if levels or (meta.per_result and meta.method == "common"):
+        v = f"covariance(d, {(meta.rho or 0) if rho is None else rho})" if meta.per_result else "vi"
         given += [f"random = list({', '.join(levels)})"] * bool(levels)
         method = "ML" if meta.method == "ml" else "REML"
         return f'rma.mv({", ".join(["yi", v, *given])}, data = d, method = "{method}")'
@@ -168,7 +166,7 @@ def _robust(meta: Meta) -> str:
 
 
 def _moderator(meta: Meta, found: Moderator) -> Iterator[str]:
-    fitted, robust = found.regression, meta.interval == "robust"
+    fitted, robust = found.regression, meta.robust
     names = _identifiers(fitted.values)
     yield _heading(f"Moderator: {found.name}")
     whole = len(fitted.rows) == len(meta.data)
@@ -224,7 +222,7 @@ def _has_means(found: Moderator) -> bool:
 
 
 def _bias(meta: Meta) -> Iterator[str]:
-    if not METRICS[meta.pooled.metric].has_null:
+    if not meta.has_null:
         return
     if meta.small_studies.egger:
         yield _heading("Egger's test")

@@ -4,7 +4,7 @@ from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
 from evidence.records.meta import Meta
 from evidence.records.replication import Prior, Replication, Scoreboard
 from evidence.records.report import Changes, LabReport, Report
-from evidence.records.shell import command_line
+from evidence.records.shell import effect_command
 from evidence.report.blocks import Block, Code, Heading, Paragraph
 
 Subject = Report | LabReport | Changes | Meta | Replication | Scoreboard
@@ -26,12 +26,11 @@ def reproduction(subject: Subject) -> list[Block]:
 
 def command(subject: Subject) -> str:
     made, effect = subject.provenance, getattr(subject, "effect", None)
-    name, *words = *_own_words(subject), "--as-of", str(made.entry)
+    name, *words = _own_words(subject)
+    words += ["--as-of", str(made.entry)]
     words += ["--correction", made.correction] * (made.correction != DEFAULT_CORRECTION)
     words += [word for condition in made.where for word in ("--where", condition)]
-    if effect is not None:
-        words = [*words, "--", effect] if effect.startswith("-") else [effect, *words]
-    return command_line(["evidence", name, *words])
+    return effect_command(name, effect, words)
 
 
 def _own_words(subject: Subject) -> list[str]:

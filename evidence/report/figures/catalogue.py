@@ -9,11 +9,12 @@ from evidence.records.notation import listed
 from evidence.records.report import Report
 from evidence.records.results import Result
 from evidence.report.figures.fits import means
-from evidence.report.figures.forests import cumulative, forest, overview
+from evidence.report.figures.forests import forest
 from evidence.report.figures.funnels import funnel
 from evidence.report.figures.grouping import by_column
 from evidence.report.figures.likelihoods import likelihood
 from evidence.report.figures.moderators import bubble
+from evidence.report.figures.readings import cumulative, overview
 from evidence.report.figures.replications import replication
 from evidence.report.figures.scoreboards import scoreboard
 from evidence.report.figures.sheet import Sheet

@@ -12,7 +12,8 @@ from evidence.records.notation import counted, listed, p_phrase
 from evidence.records.values import name_key
 from evidence.report.figures import lettering
 from evidence.report.figures.charts import Chart, Row, Section
-from evidence.report.figures.forests import WALD, arrows, limits_of, model_chart, wald
+from evidence.report.figures.forest_rows import WALD, arrows, interval_header, limits_of, wald
+from evidence.report.figures.forests import model_chart
 from evidence.report.figures.funnels import funnel
 from evidence.report.figures.scales import Scale, ordinary, padded, round_ticks
 from evidence.report.figures.sheet import (
@@ -140,7 +141,7 @@ def _subgroup_chart(meta: Meta, found: Moderator) -> Chart:
         name = f"Mean, {counted(len(rows), unit)}"
         rows.append(Row(name, [scale.interval(*mean)], mean, "diamond"))
     limits = limits_of([row for rows in groups.values() for row in rows])
-    header = f"{scale.metric.shown} [95% CI]"
+    header = interval_header(scale)
     sections = [
         Section(
             (lettering.wrap(f"{found.name}: {name}", 200, 1, bold=True)[0], header),
@@ -172,7 +173,7 @@ def _has_groups(found: Moderator) -> bool:
 
 
 def _unit(meta: Meta) -> str:
-    return "result" if len(meta.data) > meta.pooled.samples else "sample"
+    return "result" if meta.per_result else "sample"
 
 
 def _test(found: Moderator) -> str:

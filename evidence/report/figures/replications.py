@@ -3,7 +3,7 @@
 from evidence.records.notation import counted, listed, odds
 from evidence.records.replication import Attempt, Prior, Replication
 from evidence.report.figures.charts import Chart, Row, Section, key_entry
-from evidence.report.figures.forests import WALD, arrows, limits_of, wald
+from evidence.report.figures.forest_rows import WALD, arrows, limits_of, wald
 from evidence.report.figures.scales import Scale
 from evidence.report.figures.sheet import BLUE, PALE_BLUE, Sheet, Style, house_style
 from evidence.report.figures.subjects import subtitle

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from evidence.records.metrics import FISHER, LOGIT, METRICS, Metric
-from evidence.records.notation import most_decimals, to_decimals
+from evidence.records.notation import most_decimals
 from evidence.report.figures import lettering
 from evidence.report.figures.sheet import SMALL, Ticks
 from evidence.stats.arrays import Floats
@@ -34,9 +34,7 @@ class Scale:
         return Scale(self.key, most_decimals(self.metric.written(*row) for row in column if row))
 
     def interval(self, estimate: float, low: float, high: float) -> str:
-        read = [self.metric.back(value) for value in (estimate, low, high)]
-        written = to_decimals(read, self.metric.written(estimate, low, high), self.decimals)
-        return minus("{} [{}, {}]".format(*written))
+        return minus(self.metric.in_column((estimate, low, high), self.decimals))
 
     def range(self, low: float, high: float) -> str:
         return self.interval(low, low, high).partition(" ")[2]

@@ -37,6 +37,10 @@ from evidence.stats.reading import CLEAR, STRONG
 _DECADE = math.log(10)
 _INNER_BAND, _OUTER_BAND = "#dfe4ea", "#f1f4f7"
 # Each reading's colour, and the colour of the word written on it.
+_BANDS_KEY = [
+    ("Under 3:1, inconclusive", _INNER_BAND),
+    ("To 10:1, clear; beyond, strong", _OUTER_BAND),
+]
 _READINGS = {
     "inconclusive": (_INNER_BAND, INK),
     "estimate only": (_INNER_BAND, INK),
@@ -94,9 +98,8 @@ def trail(report: Report) -> Sheet:
     labels = (lettering.width(text, bold=True) for t in trails for text in (t.name, t.verdict))
     width = WIDTH - MARGIN - left - max(labels) - 12
     top = sheet.top + 26
-    sheet.key(
-        MARGIN, top - 12, _key(steps, trails[0].style["color"])[2 * (vast and not detailed) :]
-    )
+    bands = _BANDS_KEY if detailed or not vast else []
+    sheet.key(MARGIN, top - 12, [*bands, *_marks_key(steps, trails[0].style["color"])])
     axes = sheet.panel(left, top, width, _MAIN)
     _draw(sheet, axes, trails, steps, limits, ticks)
     _label_sides(sheet, trails, top, sheet.locate(axes, 0, 0)[1], top + _MAIN)
@@ -146,13 +149,9 @@ def _trails(report: Report, steps: list[Step]) -> list[_Trail]:
     ]
 
 
-def _key(steps: list[Step], color: str) -> list[tuple[str, Style | str]]:
-    key: list[tuple[str, Style | str]] = [
-        ("Under 3:1, inconclusive", _INNER_BAND),
-        ("To 10:1, clear; beyond, strong", _OUTER_BAND),
-    ]
+def _marks_key(steps: list[Step], color: str) -> list[tuple[str, Style]]:
     kinds = _kinds(steps)
-    return key + [(kind, _mark(kind, color, 1)) for kind in _MARKS if kind and kind in kinds]
+    return [(kind, _mark(kind, color, 1)) for kind in _MARKS if kind and kind in kinds]
 
 
 def _kinds(steps: list[Step]) -> list[str]:

@@ -24,7 +24,7 @@ VIEWS = {
     "Replication": "replication.replication_view",
     "Scoreboard": "replication.scoreboard_view",
     "Report": "report.report_view",
-    "LabReport": "report.lab_view",
+    "LabReport": "overview.lab_view",
     "Combined": "report.combined_view",
     "Calculation": "results.calculation_view",
     "Result": "results.result_view",

@@ -3,7 +3,8 @@
 from evidence.records.report import Demo
 from evidence.records.shell import command_line
 from evidence.report.blocks import Block, Code, Heading, Paragraph
-from evidence.report.views.report import opening, overview, overview_notes, studies
+from evidence.report.views.overview import overview, overview_notes
+from evidence.report.views.report import opening, studies
 
 _NEXT = (
     "report precognition",

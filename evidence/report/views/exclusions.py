@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evidence.records.report import Attrition, Exclusions
+from evidence.records.attrition import EMPTY_CELLS, MISSING_VALUES, Attrition, Exclusions
 from evidence.report.blocks import Block, Bullets, Heading, Paragraph, table
 
 
@@ -36,11 +36,11 @@ def _ended(reason: str | None) -> str:
 
 def attrition_table(heading: str, names: Sequence[str], counts: Sequence[Attrition]) -> list[Block]:
     """Rules go by number, with a key below, since a condition is too long to head a column."""
-    causes = list(dict.fromkeys(cause for each in counts for cause in each.lost))
-    rules = [cause for cause in causes if cause.startswith("failing ")]
+    rules = {cause: condition for each in counts for cause, condition in each.rules.items()}
     labels = {cause: f"Rule {at}" for at, cause in enumerate(rules, 1)}
-    labels |= {"missing values": "Missing"}
-    labels |= {"empty cells": "Empty cell"} if "empty cells" in causes else {}
+    labels[MISSING_VALUES] = "Missing"
+    if any(EMPTY_CELLS in each.lost for each in counts):
+        labels[EMPTY_CELLS] = "Empty cell"
 
     def cells(each: Attrition) -> list[int | None]:
         lost = (each.lost.get(cause, None if cause in rules else 0) for cause in labels)
@@ -55,7 +55,7 @@ def attrition_table(heading: str, names: Sequence[str], counts: Sequence[Attriti
         [name, *("" if count is None else f"{count:,}" for count in row)]
         for name, row in zip(names, numbers, strict=True)
     ]
-    key = [f"{labels[rule]} keeps {rule.removeprefix('failing ')}." for rule in rules]
+    key = [f"{labels[cause]} keeps {condition}." for cause, condition in rules.items()]
     key.append("The counts are of participants, each lost to the first cause that applies.")
     if any(each.rows > each.participants for each in counts):
         used, held = (sum(getattr(each, n) for each in counts) for n in ("rows_used", "rows"))

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from evidence.records.fields import CORRECTIONS
 from evidence.records.meta import Meta
-from evidence.records.metrics import METRICS
 from evidence.records.notation import (
     interval,
     intervals,
@@ -17,7 +16,7 @@ from evidence.report import parts
 from evidence.report.blocks import Block, Heading, Paragraph, View, table
 from evidence.report.views.meta_bias import selective_reporting, small_studies
 from evidence.report.views.meta_models import moderator, summary
-from evidence.report.views.report import estimate_cell, shared_decimals
+from evidence.report.views.overview import estimate_cell, shared_decimals
 from evidence.stats.reading import ESTIMATE_ONLY
 
 if TYPE_CHECKING:
@@ -27,7 +26,6 @@ _MOST_ROWS = 12
 
 
 def meta_view(meta: Meta) -> View:
-    tested = METRICS[meta.pooled.metric].has_null
     return View(
         title=[Heading(meta.effect, 1)],
         lead=[Paragraph(meta.sentence, "lead"), *parts.notes(*meta.remarks)],
@@ -37,7 +35,7 @@ def meta_view(meta: Meta) -> View:
         likelihood=_likelihood(meta),
         bayes=_bayes(meta),
         selection=selective_reporting(meta),
-        small_studies=small_studies(meta) if tested else [],
+        small_studies=small_studies(meta) if meta.has_null else [],
         influence=_influence(meta),
         left_out=parts.left_out(meta.left_out),
         provenance=[parts.provenance(meta.provenance)],

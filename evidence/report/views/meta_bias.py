@@ -78,18 +78,14 @@ def _selection(meta: Meta, fit: SelectionModel) -> list[Block]:
     )
     ratio = favouring(fit.log_lr, "unequal weights", "no selection")
     note = "Three parameters, by maximum likelihood. Every sample is taken as open to selection."
-    if (fewer := min(fit.significant, fit.samples - fit.significant)) < 3:
-        note += f" With only {counted(fewer, 'sample')} on one side of the cut, it is unreliable."
+    note += f" {fit.caution}" if fit.caution else ""
     return [
         facts(
             ("Significant", f"{fit.significant:,} of {counted(fit.samples, 'sample')}"),
             ("Estimate", f"{size}, {p_phrase(fit.p or 0)}; τ² = {number(fit.tau2, 3)}"),
             ("Weight", weight),
             ("Test of equal weights", f"χ²(1) = {fit.lrt:.2f}, {p_phrase(fit.lrt_p or 0)}"),
-            (
-                "Likelihood ratio",
-                f"{ratio} (AIC)",
-            ),
+            ("Likelihood ratio", f"{ratio} (AIC)"),
         ),
         Paragraph(note, "note"),
     ]

@@ -4,8 +4,9 @@ import math
 
 from evidence.records.fields import CORRECTIONS
 from evidence.records.meta import JointTest, LevelVariance, Meta, Moderator, Term
-from evidence.records.metrics import METRICS
+from evidence.records.metrics import METRICS, written_as
 from evidence.records.notation import (
+    bracketed,
     counted,
     favouring,
     interval,
@@ -46,8 +47,8 @@ def summary(meta: Meta) -> list[Block]:
         tau_text = interval(math.sqrt(tau2), math.sqrt(low), math.sqrt(high))
         tau2_text = _precisely(tau2, spread.tau2_ci)
         i2_text = f"{i2_text} [{spread.i2_ci[0]:.0f}%, {spread.i2_ci[1]:.0f}%]"
-    new = "a new sample's true effect" if meta.rho is None else "a true effect in a new sample"
-    new = new if METRICS[pooled.metric].has_null else new.replace("effect", "value")
+    true = "true effect" if meta.has_null else "true value"
+    new = f"a new sample's {true}" if meta.rho is None else f"a {true} in a new sample"
     new += " from a new cluster" * ((meta.clusters or 0) > 1)
     prediction = meta.prediction and f"{_range(meta.prediction)} for {new}"
     if back and back.prediction:
@@ -61,7 +62,8 @@ def summary(meta: Meta) -> list[Block]:
         ),
         (
             "Back-transformed",
-            back and f"{back.metric} = {interval(back.estimate, *back.ci, back.metric)}",
+            back
+            and f"{back.metric} = {bracketed(written_as(back.metric, back.estimate, *back.ci))}",
         ),
         ("Test", None if meta.p is None else f"{test}, {p_phrase(meta.p)}"),
         ("ρ", _rho(meta)),
@@ -77,7 +79,7 @@ def model_phrase(meta: Meta) -> str:
     levels = [_level_name(meta, each) for each in meta.variances if each.variance is not None]
     effects = "random effects" + f" for {listed(levels)}" * bool(levels)
     model = f"{effects} ({_METHODS[meta.method]})" if meta.method in _METHODS else None
-    clustered = f" by {meta.cluster or 'sample'}" * (meta.interval == "robust")
+    clustered = f" by {meta.cluster or 'sample'}" * meta.robust
     return f"{model or 'one common effect'}, 95% {_INTERVALS[meta.interval]} intervals{clustered}"
 
 

@@ -1,32 +1,24 @@
-"""Views of `report` and `combine`."""
+"""Views of one effect's `report`, and of `combine`."""
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from operator import attrgetter
-from typing import Any
 
 from evidence.analysis.sentences import rivals_remark
 from evidence.records.fields import CORRECTIONS
 from evidence.records.metrics import METRICS
 from evidence.records.notation import (
-    abridged,
     counted,
     favouring,
     interval,
-    most_decimals,
     number,
     odds,
-    reading_name,
     sides,
     size,
     sizes,
-    to_decimals,
 )
-from evidence.records.report import Combined, LabReport, PooledEstimate, Report, SmallestSize
-from evidence.records.shell import command_line
+from evidence.records.report import Combined, PooledEstimate, Report, SmallestSize
+from evidence.records.shell import effect_command
 from evidence.report import parts
-from evidence.report.blocks import Block, Facts, Heading, Paragraph, Table, View, facts, table
+from evidence.report.blocks import Block, Facts, Heading, Paragraph, View, facts, table
 from evidence.report.views.exclusions import exclusions_section
 from evidence.report.views.protocol import deviations
 from evidence.stats.reading import ESTIMATE_ONLY
@@ -38,10 +30,9 @@ def ratio_key(rivals: int) -> str:
 
 
 def report_view(report: Report) -> View:
-    title, *rest = opening(report)
     return View(
-        title=[title],
-        opening=rest,
+        title=[Heading(report.effect, 1)],
+        opening=_findings(report),
         studies=studies(report),
         exclusions=exclusions_section(report.exclusions),
         verdict=[Heading("Replication"), Paragraph(report.verdict)] if report.verdict else [],
@@ -51,8 +42,11 @@ def report_view(report: Report) -> View:
 
 
 def opening(report: Report) -> list[Block]:
+    return [Heading(report.effect, 1), *_findings(report)]
+
+
+def _findings(report: Report) -> list[Block]:
     return [
-        Heading(report.effect, 1),
         Paragraph(report.sentence, "lead"),
         *parts.notes(*report.remarks),
         *marking_hint(report),
@@ -70,9 +64,7 @@ def marking_hint(report: Report) -> list[Block]:
         "shown, as when a lab logs all that it runs, mark the effect as unselected. It would then "
         f"read “{report.reading_if_unselected}”. Do not mark studies gathered from journals."
     )
-    name = report.effect
-    words = ["--unselected", "--", name] if name.startswith("-") else [name, "--unselected"]
-    return [Paragraph(text, command=command_line(["evidence", "effect", *words]))]
+    return [Paragraph(text, command=effect_command("effect", report.effect, ["--unselected"]))]
 
 
 def _summary(report: Report) -> Facts:
@@ -125,12 +117,12 @@ def _bayes_factors(report: Report) -> list[tuple[str, str]]:
         allowing += f" in {adjusted.exposed:,} of {pooled.samples:,} samples"
     if not adjusted.exposed:
         allowing = "with no sample open to selective reporting"
-    lines = [
+    face_value = ("Face-value Bayes factor", favouring(adjusted.log_bf_face, *mean))
+    return [
         ("Pooled Bayes factor", any_sample),
-        ("Face-value Bayes factor", favouring(adjusted.log_bf_face, *mean)),
+        *([face_value] if adjusted.exposed else []),
         ("Adjusted Bayes factor", f"{favouring(adjusted.log_bf, *mean)}, {allowing}"),
     ]
-    return lines if adjusted.exposed else lines[::2]
 
 
 def _smallest(smallest: SmallestSize) -> str:
@@ -184,114 +176,6 @@ def studies(report: Report) -> list[Block]:
         key += " ‡ Unselected: reported whatever the outcome."
     names = [step.study for step in steps]
     return [table(columns, rows, study=("Study", names)), Paragraph(key, "note")]
-
-
-def estimate_cell(pooled: PooledEstimate, decimals: int = 0) -> str:
-    part = f" from {pooled.samples:,}" * bool(pooled.other_scale)
-    metric, ends = METRICS[pooled.metric], (pooled.estimate, *pooled.ci)
-    written = to_decimals(list(map(metric.back, ends)), metric.written(*ends), decimals)
-    return "{} {} [{}, {}]{}".format(metric.shown, *written, part)
-
-
-def shared_decimals(column: Iterable[PooledEstimate | None]) -> int:
-    """At most three: an effect in small raw units keeps its further ones to itself."""
-    return min(most_decimals(METRICS[x.metric].written(x.estimate, *x.ci) for x in column if x), 3)
-
-
-def marked_reading(report: Report) -> str:
-    """The reading, starred where it rests on the product; a dagger where it is disputed."""
-    if report.decided_by != "log_lr" or report.log_lr is None:
-        return report.reading + " †" * report.disputed
-    return reading_name(report.reading, report.rivals) + " *"
-
-
-@dataclass(frozen=True)
-class Column:
-    """A column of the overview. `order` is what it sorts by; None keeps the order of names."""
-
-    key: str
-    header: str
-    align: str
-    cell: Callable[[Report], object]
-    order: Callable[[Report], Any] | None = None
-
-
-def _ratio_column(key: str, header: str) -> Column:
-    return Column(key, header, "r", lambda report: odds(getattr(report, key)), attrgetter(key))
-
-
-_FINDINGS = (
-    Column("effect", "Effect", "l", attrgetter("effect")),
-    Column("reading", "Reading", "l", marked_reading, attrgetter("reading")),
-    Column("samples", "k", "r", attrgetter("samples"), attrgetter("samples")),
-    Column(
-        "estimate",
-        "Pooled estimate",
-        "l",
-        lambda report: report.pooled and estimate_cell(report.pooled),
-        # Estimates compare only within a scale.
-        lambda report: report.pooled and (report.pooled.metric, report.pooled.estimate),
-    ),
-)
-_RATIOS = (
-    _ratio_column("log_lr", "Product"),
-    _ratio_column("log_bf", "Pooled BF"),
-    _ratio_column("log_bf_adjusted", "Adjusted BF"),
-)
-OVERVIEW = {column.key: column for column in (*_FINDINGS, *_RATIOS)}
-
-
-def overview(lab: LabReport, heading: Callable[[Column], str] = attrgetter("header")) -> Table:
-    """What was found and then the ratios behind it, which a narrow terminal puts underneath."""
-    columns = [(heading(column), column.align) for column in OVERVIEW.values()]
-    cells = {key: column.cell for key, column in OVERVIEW.items()}
-    decimals = shared_decimals(report.pooled for report in lab.effects)
-    cells["estimate"] = lambda report: report.pooled and estimate_cell(report.pooled, decimals)
-    rows = [[cell(report) for cell in cells.values()] for report in lab.effects]
-    made = table(columns, rows, effect=(columns[0][0], [report.effect for report in lab.effects]))
-    return replace(made, fold=sum(heading(column) in made.headers for column in _FINDINGS))
-
-
-def overview_notes(lab: LabReport) -> list[Block]:
-    reports = lab.effects
-    ratios = ratio_key(sum(report.rivals for report in reports))
-    key = (
-        f"k counts samples. {ratios} The pooled Bayes factor (BF) takes every sample at face "
-        "value, and counts an effect in any. The adjusted one asks for an effect on average, and "
-        "allows for selective reporting. To read as an effect, both must reach 3:1."
-    )
-    if any(r.log_bf is None and r.log_lr is not None for r in reports):
-        key += " * From the product alone, which has no direction and allows for no selection."
-    if any(report.disputed for report in reports):
-        key += " † The samples that were reported whatever the outcome say otherwise."
-    counts = [sum(getattr(r, n) for r in reports) for n in ("planned", "abandoned", "retracted")]
-    drawer = file_drawer(*counts)
-    incomplete = [report.effect for report in reports if report.left_out and not report.steps]
-    deviating = abridged([r.effect for r in reports if r.deviations and not r.steps], 10)
-    names = abridged(incomplete, 10)
-    unmarked = abridged([r.effect for r in reports if r.reading_if_unselected and not r.steps], 10)
-    hint = Paragraph(
-        f"Would read differently if marked as unselected: {unmarked}. Mark an effect only if its "
-        "studies would be in the ledger whatever they had shown.",
-        command="evidence effect NAME --unselected",
-    )
-    return [
-        Paragraph(key, "note"),
-        *[hint] * bool(unmarked),
-        *parts.notes(
-            drawer and f"Not counted: {drawer}.",
-            deviating and f"Deviations from a registered plan are in the reports of: {deviating}.",
-            names and f"Some results are left out, which each effect's own report names: {names}.",
-        ),
-    ]
-
-
-def lab_view(lab: LabReport) -> list[Block]:
-    if not lab.effects:
-        return [Paragraph("The ledger holds no effects yet."), parts.provenance(lab.provenance)]
-    stepped = [report_view(report) for report in lab.effects if report.steps]
-    each = [block for view in stepped for block in view.without("provenance")]
-    return [overview(lab), *overview_notes(lab), *each, parts.provenance(lab.provenance)]
 
 
 def combined_view(combined: Combined) -> list[Block]:

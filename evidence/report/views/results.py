@@ -3,12 +3,12 @@
 import math
 
 from evidence.options import with_flags
+from evidence.records.attrition import Attrition
 from evidence.records.contents import Logged
-from evidence.records.metrics import METRICS
+from evidence.records.metrics import METRICS, written_as
 from evidence.records.notation import (
     counted,
     favouring,
-    interval_parts,
     listed,
     magnitude,
     most_decimals,
@@ -18,7 +18,7 @@ from evidence.records.notation import (
     size,
     to_decimals,
 )
-from evidence.records.report import Attrition, Report
+from evidence.records.report import Report
 from evidence.records.results import BayesFactors, Calculation, Result, Size
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Facts, Heading, Paragraph, View, facts, table
@@ -238,10 +238,12 @@ def _sizes(result: Calculation) -> list[Block]:
         names |= {"d_z": "Cohen's d (d_z)", "g_z": "Hedges' g (g_z)"}
 
     values = {name: (each.estimate, *(each.ci or ())) for name, each in sizes.items()}
-    written = {}
-    for name, each in sizes.items():
-        low, high = each.ci or (None, None)
-        written[name] = interval_parts(each.estimate, low, high, name.replace("_", " "))
+    written = {
+        name: written_as(name.replace("_", " "), each.estimate, *each.ci)
+        if each.ci
+        else [size(each.estimate)]
+        for name, each in sizes.items()
+    }
     # A raw difference may need many decimals, which the other sizes do not.
     decimals = min(most_decimals(written.values()), 3)
 

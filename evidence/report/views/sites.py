@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from evidence.forms.tables.attrition import in_words
 from evidence.records.metrics import METRICS
 from evidence.records.notation import counted, listed, number, odds, size, some
 from evidence.records.results import Calculation
@@ -66,7 +67,8 @@ def _assumed(results: list[Calculation]) -> list[Block]:
     """What holds at every site. `show` has the rest."""
     first, *others = results
     shared = [line for line in first.assumptions if all(line in r.assumptions for r in others)]
-    shared = [line for line in shared if " left out " not in line and not line.startswith(_EFFECT)]
+    tabled = set(map(in_words, first.details["exclusions"]))
+    shared = [line for line in shared if line not in tabled and not line.startswith(_EFFECT)]
     # The sentence on the effect has each site's own estimate after its last colon.
     for line in (line for line in first.assumptions if line.startswith(_EFFECT)):
         shared.append(re.sub(r": [^\s:]+?(?=\.$|\. |, taken)", "", line))
