@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
 from datetime import date
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from evidence.records.fields import DEFAULT_CORRECTION
 
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from evidence.records.transfers import Export, Import
     from evidence.records.upkeep import Checked, Copied, Merged
     from evidence.store.database import Location
+
+    SeveralTables = Mapping[str, Any] | list[Any] | tuple[Any, ...]
 
 Number = float | str | None
 Flag = bool | str | None
@@ -124,6 +126,16 @@ class Ledger:
 
         return init(self._store)
 
+    @overload
+    def log(self, effect: str, study: str | None = ..., *, by: str, **fields: Any) -> Sites: ...
+    @overload
+    def log(self, effect: str, study: str | None = ..., *, site: str, **fields: Any) -> Sites: ...
+    @overload
+    def log(
+        self, effect: str, study: str | None = ..., *, data: SeveralTables, **fields: Any
+    ) -> Sites: ...
+    @overload
+    def log(self, effect: str, study: str | None = ..., **fields: Any) -> Logged: ...
     def log(
         self,
         effect: str,
@@ -158,6 +170,18 @@ class Ledger:
         split = Split(by, site, skip_site)
         return log(self._store, effect, study, moderators, fields, join, distinct, reason, split)
 
+    @overload
+    @staticmethod
+    def calc(*, by: str, **fields: Any) -> Sites: ...
+    @overload
+    @staticmethod
+    def calc(*, site: str, **fields: Any) -> Sites: ...
+    @overload
+    @staticmethod
+    def calc(*, data: SeveralTables, **fields: Any) -> Sites: ...
+    @overload
+    @staticmethod
+    def calc(**fields: Any) -> Calculation: ...
     @staticmethod
     def calc(
         *,

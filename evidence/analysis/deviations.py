@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from evidence.analysis.registered import RESULT_COLUMNS, Frozen, study_of
+from evidence.analysis.registered import RESULT_COLUMNS, Frozen, first_entries, study_of
 from evidence.analysis.samples import Samples
 from evidence.records.base import Row, from_json, rows_of, to_json
 from evidence.records.notation import counted
@@ -118,19 +118,21 @@ def _unplanned_sites(
     snapshot: Snapshot, plan: Frozen, study: str, results: list[Row]
 ) -> Iterator[Deviation]:
     planned = plan.settings.get("sites")
-    first = {
-        r["study_id"]: r for r in reversed(results) if not (is_retracted(r) or plan.is_recut(r))
-    }
-    ran = [site for site in reversed(first) if site in plan.sites]
+    first: dict[int, int] = {}
+    for row in results:
+        if row["study_id"] in plan.sites and not (is_retracted(row) or plan.is_recut(row)):
+            first.setdefault(row["study_id"], row["id"])
+    ran = list(first)
     if isinstance(planned, list):
         known = {name_key(study_name(None, site)) for site in planned}
         extra = [site for site in ran if name_key(plan.sites[site]) not in known]
         what = f"{counted(len(extra), 'site')} that the plan does not name"
     else:
-        extra = ran if planned and len(ran) > planned else []
+        extra = ran[planned:] if planned else []
         what = f"{counted(len(ran), 'site')} in place of {planned}"
     if extra:
-        reasons = snapshot.entries({first[site]["entry"] for site in extra})["reason"]
+        came = first_entries(snapshot, [first[site] for site in extra])
+        reasons = snapshot.entries(set(came))["reason"]
         reason = "; ".join(dict.fromkeys(filter(None, reasons))) or None
         names = tuple(plan.sites[site] for site in extra) if isinstance(planned, list) else ()
         yield Deviation(study, "site", what, reason, names, counted=True)

@@ -8,6 +8,7 @@ from evidence.analysis.drawer import registrations_of
 from evidence.analysis.holdings import RAW_COLUMNS, Holdings, nulled
 from evidence.analysis.samples import Samples, count_samples
 from evidence.analysis.scales import keep_raw, nothing_raw
+from evidence.analysis.stopping import stopping_rules
 from evidence.errors import InputError
 from evidence.records.attrition import Attrition, Dropped, Exclusions
 from evidence.records.base import from_json
@@ -22,11 +23,13 @@ COLUMNS = ("details", "outcome", *RAW_COLUMNS)
 
 def extended(report: Report, snapshot: Snapshot, samples: Samples, *, raw: bool) -> Report:
     """The samples are those of the report's one effect, loaded with `COLUMNS`."""
+    rules = stopping_rules(snapshot, report.effect) if samples.holdings.plans else ()
     return replace(
         report,
         exclusions=_exclusions(snapshot, samples),
         replications=_replications(samples),
         raw=_raw_units(samples.holdings) if raw else None,
+        stopping=rules or None,
     )
 
 

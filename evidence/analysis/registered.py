@@ -168,6 +168,13 @@ def _late_changes(snapshot: Snapshot, versions: list[Row], studies: set[int]) ->
     return changes
 
 
+def first_entries(snapshot: Snapshot, results: list[int]) -> list[int]:
+    """The entry that brought each of these results, whatever has amended it since."""
+    versions = snapshot.versions("results", ["id", "entry"], id=results)
+    came = dict(zip(versions["id"][::-1], versions["entry"][::-1], strict=True))
+    return [came[result] for result in results]
+
+
 def is_earlier(one: Row, other: Row) -> bool:
     """A merge numbers another ledger's entries after ours, so then the clocks must decide."""
     if not (one["made_at"] or other["made_at"]):

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from evidence.analysis.plan.stopping import stopping_rules
 from evidence.analysis.registered import (
     NOT_FROM_DATA,
     Frozen,
@@ -13,6 +12,7 @@ from evidence.analysis.registered import (
     settings_of,
     study_of,
 )
+from evidence.analysis.stopping import stopping_rules
 from evidence.changes.revision import deviation_remarks
 from evidence.errors import InputError, NotFoundError
 from evidence.forms.sites import Split

@@ -16,8 +16,9 @@ from evidence.forms.batch import Batch, joined
 from evidence.forms.interpretation import Questions
 from evidence.forms.sites import Analysed, Split, analyse_sites, site_record
 from evidence.records.base import Row, from_json, rows_of
-from evidence.records.fields import FIELDS, LOG_SITES
+from evidence.records.fields import ANALYSIS, FIELDS, LOG_SITES
 from evidence.records.notation import counted, listed, some
+from evidence.records.protocol import differing
 from evidence.records.sites import Sites, study_name
 from evidence.records.values import name_key
 from evidence.store import lookup
@@ -27,7 +28,6 @@ from evidence.store.snapshot import Snapshot
 
 _STATUSES = {Status.NEW: "added", Status.CHANGED: "amended"}
 _COUNTS = ("participants_had", "exclusions")
-_ANALYSIS = ("model1", "model2", "contrast", "where", "subject", "within", "reverse")
 _HELD = ["id", "state", "study_state", "study", "study_id", "outcome", "details", "input"]
 
 
@@ -264,13 +264,10 @@ def _other_analyses(project: str | None, batch: Batch, held: Mapping[int, Row]) 
         details = row["details"]
         is_sibling = "site" in details and details.get("project") == project
         is_sibling &= row["outcome"] == batch.described["outcome"][0]
-        if is_sibling and name_key(row["study"]) not in sent and not lookup.is_retracted(row):
-            written = [
-                {n: "".join(e.get(n, "").split()) for n in _ANALYSIS}
-                for e in (ours, details["entered"])
-            ]
-            if names := [f"`{name}`" for name in _ANALYSIS if written[0][name] != written[1][name]]:
-                return [f'"{row["study"]}" was analysed with another {listed(names)}.']
+        is_sibling &= name_key(row["study"]) not in sent and not lookup.is_retracted(row)
+        if is_sibling and (changed := differing(details["entered"], ours, ANALYSIS)):
+            names = listed([f"`{name}`" for name in changed])
+            return [f'"{row["study"]}" was analysed with another {names}.']
     return []
 
 

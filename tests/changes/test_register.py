@@ -313,3 +313,12 @@ def test_the_whole_registered_result_is_shown_when_a_deviation_counts(project, d
     assert deviation.registered_in_all.estimate == pytest.approx(registered.estimate)
     assert deviation.registered_in_all.n == (data["age"] >= 18).sum()
     assert deviation.registered_in_all.phrase in deviation.sentence
+
+
+def test_an_extra_site_has_the_reason_of_the_entry_that_brought_it(ledger, data):
+    ledger.register("smile", study="RRR", by="lab", sites=3, **ANALYSIS)
+    ledger.log("smile", study="RRR", data=data.query("lab != 'D'"), reason="the first wave")
+    ledger.log("smile", study="RRR", data=data.query("lab == 'D'"), reason="D asked to join")
+    ledger.log("smile", study="RRR", data=data.drop(index=range(0, 240, 7)), reason="test runs")
+    [deviation] = ledger.report("smile").deviations
+    assert (deviation.what, deviation.reason) == ("4 sites in place of 3", "D asked to join")

@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 
 from evidence.analysis.other_readings import rounded_up, settling_studies
-from evidence.analysis.plan.stopping import stopping_rules
 from evidence.analysis.report import reports_of
 from evidence.analysis.samples import Samples
 from evidence.analysis.sentences import settling_sentence
+from evidence.analysis.stopping import stopping_rules
 from evidence.records.metrics import G
 from evidence.records.plan import Advice
 from evidence.stats.reading import READINGS

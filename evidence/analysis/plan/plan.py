@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from evidence.analysis import e_values
 from evidence.analysis.holdings import PRIOR_COLUMNS, load
-from evidence.analysis.plan import e_values
 from evidence.analysis.plan.advice import advise
 from evidence.analysis.plan.target import NoSizeError, Stated, Target, target_of
 from evidence.analysis.samples import Samples, count_samples

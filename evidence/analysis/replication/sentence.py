@@ -12,7 +12,11 @@ def sentence(outcome: str, prior: Prior, overall: Overall, log_lr: float, log_bf
     """`log_lr` is for a size other than the prior, and `log_bf` for the prior against no effect."""
     metric = METRICS[prior.metric]
     who = f"The {overall.samples:,} replications" if overall.samples > 1 else "The replication"
-    expected = f"{metric.shown} = {metric.point(prior.estimate)}"
+    # A stated size is given as it was typed, and an estimate with the decimals of the new one.
+    size = metric.point(prior.estimate)
+    if prior.se is not None:
+        size = metric.written(prior.estimate, *overall.pooled.ci)[0]
+    expected = f"{metric.shown} = {size}"
     sizes = f"{who} found {estimate_phrase(overall.pooled)}, {_against(prior, expected)}."
     name = "the stated size" if prior.se is None else "the original size"
     opposite = overall.direction == "opposite"

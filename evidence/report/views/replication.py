@@ -80,15 +80,20 @@ def _key(prior: Prior, *, pooled: bool) -> str:
     )
 
 
+def _with_se(estimate: float, se: float) -> str:
+    return f"{size(estimate, se)} (SE {size(se, se)})"
+
+
 def _found(overall: Overall) -> str:
     name, basis = METRICS[overall.pooled.metric].name, counted(overall.samples, "sample")
-    return f"{name} = {number(overall.estimate, 3)} (SE {number(overall.se, 3)}), from {basis}"
+    return f"{name} = {_with_se(overall.estimate, overall.se)}, from {basis}"
 
 
 def _prior(prior: Prior) -> str:
-    on_scale = f"{METRICS[prior.metric].name} = {number(prior.estimate, 3)}"
+    name = METRICS[prior.metric].name
     if prior.se is not None:
-        return f"{on_scale} (SE {number(prior.se, 3)}), from {listed(list(prior.studies))}"
+        return f"{name} = {_with_se(prior.estimate, prior.se)}, from {listed(list(prior.studies))}"
+    on_scale = f"{name} = {number(prior.estimate, 3)}"
     if prior.stated == prior.estimate:
         return on_scale
     stated = "r" if prior.source == "raw" else "d"

@@ -121,7 +121,7 @@ def test_the_sentence_leads_with_the_outcome_and_says_whose_each_size_is(
     found = ledger.replicate("e")
     assert (found.outcome, found.sentence[: len(opening)]) == (outcome, opening)
     assert f"The replication found g = {d:.2f} [" in found.sentence
-    assert "where the original found g = 0.5." in found.sentence
+    assert "where the original found g = 0.50." in found.sentence
 
 
 def test_facial_feedback_was_not_found_and_no_overall_ratio_says_otherwise(run):

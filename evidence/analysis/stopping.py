@@ -5,15 +5,14 @@ import math
 import numpy as np
 
 from evidence.analysis import priors
+from evidence.analysis.e_values import log_ratios
 from evidence.analysis.exposure import registered_in_advance
 from evidence.analysis.holdings import DEFAULT_SCOPE, PRIOR_COLUMNS, Holdings, Reason, load
-from evidence.analysis.plan.e_values import log_ratios
-from evidence.analysis.registered import Frozen, settings_of
+from evidence.analysis.registered import Frozen, first_entries, settings_of
 from evidence.analysis.samples import count_samples
 from evidence.records.base import Row
 from evidence.records.notation import counted, number, odds
 from evidence.records.protocol import RATES_REST_ON, SIZES, STOPPING, StoppingRule, smallest_size
-from evidence.stats.arrays import Bools
 from evidence.stats.stopping import OUTCOMES, looks
 from evidence.store.lookup import is_retracted
 from evidence.store.snapshot import Snapshot
@@ -44,7 +43,9 @@ def _standing(snapshot: Snapshot, holdings: Holdings, plan: Frozen) -> StoppingR
     limits = [settings.get(name, math.inf) for name in STOPPING]
     plus, minus, n = np.nan_to_num([positive, negative, samples.participants])[:, order]
     seen = looks(plus, minus, n, *limits)
-    looked = _ends_an_entry(snapshot, holdings["id"][samples.lead[order]].tolist())
+    # Results that came together are one look, lest the order of their names decide.
+    came = first_entries(snapshot, holdings["id"][samples.lead[order]].tolist())
+    looked = np.diff(came, append=-1) != 0
     first = next(iter(np.flatnonzero(seen.outcome * looked).tolist()), None)
     met = None if first is None else OUTCOMES[seen.outcome[first]]
     tested = not np.isnan(positive).all()
@@ -68,13 +69,6 @@ def _standing(snapshot: Snapshot, holdings: Holdings, plan: Frozen) -> StoppingR
     if met in ("for", "against"):
         found["log_when_met"] = float((seen.log_for if met == "for" else seen.log_against)[first])
     return StoppingRule(**found, sentence=_sentence(found, abandoned=plan.row["abandoned"]))
-
-
-def _ends_an_entry(snapshot: Snapshot, results: list[int]) -> Bools:
-    """Results that came together are one look, lest the order of their names decide."""
-    versions = snapshot.versions("results", ["id", "entry"], id=results)
-    came = dict(zip(versions["id"][::-1], versions["entry"][::-1], strict=True))
-    return np.diff([came[result] for result in results], append=-1).astype(bool)
 
 
 def _void(snapshot: Snapshot, plan: Frozen, counting: set[int]) -> str | None:
