@@ -106,7 +106,12 @@ def _estimate(ledger, study, d, se, **fields):
 @pytest.mark.parametrize(
     ("d", "se", "outcome", "opening"),
     [
-        (-0.4, 0.1, "failed", "This is a failure to replicate the original size: the new estimate"),
+        (
+            -0.4,
+            0.1,
+            "failed",
+            "This is a failure to replicate the original size: the new effect has the opposite sign.",
+        ),
         (1.5, 0.1, "larger", "The effect is larger than the original size"),
         (0.0, 0.05, "not found", "The original effect was not found."),
         (0.45, 0.1, "replicated", "The effect is replicated."),
