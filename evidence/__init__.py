@@ -22,12 +22,13 @@ if TYPE_CHECKING:
     from evidence.records.replication import *
     from evidence.records.report import *
     from evidence.records.results import *
+    from evidence.records.since import *
     from evidence.records.sites import *
     from evidence.records.transfers import *
     from evidence.records.upkeep import *
 
 _RECORDS = "report results contents meta plan replication history transfers upkeep anova sites"
-_RECORDS += " protocol attrition"
+_RECORDS += " protocol attrition since"
 _MODULES = ["errors", "ledger", *(f"records.{name}" for name in _RECORDS.split())]
 
 

@@ -31,8 +31,9 @@ if TYPE_CHECKING:
     from evidence.records.plan import Plan
     from evidence.records.protocol import Protocol
     from evidence.records.replication import Curves, Replication, Scoreboard
-    from evidence.records.report import Changes, Combined, Demo, LabReport, Provenance, Report
+    from evidence.records.report import Combined, Demo, LabReport, Provenance, Report
     from evidence.records.results import Calculation, Result
+    from evidence.records.since import Changes
     from evidence.records.sites import Sites
     from evidence.records.transfers import Export, Import
     from evidence.records.upkeep import Checked, Copied, Merged

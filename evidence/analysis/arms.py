@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from evidence.analysis.counts import COUNT_SIZES, with_counts_as_asked
+from evidence.analysis.counts import with_counts_as_asked
 from evidence.analysis.holdings import Holdings
 from evidence.analysis.shared_groups import COUNTS, Arm, by_trial, comparisons
 from evidence.forms.derive import NUMBERS, derive
+from evidence.forms.summaries.counts import COUNT_SIZES
 from evidence.records.base import Columns
 from evidence.records.metrics import RAW, Metric
 from evidence.records.notation import counted, some

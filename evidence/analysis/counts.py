@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from evidence.forms.summaries.counts import COUNT_SIZES
 from evidence.records.base import Columns
-from evidence.records.metrics import COUNTS_AS, LOG_ODDS, LOG_RR, RISK_DIFFERENCE
-from evidence.stats import effect_sizes
+from evidence.records.metrics import COUNTS_AS, LOG_ODDS
 
 # A table of counts is stored as each group's size and rate.
 COUNT_COLUMNS = ("n1", "mean1", "n2", "mean2")
-COUNT_SIZES = {LOG_RR: effect_sizes.log_risk_ratio, RISK_DIFFERENCE: effect_sizes.risk_difference}
 
 
 def with_counts_as_asked(effects: Columns, results: Columns) -> Columns:

@@ -37,6 +37,8 @@ def corrections(snapshot: Snapshot, results: Columns) -> dict[int, tuple[str, Ro
     odd = (np.array(results["n"], np.float64) % 1 > 0) | ~metric.astype(bool)
     found = _tables(snapshot, ids[form == "two fits"].tolist())
     found |= _tests(snapshot, ids[(form == "reported test") & odd].tolist())
+    if not found:
+        return {}
     inputs = [given for _, given, _ in found.values()]
     columns = {name: [given.get(name) for given in inputs] for name in set().union(*inputs)}
     batch = prepare(columns, len(inputs), spare_fields=True, named=False)

@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from evidence.forms.summaries import counts, pre_post, two_groups
 from evidence.records.base import Columns, Row, from_json, rows_of
 from evidence.records.fields import ACTIVE
 from evidence.stats.arrays import Bools, Floats, Ints
 from evidence.store.snapshot import Snapshot
 
 COLUMNS = ("form", "fingerprint1", "fingerprint2")
-COUNTS, MEANS, PRE_POST = "counts", "two groups", "pre-post with control"
+COUNTS, MEANS, PRE_POST = counts.FORM.name, two_groups.FORM.name, pre_post.WITH_CONTROL.name
 # With fewer events or non-events than this, different groups often have the same count.
 FEW_EVENTS = 5
 _READ = ("id", "form", "input", "n1", "mean1", "sd1", "n2", "mean2", "sd2")

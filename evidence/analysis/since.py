@@ -14,7 +14,8 @@ from evidence.analysis.samples import count_samples
 from evidence.errors import InputError
 from evidence.records.base import Row, rows_of
 from evidence.records.filters import Scope
-from evidence.records.report import Changes, EffectChange, RegistrationChange, Report, ResultChange
+from evidence.records.report import Report
+from evidence.records.since import Changes, EffectChange, RegistrationChange, ResultChange
 from evidence.store import lookup
 from evidence.store.access import Store, entry_at
 from evidence.store.snapshot import Snapshot

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evidence.forms.catalogue import form_named
-from evidence.records.metrics import LOG_ODDS, METRICS, PROPORTION, Z
+from evidence.records.metrics import LOG_ODDS, METRICS, Z
 from evidence.records.results import Calculation, LikelihoodCurve, Size
 from evidence.stats import intervals, likelihood, support
 from evidence.stats.effect_sizes import hedges_correction
@@ -124,8 +124,8 @@ def _from_estimate(result: Calculation) -> dict[str, Size]:
     found = intervals.wald(result.estimate, math.sqrt(result.variance))
     if result.metric == "z":
         return {"r": _mapped(_size(found), Z.back)}
-    if result.metric == PROPORTION.key:
-        return {"proportion": _mapped(_size(found), PROPORTION.back), "logit": _size(found)}
+    if not (metric := METRICS[result.metric]).has_null:
+        return {metric.shown: _mapped(_size(found), metric.back), metric.name: _size(found)}
     sizes = {}
     if result.difference is not None and result.difference_variance is not None:
         se = math.sqrt(result.difference_variance)

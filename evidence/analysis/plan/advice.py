@@ -10,10 +10,10 @@ from evidence.analysis.sentences import settling_sentence
 from evidence.analysis.stopping import stopping_rules
 from evidence.records.metrics import G
 from evidence.records.plan import Advice
-from evidence.stats.reading import READINGS
+from evidence.records.report import CLAIMS
 from evidence.store.snapshot import Snapshot
 
-_SETTLED = READINGS[:3]
+_SETTLED = (*CLAIMS, "no effect")
 
 
 def advise(snapshot: Snapshot, samples: Samples, allocation: float) -> Advice:

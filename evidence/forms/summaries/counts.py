@@ -5,8 +5,12 @@ import numpy as np
 from evidence.forms.form import Form, Kind
 from evidence.forms.given import Derived, Given
 from evidence.forms.sheet import Sheet
+from evidence.records.metrics import LOG_RR, RISK_DIFFERENCE
 from evidence.records.results import Calculation
 from evidence.stats import effect_sizes, intervals, likelihood
+
+# What counts can be given as, besides a log odds ratio.
+COUNT_SIZES = {LOG_RR: effect_sizes.log_risk_ratio, RISK_DIFFERENCE: effect_sizes.risk_difference}
 
 
 def _derive(given: Given) -> Derived:
@@ -65,10 +69,7 @@ def _explain(sheet: Sheet) -> None:
 def _risks(result: Calculation) -> dict[str, intervals.Interval]:
     table = [np.array(float(result.input[name])) for name in FORM.needs]
     sign = -1 if result.input.get("reverse") else 1
-    sizes = {
-        "log_rr": effect_sizes.log_risk_ratio(*table),
-        "risk_difference": effect_sizes.risk_difference(*table),
-    }
+    sizes = {metric.key.replace("-", "_"): size(*table) for metric, size in COUNT_SIZES.items()}
     return {
         name: intervals.wald(sign * float(y), float(v) ** 0.5) for name, (y, v) in sizes.items()
     }

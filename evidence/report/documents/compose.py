@@ -9,7 +9,8 @@ from evidence.records.meta import Meta
 from evidence.records.notation import counted, listed, reading_name
 from evidence.records.protocol import Protocol
 from evidence.records.replication import Replication, Scoreboard
-from evidence.records.report import Changes, LabReport, Report
+from evidence.records.report import LabReport, Report
+from evidence.records.since import Changes
 from evidence.report import figures, parts
 from evidence.report.blocks import Block, Code, Heading, Paragraph, Picture
 from evidence.report.documents import apa, apa_meta

@@ -3,8 +3,9 @@
 from evidence.records.fields import CORRECTIONS, DEFAULT_CORRECTION
 from evidence.records.meta import Meta
 from evidence.records.replication import Prior, Replication, Scoreboard
-from evidence.records.report import Changes, LabReport, Report
+from evidence.records.report import LabReport, Report
 from evidence.records.shell import effect_command
+from evidence.records.since import Changes
 from evidence.report.blocks import Block, Code, Heading, Paragraph
 
 Subject = Report | LabReport | Changes | Meta | Replication | Scoreboard

@@ -37,6 +37,7 @@ from evidence.stats.reading import CLEAR, STRONG
 _DECADE = math.log(10)
 _INNER_BAND, _OUTER_BAND = "#dfe4ea", "#f1f4f7"
 # Each reading's colour, and the colour of the word written on it.
+_ADJUSTED = "Adjusted Bayes factor"
 _BANDS_KEY = [
     ("Under 3:1, inconclusive", _INNER_BAND),
     ("To 10:1, clear; beyond, strong", _OUTER_BAND),
@@ -138,7 +139,7 @@ def _trails(report: Report, steps: list[Step]) -> list[_Trail]:
     if len(steps) == 1 and steps[0].unselected:
         adjusted = []
     each = (
-        ("Adjusted Bayes factor", adjusted, "thick", bold, 0),
+        (_ADJUSTED, adjusted, "thick", bold, 0),
         ("Pooled Bayes factor", pooled, *(("thin", thin) if adjusted else ("solid", bold)), 0),
         (product, [step.cumulative_log_lr for step in steps], "dashed", dashed, report.rivals),
     )
@@ -296,7 +297,7 @@ def _caption(report: Report, trails: list[_Trail], vast: bool, detailed: bool) -
     thin = " The lower panel enlarges them." if detailed else " Here they are too thin to see."
     basis = "product" if report.log_bf is None else "Bayes factor"
     meaning = ""
-    if trails[0].look == "thick":
+    if trails[0].name == _ADJUSTED:
         basis += "s"
         meaning = (
             " The adjusted one allows for selective reporting and asks for a mean effect; the "

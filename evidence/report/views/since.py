@@ -3,7 +3,7 @@
 from collections import Counter
 
 from evidence.records.notation import achieved, counted, listed, odds, reading_name
-from evidence.records.report import Changes, EffectChange
+from evidence.records.since import Changes, EffectChange
 from evidence.report import parts
 from evidence.report.blocks import Block, Bullets, Heading, Paragraph, View, table
 from evidence.report.views.report import ratio_key
