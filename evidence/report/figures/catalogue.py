@@ -120,7 +120,7 @@ def _one_result(
     if number is None and effect is None:
         raise InputError("The means figure shows one result. Give its number as `result`.")
     if number is not None and not str(number).removeprefix("#").isdecimal():
-        raise InputError(f'`result` must be the number of a result, not "{number}".')
+        raise InputError(f'`result` must be a number, not "{number}".')
     chosen = None if number is None else int(str(number).removeprefix("#")[:20])
     if effect is not None:
         held = [r.id for r in ledger.list(effect, **reading).results if chosen or not r.retracted]
