@@ -32,6 +32,10 @@ def deviations_of(snapshot: Snapshot, samples: Samples) -> dict[int, list[Deviat
     return found
 
 
+def of_one_effect(snapshot: Snapshot, samples: Samples) -> tuple[Deviation, ...]:
+    return tuple(deviations_of(snapshot, samples).get(samples.holdings.effects["id"][0], ()))
+
+
 def _of_plan(snapshot: Snapshot, plan: Frozen, counting: Collection[int]) -> Iterator[Deviation]:
     study = study_of(snapshot, plan.row)
     for change in plan.changes:

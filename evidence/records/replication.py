@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import field
 
 from evidence.records.base import Record, Rows
+from evidence.records.protocol import Deviation
 from evidence.records.report import LeftOut, PooledEstimate, Provenance
 
 
@@ -97,6 +98,7 @@ class Replication(Record):
     measures: Measures | None
     left_out: tuple[LeftOut, ...]
     provenance: Provenance = field(repr=False)
+    deviations: tuple[Deviation, ...] = field(default=(), repr=False)
 
 
 class Scoreboard(Record):

@@ -35,7 +35,8 @@ def replication_section(
     except (InputError, NotFoundError) as error:
         reason = Paragraph(f"Replication cannot be tested. {error.cause}")
         return Section(View(title=title, lead=[reason], body=[]), error=error)
+    # The report that this section is part of has its own deviations and results left out.
     told = {(item.result, item.code) for item in report.left_out}
     untold = tuple(item for item in replication.left_out if (item.result, item.code) not in told)
-    shown = replication_view(replace(replication, left_out=untold)).lowered()
+    shown = replication_view(replace(replication, left_out=untold, deviations=())).lowered()
     return Section(View(title=title, lead=shown["lead"], body=shown["body"]), replication)

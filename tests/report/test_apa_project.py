@@ -22,3 +22,16 @@ def test_it_gives_the_rule_and_who_was_lost_and_lists_what_is_left_out_once(run,
     assert "The rule for RRR was to stop at 100 participants." in text
     assert "was met after 3 samples, by the number of participants alone." in text
     assert text.count("As deviations from a registered analysis") == 1
+
+
+def test_every_command_that_counts_a_deviating_result_says_so(run, ledger):
+    data = simulated()
+    ledger.register("smile", study="RRR", by="lab", role="replication", **ANALYSIS)
+    ledger.log("smile", study="First", role="original", **ORIGINAL)
+    ledger.log("smile", study="RRR", data=data)
+    ledger.amend(2, data=data.query("lab == 'Bergen'"), where="age >= 20", reason="a local rule")
+    for command in ("report", "meta", "replicate"):
+        printed = " ".join(run(f"{command} smile").split())
+        assert printed.count("1 result from an analysis that was not the registered one") == 1
+    run("replicate smile --output smile.md")
+    assert "a local rule" in Path("smile.md").read_text().partition("For a manuscript")[2]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evidence.analysis import arms
+from evidence.analysis import arms, deviations
 from evidence.analysis.caveats import conversions, scale_remarks
 from evidence.analysis.holdings import load
 from evidence.analysis.meta import diagnostics, estimates, ratios, selection, sensitivity
@@ -35,8 +35,9 @@ _FEW_SAMPLES = 5
 def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
     with store.reading(scope.as_of) as snapshot:
         holdings = load(snapshot, str(effect), scope, options.columns)
-    # The reading and the Bayes factors always keep the scale of `report`, which has the priors.
-    reported = count_samples(holdings)
+        # The reading and the Bayes factors keep the scale of `report`, which has the priors.
+        reported = count_samples(holdings)
+        departed = deviations.remark(deviations.of_one_effect(snapshot, reported))
     samples = count_samples(holdings, keep_raw) if options.raw else reported
     once, robust = Estimates.per_sample(samples), options.robust
     if not len(once):
@@ -62,7 +63,8 @@ def meta(store: Store, effect: str, options: Options, scope: Scope) -> Meta:
         reported, final, int(once.row[np.argmax(distances)]) if distances else None
     )
     bayes = ratios.bayes_factors(reported, options.prior_scales)
-    remarks = [*conversions(samples).get(0, ()), *_remarks(pooled, mean, modelled, options)]
+    remarks = [departed] if departed else []
+    remarks += [*conversions(samples).get(0, ()), *_remarks(pooled, mean, modelled, options)]
     remarks += arms.remarks(holdings, samples.counting).get(0, ())
     basis = basis_phrase(pooled, len(samples))
     if options.cluster:

@@ -1,8 +1,10 @@
 """`replicate`: the evidence that studies failed to find a prior effect size."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from evidence.analysis import priors
+from evidence.analysis import deviations, priors
 from evidence.analysis.holdings import PRIOR_COLUMNS, Holdings, Reason, load, nulled
 from evidence.analysis.replication.agreement import measures_of, split_samples
 from evidence.analysis.replication.scoreboard import scoreboard
@@ -45,7 +47,9 @@ def replicate(
     with store.reading(scope.as_of) as snapshot:
         holdings = load(snapshot, str(effect), scope, PRIOR_COLUMNS, filtered=False)
         study = None if against is None else lookup.find(snapshot, "studies", against)
-    return _test(*against_prior(holdings, prior, prior_d, study, scope))
+        samples, tested, basis = against_prior(holdings, prior, prior_d, study, scope)
+        departed = deviations.of_one_effect(snapshot, samples)
+    return replace(_test(samples, tested, basis), deviations=departed)
 
 
 def against_prior(

@@ -53,6 +53,7 @@ def replication_paragraphs(replication: Replication) -> list[Block]:
         software(replication.effect, replication.provenance),
         say(f"Effect sizes were expressed as {sizes}."),
         _replication_method(replication),
+        *apa_project.deviations(replication.deviations),
     ]
     return manuscript([method], [[apa_replication.result(replication)]])
 
@@ -94,7 +95,7 @@ def _methods(
     if replication and replication.overall:
         yield _replication_method(replication)
     yield from map(apa_project.stopping_method, report.stopping or ())
-    yield from apa_project.deviations(report)
+    yield from apa_project.deviations(report.deviations)
 
 
 def _replication_method(replication: Replication) -> Spans:

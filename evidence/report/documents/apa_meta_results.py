@@ -94,7 +94,7 @@ def _pooled(meta: Meta, report: Report) -> Iterator[Spans]:
     if (unpooled := report.samples - pooled.samples) > 0:
         yield say(f"Left out, with no size on this scale: {counted(unpooled, 'sample')}.")
     yield from apa.not_contributing(report)
-    yield from apa_project.deviations(report)
+    yield from apa_project.deviations(report.deviations)
     test = "" if meta.p is None else f", {_test(pooled.estimate / pooled.se, meta.df, meta.p)}"
     yield say(
         f"The {'pooled ' * (len(meta.data) > 1)}{metric.apa_noun} was "

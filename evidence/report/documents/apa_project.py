@@ -1,20 +1,19 @@
 """What a manuscript says of a registered project: its rule, its deviations and who was lost."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from evidence.records.attrition import Exclusions
 from evidence.records.notation import counted, listed, number
-from evidence.records.protocol import StoppingRule, because, smallest_size
-from evidence.records.report import Report
+from evidence.records.protocol import Deviation, StoppingRule, because, smallest_size
 from evidence.report.documents.apa_style import Spans, favouring, say
 from evidence.report.text import with_minus
 
 
-def deviations(report: Report) -> Iterator[Spans]:
-    if report.deviations:
+def deviations(found: Sequence[Deviation]) -> Iterator[Spans]:
+    if found:
         yield say("The deviations from what was registered were as follows.")
-        yield from (say("{}", with_minus(each.sentence)) for each in report.deviations)
+        yield from (say("{}", with_minus(each.sentence)) for each in found)
 
 
 def stopping_method(rule: StoppingRule) -> Spans:

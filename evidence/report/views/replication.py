@@ -1,5 +1,6 @@
 """The views of `replicate`: one effect, and the scoreboard."""
 
+from evidence.analysis.deviations import remark
 from evidence.records.metrics import METRICS
 from evidence.records.notation import (
     counted,
@@ -23,6 +24,7 @@ from evidence.records.replication import (
 )
 from evidence.report import parts
 from evidence.report.blocks import Block, Heading, Paragraph, View, facts, table
+from evidence.report.views.protocol import deviations
 
 _MOST_NAMED = 8
 
@@ -48,7 +50,7 @@ def replication_view(result: Replication) -> View:
     tested: list[Block] = [Heading("Each sample"), table(columns, rows), Paragraph(key, "note")]
     return View(
         title=[Heading(result.effect, 1)],
-        lead=[Paragraph(result.sentence, "lead")],
+        lead=[Paragraph(result.sentence, "lead"), *parts.notes(remark(result.deviations))],
         body=[
             facts(
                 ("Stated size" if prior.se is None else "Original size", _prior(prior)),
@@ -56,6 +58,7 @@ def replication_view(result: Replication) -> View:
             ),
             *(_measures(result.measures) if result.measures else []),
             *(tested if rows else []),
+            *deviations(result.deviations),
             *parts.left_out(result.left_out),
         ],
         provenance=[parts.provenance(result.provenance)],

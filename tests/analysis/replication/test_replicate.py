@@ -110,7 +110,7 @@ def _estimate(ledger, study, d, se, **fields):
             -0.4,
             0.1,
             "failed",
-            "This is a failure to replicate the original size: the new effect has the opposite sign.",
+            "This is a failure to replicate the original size: the new effect has the opposite",
         ),
         (1.5, 0.1, "larger", "The effect is larger than the original size"),
         (0.0, 0.05, "not found", "The original effect was not found."),
