@@ -253,7 +253,7 @@ def _conditions(table: Table, layout: Layout, draft: Draft) -> dict[str, int]:
         draft.notes.append((None, note.format(*leads)))
         return conditions.assign(*ordered)
     names = listed([f'"{each.name}"' for each in found])
-    text = f"The headers name the conditions {names}. Which is group 1, the `treatment`?"
+    text = f"The headers name the conditions {names}. Which is group 1, the treatment?"
     readings = {
         a.name if len(found) == 2 else f"{a.name} vs {b.name}": (
             f'The effect is positive where "{a.name}" is higher than "{b.name}"',
