@@ -5,8 +5,8 @@ import shlex
 import shutil
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import Phase, settings
+from typer.testing import CliRunner
 
 from evidence import Ledger
 from evidence.cli.app import app

@@ -2,26 +2,37 @@
 
 import re
 from pathlib import PurePath
-from typing import Any
+from typing import Annotated, Any
 
-import click
+import typer
+from typer.core import TyperGroup
 
 from evidence.cli.commands import COMMANDS
-from evidence.cli.parser import DB, parser
+from evidence.cli.parser import DB, callback
 from evidence.errors import EvidenceError, nearest
 from evidence.options import with_flags
 from evidence.records.fields import FIELDS
 from evidence.version import __version__
 
 
-class _Commands(click.Group):
+def _typer(**settings: Any) -> typer.Typer:
+    return typer.Typer(
+        add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, **settings
+    )
+
+
+class _Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             ctx.fail(f'There is no command "{cmd_name}".{nearest(cmd_name, COMMANDS)}')
-        return parser(COMMANDS[cmd_name])
+        if cmd_name not in self.commands:
+            single = _typer()
+            single.command(cmd_name)(callback(COMMANDS[cmd_name]))
+            self.commands[cmd_name] = typer.main.get_command(single)
+        return self.commands[cmd_name]
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         return super().resolve_command(ctx, _with_each_file(_with_yes(args)))
@@ -39,11 +50,12 @@ class _Commands(click.Group):
 
             options = [option.name for option in COMMANDS[ctx.invoked_subcommand].options]
             lines = with_flags(_without_passwords(str(error)), options).splitlines()
-            click.echo("Error: " + "\n".join(map(printable, lines)), err=True)
-            raise click.exceptions.Exit(1) from None
-        except click.UsageError as error:
-            # It quotes the words that it was given.
-            error.message = _without_passwords(error.message)  # type: ignore[misc]
+            typer.echo("Error: " + "\n".join(map(printable, lines)), err=True)
+            raise typer.Exit(1) from None
+        except Exception as error:
+            # A usage error, whose class Typer does not export, quotes the words that it was given.
+            if isinstance(message := getattr(error, "message", None), str):
+                error.message = _without_passwords(message)  # type: ignore[attr-defined]
             raise
 
 
@@ -53,7 +65,7 @@ def _without_passwords(message: str) -> str:
 
 
 def _with_yes(words: list[str]) -> list[str]:
-    """Read a bare --primary as --primary yes."""
+    """Read a bare --primary as --primary yes; Typer has no options whose value may be absent."""
     flags = {f"--{name}" for name, field in FIELDS.items() if field.choices == ("yes", "no")}
     return [
         f"{word}=yes" if word in flags and following.startswith("-") else word
@@ -71,11 +83,26 @@ def _with_each_file(words: list[str]) -> list[str]:
     return spelt
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--db", metavar=DB.metavar, help=DB.help)
-@click.version_option(__version__, message="evidence %(version)s", help="Show the version.")
-@click.pass_context
-def app(ctx: click.Context, db: str | None) -> None:
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"evidence {__version__}")
+        raise typer.Exit
+
+
+app = _typer(
+    cls=_Commands, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+
+@app.callback()
+def _evidence(
+    ctx: typer.Context,
+    db: Annotated[str | None, typer.Option(metavar=DB.metavar, help=DB.help)] = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     """A lab's ledger of studies, likelihood ratios and cumulative replication evidence.
 
     Start with: evidence demo

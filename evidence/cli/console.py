@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import click
+import typer
 
 from evidence.errors import SIGNS_OF_DAMAGE, EvidenceError, InputError
 from evidence.ledger import Ledger
@@ -43,13 +43,13 @@ class Console:
         """Print a result and, if the command `failed`, exit with 1."""
         if self.as_json:
             # As bytes, so that it is UTF-8 whatever the console's encoding.
-            click.echo(record._json_bytes(indent=sys.stdout.isatty()), nl=False)
-            click.echo()
+            typer.echo(record._json_bytes(indent=sys.stdout.isatty()), nl=False)
+            typer.echo()
         else:
             from evidence.report.text import render
             from evidence.report.views import view
 
             width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
-            click.echo(render(view(record), min(max(width, 60), 110)))
+            typer.echo(render(view(record), min(max(width, 60), 110)))
         if failed:
-            raise click.exceptions.Exit(1)
+            raise typer.Exit(1)

@@ -1,11 +1,12 @@
-"""From a command's declared options to what Click parses and shows as help."""
+"""From a command's declared options to what Typer parses and shows as help."""
 
+import inspect
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-import click
+import typer
 
 from evidence.cli.console import Console
 from evidence.cli.start_up import load_numpy
@@ -54,15 +55,14 @@ class Command:
         return [*found.values(), *[DB] * self.needs_ledger, *[_JSON] * self.prints_json]
 
 
-def parser(command: Command) -> click.Command:
+def callback(command: Command) -> Callable[..., None]:
+    """A function with the signature and docstring from which Typer builds the command."""
     options = command.options
 
-    @click.pass_context
-    def call(ctx: click.Context, /, **given: Any) -> None:
+    def call(ctx: typer.Context, **given: Any) -> None:
         load_numpy()
         texts = {
-            name: [str(x)] if x is True or isinstance(x, str) else list(x or ())
-            for name, x in given.items()
+            name: [str(x)] if x is True or isinstance(x, str) else x for name, x in given.items()
         }
         chosen = keywords(options, texts)
         console = Console(chosen.pop("db", ctx.obj), chosen.pop("json", False))
@@ -77,24 +77,30 @@ def parser(command: Command) -> click.Command:
     examples = "".join(f"\n  evidence {command.name} {each}".rstrip() for each in command.examples)
     verbatim = [command.more, f"Example{'s' * (len(command.examples) > 1)}:{examples}"]
     paragraphs = [with_flags(command.description, known), *(f"\b\n{v}" for v in verbatim if v)]
+    call.__doc__ = "\n\n".join(paragraphs)
     parameters = [
-        _parameter(o, known, bool(re.fullmatch(command.unlisted, o.name))) for o in options
+        inspect.signature(call).parameters["ctx"],
+        *(_parameter(o, known, bool(re.fullmatch(command.unlisted, o.name))) for o in options),
     ]
-    return click.Command(command.name, None, call, parameters, "\n\n".join(paragraphs))
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return call
 
 
-def _parameter(option: Option, known: Collection[str], hidden: bool) -> click.Parameter:
+def _parameter(option: Option, known: Collection[str], hidden: bool) -> inspect.Parameter:
     metavar, help = option.metavar, with_flags(option.help, known)
     if len(metavar) > _LONGEST_METAVAR:
         metavar, help = "WORD", f"{help} One of: {', '.join(option.choices)}."
     help += " Repeatable." * (option.repeatable and not option.prefix)
+    names = [flag(option.name), *_ALIASES.get(option.name, ())]
+    shown: dict[str, Any] = {"help": help, "show_default": False, "hidden": hidden}
+    annotation: Any
     if option.positional:
-        metavar = metavar if option.required else f"[{metavar}]"
-        return click.Argument([option.name], option.required, help, metavar=metavar)
-    names = [flag(option.name), *_ALIASES.get(option.name, ()), option.name]
-    if option.kind is Kind.SWITCH:
-        return click.Option(names, is_flag=True, help=help, hidden=hidden)
-    # Multiple, so that `keywords` sees an option that is given twice.
-    return click.Option(
-        names, multiple=True, required=option.required, metavar=metavar, help=help, hidden=hidden
-    )
+        annotation = Annotated[str | None, typer.Argument(metavar=metavar, **shown)]
+    elif option.kind is Kind.SWITCH:
+        annotation = Annotated[bool | None, typer.Option(*names, **shown)]
+    else:  # A list, so that `keywords` sees an option that is given twice.
+        annotation = Annotated[list[str] | None, typer.Option(*names, metavar=metavar, **shown)]
+    default = inspect.Parameter.empty if option.required else None
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(option.name, kind, default=default, annotation=annotation)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-import click
+import typer
 
 from evidence.cli.console import Console
 from evidence.errors import InputError
@@ -51,11 +51,11 @@ def serve(
         upload_megabytes=_whole("max_upload", max_upload, 1, 1000),
     )
     server = Server(settings)
-    click.echo(f"The ledger is at {server.url}{' (read-only)' * read_only}. Ctrl+C stops it.")
+    typer.echo(f"The ledger is at {server.url}{' (read-only)' * read_only}. Ctrl+C stops it.")
     if token:
-        click.echo(f"Password: {settings.password}")
+        typer.echo(f"Password: {settings.password}")
     if not is_loopback(host):
-        click.echo("The connection is not encrypted: use it only on a network that you trust.")
+        typer.echo("The connection is not encrypted: use it only on a network that you trust.")
     if open:
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
     server.run()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import click
+import typer
 
 from evidence.cli.console import Console
 from evidence.errors import InputError
@@ -56,6 +56,6 @@ def export(console: Console, **given: Any) -> None:
         raise InputError("A workbook cannot be printed. Name a file with `output`.")
     given.update(output=None, format=format)
     exported = console.ledger.export(**given)
-    click.echo(exported.content, nl=False)
+    typer.echo(exported.content, nl=False)
     for note in exported.notes:
-        click.echo(printable(note), err=True)
+        typer.echo(printable(note), err=True)

@@ -25,7 +25,7 @@ def imported(*words):
 
 def test_help_imports_no_numerical_or_database_library():
     modules = imported("--help")
-    assert "click" in modules
+    assert "typer" in modules
     assert not modules & {"numpy", "rich", "sqlalchemy"}
 
 

@@ -62,7 +62,7 @@ def test_words_are_not_expanded_on_windows(ledger, monkeypatch):
             return getattr(os, name)
 
     for name, module in list(sys.modules.items()):
-        if name in ("click.core", "click.utils"):
+        if name in ("typer.core", "typer._click.utils", "click.core", "click.utils"):
             monkeypatch.setattr(module, "os", Windows())
     monkeypatch.setenv("USERPROFILE", r"C:\Users\ann")
     monkeypatch.setenv("USERNAME", "ann")
