@@ -11,7 +11,6 @@ HEAVY = {
     "matplotlib",
     "numpy.f2py.f2py2e",
     "pandas",
-    "pydantic",
     "scipy.optimize",
     "scipy.stats",
 }
