@@ -59,4 +59,5 @@ def test_the_template_has_its_example_and_import_takes_it(ledger, tmp_path):
         "Mean and SE" in book.get_sheet_by_name("Examples", load_merged_cells=False).to_python()[-1]
     )
     (tmp_path / "a.csv").write_text("effect,study,mean,se,n\ne,s,3,1.2,25\n")
-    assert ledger.import_(tmp_path / "a.csv").forms == {TOY.name: 1}
+    # A lone mean beside an SE could be an estimate, so import asks unless the column is named.
+    assert ledger.import_(tmp_path / "a.csv", map={"mean": "mean"}).forms == {TOY.name: 1}

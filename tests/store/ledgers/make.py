@@ -38,7 +38,7 @@ def steps(lab, other):
     yield lab.abandon("priming", study="Exp 5", reason="no funding")
     yield lab.amend("Exp 2", unselected=True, reason="every study of that year is here")
     yield lab.effect("recall", unselected=True, counts_as="risk-ratio")
-    Path("coded.csv").write_text("effect,who,r,n\nhabit,Diary,0.2,80\n")
+    Path("coded.csv").write_text("effect,who,r,n\nsleep,Diary,0.2,80\n")
     yield lab.import_("coded.csv", map={"study": "who"})
     yield lab.import_(registered_elsewhere())
     lab.copy(other.location)
